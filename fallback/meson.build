@@ -1,0 +1,1 @@
+have_jit = true

@@ -1,0 +1,139 @@
+/* The opcode table. The verifier, both file forms, the builder, the passes and the reference in
+ * docs/opcodes.md all derive from it. A code, once released, never changes its meaning.
+ *
+ * X(NAME, code, text, operand, effect, domain, kind, meaning)
+ *
+ * operand  What follows the opcode: NONE, a CONSTANT (type and bits), a VARIABLE, a DEPTH, a
+ *          FUNCTION, a STRING, a TYPE, a range AXIS or an array DIMENSION.
+ * effect   What is popped, a colon, and what is pushed; the last letter is the top of the stack.
+ *          T is one type from the domain, U the operand's type, A an array, b a bool, i an i64,
+ *          f an f32 and h a u16. An effect of "*" depends on the operand.
+ * domain   The types that T may be: NONE, ANY (arrays too), SCALAR, NUMBER, BITS (integers and
+ *          bool), INTEGER or FLOAT.
+ * kind     CONTROL, MOVE, ID (differs between work-items), QUERY (the same for all), PURE (exact
+ *          on every unit), MATH (pure, within an ulp bound), LIBRARY (pure or trapping, and
+ *          written in bytecode), ARRAY or EFFECT. */
+#ifndef KERNELCAST_OPCODES_H
+#define KERNELCAST_OPCODES_H
+
+// clang-format off
+#define KERNEL_OPCODES(X) \
+    X(BLOCK,         0x01, "block",         NONE,      ":",     NONE,    CONTROL, "Opens a region that runs once.") \
+    X(LOOP,          0x02, "loop",          NONE,      ":",     NONE,    CONTROL, "Opens a region that repeats until a break leaves it.") \
+    X(IF,            0x03, "if",            NONE,      "b:",    NONE,    CONTROL, "Opens a region that runs if the condition holds.") \
+    X(ELSE,          0x04, "else",          NONE,      ":",     NONE,    CONTROL, "Starts the other arm of an if.") \
+    X(END,           0x05, "end",           NONE,      ":",     NONE,    CONTROL, "Closes a region or the function.") \
+    X(BREAK,         0x06, "break",         DEPTH,     ":",     NONE,    CONTROL, "Leaves a region; depth 0 is the innermost.") \
+    X(BREAK_IF,      0x07, "break_if",      DEPTH,     "b:",    NONE,    CONTROL, "Leaves a region if the condition holds.") \
+    X(RETURN,        0x08, "return",        NONE,      "*",     NONE,    CONTROL, "Pops the function's results and leaves it.") \
+    X(CALL,          0x09, "call",          FUNCTION,  "*",     NONE,    CONTROL, "Pops the arguments, calls a function or host function, and pushes its results.") \
+    X(CONST,         0x10, "const",         CONSTANT,  ":U",    NONE,    MOVE,    "Pushes a constant.") \
+    X(GET,           0x11, "get",           VARIABLE,  "*",     NONE,    MOVE,    "Pushes a parameter or variable.") \
+    X(SET,           0x12, "set",           VARIABLE,  "*",     NONE,    MOVE,    "Pops into a parameter or variable, for this work-item alone.") \
+    X(DUP,           0x13, "dup",           NONE,      "T:TT",  ANY,     MOVE,    "Repeats the top value.") \
+    X(DROP,          0x14, "drop",          NONE,      "T:",    ANY,     MOVE,    "Discards the top value.") \
+    X(GLOBAL_ID,     0x18, "global_id",     AXIS,      ":i",    NONE,    ID,      "The work-item's position, offset included.") \
+    X(LOCAL_ID,      0x19, "local_id",      AXIS,      ":i",    NONE,    ID,      "The work-item's position in its group.") \
+    X(GROUP_ID,      0x1a, "group_id",      AXIS,      ":i",    NONE,    ID,      "The group's position, from 0 whatever the offset.") \
+    X(GLOBAL_SIZE,   0x1b, "global_size",   AXIS,      ":i",    NONE,    QUERY,   "The range's size; 1 past its dimensions.") \
+    X(GLOBAL_OFFSET, 0x1c, "global_offset", AXIS,      ":i",    NONE,    QUERY,   "The range's offset.") \
+    X(GROUP_SIZE,    0x1d, "group_size",    AXIS,      ":i",    NONE,    QUERY,   "The size of a group.") \
+    X(NUM_GROUPS,    0x1e, "num_groups",    AXIS,      ":i",    NONE,    QUERY,   "The number of groups.") \
+    X(PASS_ID,       0x1f, "pass_id",       NONE,      ":i",    NONE,    QUERY,   "The number of the pass, from 0.") \
+    X(LOAD,          0x28, "load",          NONE,      "*",     NONE,    ARRAY,   "Pops an array and one i64 index per dimension, and pushes the element.") \
+    X(STORE,         0x29, "store",         NONE,      "*",     NONE,    ARRAY,   "Pops an array, one i64 index per dimension and a value, and writes the element.") \
+    X(EXTENT,        0x2a, "extent",        DIMENSION, "A:i",   NONE,    ARRAY,   "The array's length along a dimension.") \
+    X(PICK,          0x2b, "pick",          DIMENSION, "Ai:A",  NONE,    ARRAY,   "Fixes one index and gives a view of one rank less: a row for dimension 0.") \
+    X(SLICE,         0x2c, "slice",         DIMENSION, "Aii:A", NONE,    ARRAY,   "A view from start up to stop; traps unless 0 <= start <= stop <= extent.") \
+    X(STEP,          0x2d, "step",          DIMENSION, "Ai:A",  NONE,    ARRAY,   "A view of every nth element, from the last if n is negative; 0 traps as a division by zero.") \
+    X(PRINT,         0x38, "print",         STRING,    "*",     NONE,    EFFECT,  "Pops one scalar for each {} in the string, and prints a line.") \
+    X(ASSERT,        0x39, "assert",        STRING,    "b:",    NONE,    EFFECT,  "Traps with the message unless the condition holds.") \
+    X(ADD,           0x40, "add",           NONE,      "TT:T",  NUMBER,  PURE,    "a + b.") \
+    X(SUB,           0x41, "sub",           NONE,      "TT:T",  NUMBER,  PURE,    "a - b.") \
+    X(MUL,           0x42, "mul",           NONE,      "TT:T",  NUMBER,  PURE,    "a * b.") \
+    X(DIV,           0x43, "div",           NONE,      "TT:T",  NUMBER,  PURE,    "a / b. Integers truncate, and trap if b is 0.") \
+    X(REM,           0x44, "rem",           NONE,      "TT:T",  INTEGER, PURE,    "The remainder of div, with the sign of a; traps if b is 0.") \
+    X(NEG,           0x45, "neg",           NONE,      "T:T",   NUMBER,  PURE,    "-a.") \
+    X(ABS,           0x46, "abs",           NONE,      "T:T",   NUMBER,  PURE,    "The magnitude; a signed type's minimum stays as it is.") \
+    X(MIN,           0x47, "min",           NONE,      "TT:T",  NUMBER,  PURE,    "b if b < a, else a.") \
+    X(MAX,           0x48, "max",           NONE,      "TT:T",  NUMBER,  PURE,    "b if b > a, else a.") \
+    X(MUL_HIGH,      0x49, "mul_high",      NONE,      "TT:T",  INTEGER, PURE,    "The upper half of the full product.") \
+    X(AND,           0x50, "and",           NONE,      "TT:T",  BITS,    PURE,    "Bitwise and.") \
+    X(OR,            0x51, "or",            NONE,      "TT:T",  BITS,    PURE,    "Bitwise or.") \
+    X(XOR,           0x52, "xor",           NONE,      "TT:T",  BITS,    PURE,    "Bitwise exclusive or.") \
+    X(NOT,           0x53, "not",           NONE,      "T:T",   BITS,    PURE,    "Every bit flipped.") \
+    X(SHL,           0x54, "shl",           NONE,      "TT:T",  INTEGER, PURE,    "a shifted left by b modulo the type's width.") \
+    X(SHR,           0x55, "shr",           NONE,      "TT:T",  INTEGER, PURE,    "a shifted right by b modulo the type's width; signed types keep their sign.") \
+    X(ROTL,          0x56, "rotl",          NONE,      "TT:T",  INTEGER, PURE,    "a rotated left by b modulo the type's width.") \
+    X(ROTR,          0x57, "rotr",          NONE,      "TT:T",  INTEGER, LIBRARY, "a rotated right by b modulo the type's width.") \
+    X(CLZ,           0x58, "clz",           NONE,      "T:T",   INTEGER, PURE,    "The number of leading zero bits; the width for 0.") \
+    X(CTZ,           0x59, "ctz",           NONE,      "T:T",   INTEGER, LIBRARY, "The number of trailing zero bits; the width for 0.") \
+    X(POPCOUNT,      0x5a, "popcount",      NONE,      "T:T",   INTEGER, PURE,    "The number of one bits.") \
+    X(EQ,            0x60, "eq",            NONE,      "TT:b",  SCALAR,  PURE,    "a == b.") \
+    X(NE,            0x61, "ne",            NONE,      "TT:b",  SCALAR,  PURE,    "a != b; the one comparison that holds for NaN.") \
+    X(LT,            0x62, "lt",            NONE,      "TT:b",  NUMBER,  PURE,    "a < b.") \
+    X(LE,            0x63, "le",            NONE,      "TT:b",  NUMBER,  PURE,    "a <= b.") \
+    X(GT,            0x64, "gt",            NONE,      "TT:b",  NUMBER,  PURE,    "a > b.") \
+    X(GE,            0x65, "ge",            NONE,      "TT:b",  NUMBER,  PURE,    "a >= b.") \
+    X(SELECT,        0x66, "select",        NONE,      "TTb:T", ANY,     PURE,    "a if the condition holds, else b.") \
+    X(CONVERT,       0x68, "convert",       TYPE,      "T:U",   SCALAR,  PURE,    "The value in another type: integers wrap, floats round to nearest, float to integer truncates and saturates with NaN as 0, and to bool is a != 0.") \
+    X(BITCAST,       0x69, "bitcast",       TYPE,      "T:U",   NUMBER,  PURE,    "The same bits as another number type of the same width.") \
+    X(TO_F16,        0x6a, "to_f16",        NONE,      "f:h",   NONE,    LIBRARY, "The bits of the nearest f16.") \
+    X(FROM_F16,      0x6b, "from_f16",      NONE,      "h:f",   NONE,    LIBRARY, "The value of an f16's bits.") \
+    X(TO_BF16,       0x6c, "to_bf16",       NONE,      "f:h",   NONE,    LIBRARY, "The bits of the nearest bf16.") \
+    X(FROM_BF16,     0x6d, "from_bf16",     NONE,      "h:f",   NONE,    LIBRARY, "The value of a bf16's bits.") \
+    X(SQRT,          0x70, "sqrt",          NONE,      "T:T",   FLOAT,   PURE,    "The correctly rounded square root.") \
+    X(FMA,           0x71, "fma",           NONE,      "TTT:T", FLOAT,   PURE,    "a * b + c, rounded once.") \
+    X(FLOOR,         0x72, "floor",         NONE,      "T:T",   FLOAT,   PURE,    "Rounds down.") \
+    X(CEIL,          0x73, "ceil",          NONE,      "T:T",   FLOAT,   PURE,    "Rounds up.") \
+    X(TRUNC,         0x74, "trunc",         NONE,      "T:T",   FLOAT,   PURE,    "Rounds towards zero.") \
+    X(RINT,          0x75, "rint",          NONE,      "T:T",   FLOAT,   PURE,    "Rounds to nearest, ties to even.") \
+    X(COPYSIGN,      0x76, "copysign",      NONE,      "TT:T",  FLOAT,   PURE,    "The magnitude of a with the sign of b.") \
+    X(ROUND,         0x78, "round",         NONE,      "T:T",   FLOAT,   LIBRARY, "Rounds to nearest, ties away from zero.") \
+    X(FLOOR_DIV,     0x79, "floor_div",     NONE,      "TT:T",  NUMBER,  LIBRARY, "a / b rounded down, as Python's //. Integers trap if b is 0.") \
+    X(FLOOR_MOD,     0x7a, "floor_mod",     NONE,      "TT:T",  NUMBER,  LIBRARY, "The remainder of floor_div, with the sign of b.") \
+    X(FMIN,          0x7b, "fmin",          NONE,      "TT:T",  FLOAT,   LIBRARY, "As min, but a NaN gives the other operand.") \
+    X(FMAX,          0x7c, "fmax",          NONE,      "TT:T",  FLOAT,   LIBRARY, "As max, but a NaN gives the other operand.") \
+    X(RSQRT,         0x7d, "rsqrt",         NONE,      "T:T",   FLOAT,   LIBRARY, "1 / sqrt(a).") \
+    X(IS_NAN,        0x7e, "is_nan",        NONE,      "T:b",   FLOAT,   LIBRARY, "Whether a is a NaN.") \
+    X(IS_INF,        0x7f, "is_inf",        NONE,      "T:b",   FLOAT,   LIBRARY, "Whether a is an infinity.") \
+    X(IS_FINITE,     0x80, "is_finite",     NONE,      "T:b",   FLOAT,   LIBRARY, "Whether a is neither.") \
+    X(EXP,           0x90, "exp",           NONE,      "T:T",   FLOAT,   MATH,    "e to the power a.") \
+    X(EXP2,          0x91, "exp2",          NONE,      "T:T",   FLOAT,   MATH,    "2 to the power a.") \
+    X(EXP10,         0x92, "exp10",         NONE,      "T:T",   FLOAT,   MATH,    "10 to the power a.") \
+    X(EXPM1,         0x93, "expm1",         NONE,      "T:T",   FLOAT,   MATH,    "exp(a) - 1.") \
+    X(LOG,           0x94, "log",           NONE,      "T:T",   FLOAT,   MATH,    "The natural logarithm.") \
+    X(LOG2,          0x95, "log2",          NONE,      "T:T",   FLOAT,   MATH,    "The logarithm to base 2.") \
+    X(LOG10,         0x96, "log10",         NONE,      "T:T",   FLOAT,   MATH,    "The logarithm to base 10.") \
+    X(LOG1P,         0x97, "log1p",         NONE,      "T:T",   FLOAT,   MATH,    "log(1 + a).") \
+    X(POW,           0x98, "pow",           NONE,      "TT:T",  FLOAT,   MATH,    "a to the power b.") \
+    X(CBRT,          0x99, "cbrt",          NONE,      "T:T",   FLOAT,   MATH,    "The cube root.") \
+    X(HYPOT,         0x9a, "hypot",         NONE,      "TT:T",  FLOAT,   MATH,    "The length of (a, b).") \
+    X(SIN,           0x9b, "sin",           NONE,      "T:T",   FLOAT,   MATH,    "The sine.") \
+    X(COS,           0x9c, "cos",           NONE,      "T:T",   FLOAT,   MATH,    "The cosine.") \
+    X(TAN,           0x9d, "tan",           NONE,      "T:T",   FLOAT,   MATH,    "The tangent.") \
+    X(ASIN,          0x9e, "asin",          NONE,      "T:T",   FLOAT,   MATH,    "The inverse sine.") \
+    X(ACOS,          0x9f, "acos",          NONE,      "T:T",   FLOAT,   MATH,    "The inverse cosine.") \
+    X(ATAN,          0xa0, "atan",          NONE,      "T:T",   FLOAT,   MATH,    "The inverse tangent.") \
+    X(ATAN2,         0xa1, "atan2",         NONE,      "TT:T",  FLOAT,   MATH,    "The angle of the point with y = a and x = b.") \
+    X(SINH,          0xa2, "sinh",          NONE,      "T:T",   FLOAT,   MATH,    "The hyperbolic sine.") \
+    X(COSH,          0xa3, "cosh",          NONE,      "T:T",   FLOAT,   MATH,    "The hyperbolic cosine.") \
+    X(TANH,          0xa4, "tanh",          NONE,      "T:T",   FLOAT,   MATH,    "The hyperbolic tangent.") \
+    X(ASINH,         0xa5, "asinh",         NONE,      "T:T",   FLOAT,   MATH,    "The inverse hyperbolic sine.") \
+    X(ACOSH,         0xa6, "acosh",         NONE,      "T:T",   FLOAT,   MATH,    "The inverse hyperbolic cosine.") \
+    X(ATANH,         0xa7, "atanh",         NONE,      "T:T",   FLOAT,   MATH,    "The inverse hyperbolic tangent.") \
+    X(ERF,           0xa8, "erf",           NONE,      "T:T",   FLOAT,   MATH,    "The error function.") \
+    X(ERFC,          0xa9, "erfc",          NONE,      "T:T",   FLOAT,   MATH,    "1 - erf(a).") \
+    X(TGAMMA,        0xaa, "tgamma",        NONE,      "T:T",   FLOAT,   MATH,    "The gamma function.") \
+    X(LGAMMA,        0xab, "lgamma",        NONE,      "T:T",   FLOAT,   MATH,    "The logarithm of the gamma function's magnitude.") \
+    X(FMOD,          0xac, "fmod",          NONE,      "TT:T",  FLOAT,   MATH,    "The remainder of a / b truncated, with the sign of a.") \
+    X(REMAINDER,     0xad, "remainder",     NONE,      "TT:T",  FLOAT,   MATH,    "The remainder of a / b rounded to nearest.")
+// clang-format on
+
+typedef enum kernel_op {
+#define KERNEL_OPCODE_NAME(name, code, ...) KERNEL_OP_##name = (code),
+    KERNEL_OPCODES(KERNEL_OPCODE_NAME)
+#undef KERNEL_OPCODE_NAME
+} kernel_op;
+
+#endif

@@ -1,0 +1,1 @@
+sources += files('arena.c', 'dynamic.c', 'error.c', 'vector.c')

@@ -1,0 +1,22 @@
+cunit = dependency('cunit', required: get_option('tests'))
+if not cunit.found()
+  subdir_done()
+endif
+
+harness_dep = declare_dependency(
+  link_with: static_library('harness', 'harness.c', include_directories: all_headers,
+    dependencies: cunit),
+  include_directories: all_headers,
+  dependencies: [cunit, libm, threads],
+)
+
+# The units that this build can run; tests that hold everywhere run on each.
+units = have_jit ? ['vm', 'jit', 'opencl'] : ['vm', 'opencl']
+
+subdir('forms')
+subdir('interpreter')
+subdir('translator')
+subdir('launch')
+subdir('opencl')
+subdir('random')
+subdir('cli')

@@ -1,0 +1,201 @@
+/* The translator's IR: SSA in one flat array, with structured control flow.
+ *
+ * A value is the index of the instruction that defines it. A region runs from its BLOCK, LOOP or IF
+ * to its END; an IF always has an ELSE, and so two arms. Every arm ends in a BREAK, a REPEAT or a
+ * TRAP, unless it ends in a region that nothing breaks to. There are no phis: a LOOP is followed by
+ * its ARGUMENTs, an END by its region's RESULTs, and a value leaves a region only as a result.
+ *
+ *     %5 = loop %zero          initial arguments
+ *       %6 = argument 0
+ *       %7 = ge %6 %n
+ *       break_if %5 %7 %6      leaves with %6 as result 0
+ *       %9 = add %6 %one
+ *       repeat %5 %9
+ *     end
+ *     %12 = result 0
+ *
+ * The bytecode's PURE and MATH opcodes appear as themselves, with their operands in stack order,
+ * and never trap: an integer div or rem by zero gives 0, and a separate ASSERT comes before it. An
+ * array reference has dissolved into i64 values, as vm/type.h describes. */
+#ifndef TRANSLATOR_IR_H
+#define TRANSLATOR_IR_H
+
+#include "vm/launch.h"
+
+#include <stdio.h>
+
+typedef uint32_t ir_value; /* 0 is no value */
+
+/* An element and a shape. The shape is a number of lanes: 1 until a kernel is widened. */
+typedef struct ir_type {
+    uint8_t element; /* a scalar kernel_type, or 0 for an instruction without a value */
+    uint8_t lanes;
+} ir_type;
+
+/* X(NAME, text, class). The comments give the operands, then after a semicolon the immediate. */
+// clang-format off
+#define IR_OPCODES(X) \
+    X(NONE,      "none",      STRUCTURE) /* instruction 0 */ \
+    X(CONST,     "const",     PURE)      /* ; the bits, in every lane */ \
+    X(WORD,      "word",      PURE)      /* ; a word of the launch, as this type */ \
+    X(ID,        "id",        PURE)      /* ; the axis of the global id */ \
+    X(BLOCK,     "block",     STRUCTURE) /* ; its END */ \
+    X(LOOP,      "loop",      STRUCTURE) /* initial arguments; its END */ \
+    X(IF,        "if",        STRUCTURE) /* condition; its END */ \
+    X(ELSE,      "else",      STRUCTURE) /* ; its IF */ \
+    X(END,       "end",       STRUCTURE) /* ; its BLOCK, LOOP or IF */ \
+    X(ARGUMENT,  "argument",  STRUCTURE) /* ; its position after the LOOP */ \
+    X(RESULT,    "result",    STRUCTURE) /* ; its position after the END */ \
+    X(BREAK,     "break",     JUMP)      /* results; the region left */ \
+    X(BREAK_IF,  "break_if",  JUMP)      /* condition, results; the region left */ \
+    X(REPEAT,    "repeat",    JUMP)      /* next arguments; the LOOP that it is the last of */ \
+    X(CHECK,     "check",     CHECK)     /* index, extent, array; site. Gives the index back */ \
+    X(ASSERT,    "assert",    CHECK)     /* condition; site */ \
+    X(LOAD,      "load",      READ)      /* array, byte offset from its data */ \
+    X(STORE,     "store",     EFFECT)    /* array, byte offset, value */ \
+    X(PRINT,     "print",     EFFECT)    /* values; site */ \
+    X(CALL_HOST, "call_host", EFFECT)    /* arguments; site */ \
+    /* Only until ir_promote_variables has run: */ \
+    X(VARIABLE,  "variable",  EFFECT)    /* initial value */ \
+    X(GET,       "get",       EFFECT)    /* variable */ \
+    X(SET,       "set",       EFFECT)    /* variable, value */ \
+    /* Only in widened code, where an ID is that of the first work-item of a run of batches: */ \
+    X(LIMIT,     "limit",     PURE)      /* the id along the lane axis at which the run ends */ \
+    X(SPLAT,     "splat",     PURE)      /* scalar */ \
+    X(RAMP,      "ramp",      PURE)      /* ; step. Lane i holds i * step */ \
+    X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
+    X(ANY,       "any",       PURE)      /* mask */ \
+    X(ALL,       "all",       PURE)      /* mask */ \
+    X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, or else the last */ \
+    X(LOAD_RUN,  "load_run",  READ)      /* array, offset of lane 0, mask; bytes between lanes */ \
+    X(STORE_RUN, "store_run", EFFECT)    /* array, offset of lane 0, value, mask */ \
+    X(GATHER,    "gather",    READ)      /* array, offsets, mask */ \
+    X(SCATTER,   "scatter",   EFFECT)    /* array, offsets, value, mask */ \
+    X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
+    X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
+    X(POLL,      "poll",      EFFECT)    /* gives up the run if the launch has stopped */ \
+    X(TRAP,      "trap",      JUMP)      /* three ids, index, extent, array; site */
+
+typedef enum ir_op {
+    IR_LAST_BYTECODE_OP = VM_OPCODE_LIMIT - 1,
+#define IR_OPCODE_NAME(name, ...) IR_##name,
+    IR_OPCODES(IR_OPCODE_NAME)
+#undef IR_OPCODE_NAME
+} ir_op;
+// clang-format on
+
+typedef enum ir_class {
+    IR_CLASS_PURE,
+    IR_CLASS_READ,
+    IR_CLASS_CHECK,
+    IR_CLASS_EFFECT,
+    IR_CLASS_STRUCTURE,
+    IR_CLASS_JUMP,
+} ir_class;
+
+typedef enum ir_flag {
+    IR_RARE = 1 << 0,    /* on an IF: its first arm seldom runs */
+    IR_REACHED = 1 << 1, /* on a BLOCK, LOOP or IF: something breaks to it */
+    IR_CLOSED = 1 << 2,  /* on the start of an arm: the arm is complete */
+} ir_flag;
+
+typedef struct ir_instruction {
+    uint16_t op; /* an ir_op or a kernel_op */
+    ir_type type;
+    uint8_t flags;
+    ir_value arm;          /* the BLOCK, LOOP, IF or ELSE that starts its arm; 0 at the top */
+    uint32_t first, count; /* its operands, in ir_function.operands */
+    uint64_t immediate;
+} ir_instruction;
+
+/* What a variant takes for granted about a launch. All zeros is right for every launch. */
+typedef struct ir_assumptions {
+    const bool *known; /* by word: those that are taken to equal `words`. May be NULL */
+    const uint64_t *words;
+    bool disjoint; /* no array that the kernel may write overlaps another */
+} ir_assumptions;
+
+/* What stays the same from pass to pass. */
+typedef struct ir_context {
+    arena memory;
+    const vm_function *kernel;
+    ir_assumptions assumptions;
+    VECTOR(vm_site) sites;
+    bool too_large;
+} ir_context;
+
+typedef struct ir_function {
+    ir_context *context;
+    VECTOR(ir_instruction) code;
+    VECTOR(ir_value) operands;
+
+    /* While it is being built: */
+    ir_value arm;
+    bool unreachable;
+    ir_value *numbers; /* a hash table of the values that may be used again */
+    uint32_t number_count, number_capacity;
+} ir_function;
+
+static inline const ir_instruction *ir_at(const ir_function *f, ir_value v) {
+    return &f->code.at[v];
+}
+
+static inline ir_value ir_operand(const ir_function *f, ir_value v, uint32_t index) {
+    return f->operands.at[ir_at(f, v)->first + index];
+}
+
+static inline ir_type ir_type_of(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->type;
+}
+
+static inline ir_type ir_scalar(kernel_type element) {
+    return (ir_type){element, 1};
+}
+
+static inline bool ir_is_const(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->op == IR_CONST;
+}
+
+/* The region that an instruction is directly inside; 0 at the top. */
+static inline ir_value ir_parent(const ir_function *f, ir_value v) {
+    ir_value arm = ir_at(f, v)->arm;
+    return ir_at(f, arm)->op == IR_ELSE ? (ir_value)ir_at(f, arm)->immediate : arm;
+}
+
+static inline ir_value ir_end(const ir_function *f, ir_value region) {
+    return (ir_value)ir_at(f, region)->immediate;
+}
+
+/* The region that a BREAK, BREAK_IF or REPEAT goes to. */
+static inline ir_value ir_target(const ir_function *f, ir_value jump) {
+    return (ir_value)ir_at(f, jump)->immediate;
+}
+
+/* The index of the first operand that a LOOP or a jump passes on. */
+static inline uint32_t ir_first_passed(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->op == IR_BREAK_IF;
+}
+
+/* The ARGUMENT or RESULT that receives the operand at `index` of a LOOP or a jump; otherwise 0. */
+ir_value ir_receiver(const ir_function *f, ir_value v, uint32_t index);
+
+ir_class ir_class_of(unsigned op);
+const char *ir_op_name(unsigned op);
+
+/* The kernel parameter that an array operand stands for, or NULL if it is chosen at run time or is
+ * a reference that was never set. */
+const vm_variable *ir_array(const ir_function *f, ir_value array);
+
+/* Whether the instruction reads memory that nothing changes during the launch. */
+bool ir_reads_constant_memory(const ir_function *f, unsigned op, ir_value array);
+
+/* Translates context->kernel into optimised scalar IR, which lives in the context's arena. Fails
+ * with KERNEL_ERROR_UNIT and the reason if the kernel has no translation. */
+kernel_status ir_translate(ir_context *context, ir_function *result);
+
+void ir_print(const ir_function *f, FILE *out);
+
+/* NULL if the function keeps the IR's rules, or else the rule that `*where` breaks. */
+const char *ir_check(const ir_function *f, ir_value *where);
+
+#endif

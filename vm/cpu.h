@@ -1,0 +1,21 @@
+/* This processor: its vector instructions and its floating-point mode. */
+#ifndef VM_CPU_H
+#define VM_CPU_H
+
+#include <stdint.h>
+
+/* VM_AVX2 is x86-64-v3, with FMA, and VM_AVX512 is x86-64-v4. */
+typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
+
+/* The best that the processor has, unless KERNELCAST_ISA names a lesser one. It is fixed for the
+ * process, since it also chooses the maths routines that interpreter and JIT share. */
+vm_isa vm_cpu_isa(void);
+const char *vm_isa_name(vm_isa isa);
+
+/* Kernels compute with rounding to nearest, with denormals and with exceptions masked, whatever the
+ * host has set. Entering returns the thread's mode, for vm_float_restore. */
+typedef uint64_t vm_float_mode;
+vm_float_mode vm_float_enter(void);
+void vm_float_restore(vm_float_mode mode);
+
+#endif

@@ -1,0 +1,131 @@
+/* What every back end sees of a launch, and the interface that each one offers. */
+#ifndef VM_LAUNCH_H
+#define VM_LAUNCH_H
+
+#include "vm/cpu.h"
+#include "vm/module.h"
+
+#include <pthread.h>
+
+/* A launch's arguments are one array of 64-bit words. The range comes first, with a word for each
+ * axis. Each parameter follows from its vm_variable.word: a scalar's bits, or an array's address,
+ * extents and strides. */
+enum {
+    VM_WORD_OFFSET = 0,
+    VM_WORD_SIZE = VM_WORD_OFFSET + KERNEL_MAX_AXES,
+    VM_WORD_GROUP = VM_WORD_SIZE + KERNEL_MAX_AXES,
+    VM_WORD_PASS = VM_WORD_GROUP + KERNEL_MAX_AXES,
+    VM_WORD_PARAMETERS,
+};
+
+static inline uint32_t vm_extent_word(const vm_variable *array, int dimension) {
+    return array->word + 1 + dimension;
+}
+
+static inline uint32_t vm_stride_word(const vm_variable *array, int dimension) {
+    return vm_extent_word(array, array->type.rank + dimension);
+}
+
+/* A box of work-items, never empty: global ids from begin up to end. */
+typedef struct vm_slice {
+    int64_t begin[KERNEL_MAX_AXES], end[KERNEL_MAX_AXES];
+} vm_slice;
+
+typedef enum vm_fault {
+    VM_FAULT_INDEX,
+    VM_FAULT_SLICE,
+    VM_FAULT_DIVISION,
+    VM_FAULT_ASSERT,
+    VM_FAULT_DEPTH,
+    VM_FAULT_HOST,
+    VM_FAULT_MEMORY,
+} vm_fault;
+
+/* A place in the code that can trap, print or call the host. */
+typedef struct vm_site {
+    vm_fault fault;
+    uint32_t line;
+    uint32_t dimension; /* for an index or a slice */
+    union {
+        const char *message;     /* assert */
+        const vm_format *format; /* print */
+        const vm_function *host; /* a host call */
+    };
+} vm_site;
+
+/* An index traps unless index < extent as unsigned numbers. A slice is two such tests, first of its
+ * stop against the length + 1 and then of its start against the stop + 1. */
+typedef struct vm_trap {
+    vm_site site;
+    int64_t item[KERNEL_MAX_AXES];
+    int64_t index, extent;
+    int64_t array; /* as in VM_SLOT_ARRAY */
+} vm_trap;
+
+/* A host function with its call interface. */
+typedef struct vm_host vm_host;
+
+typedef struct vm_launch {
+    const kernel_module *module;
+    const vm_function *kernel;
+    uint64_t *words;
+    vm_host **hosts; /* by function index */
+
+    kernel_print_callback print;
+    void *print_user;
+    kernel_poll_callback poll;
+    void *poll_user;
+    pthread_t caller;
+    vm_float_mode host_mode; /* the caller's, which host code gets back while it runs */
+    int64_t next_poll;
+    double items;         /* over all passes */
+    _Atomic int64_t done; /* of those */
+
+    /* KERNEL_OK while the launch may go on. The thread that changes it owns the fields below. */
+    _Atomic kernel_status status;
+    vm_trap trap;
+    char host_message[256];
+} vm_launch;
+
+/* A kernel that a back end has prepared. */
+typedef struct vm_program {
+    /* Runs a slice of the current pass, or some of it if the launch stops. Threads may run disjoint
+     * slices at once. The caller has entered the kernels' floating-point mode. */
+    void (*run)(const struct vm_program *program, vm_launch *launch, const vm_slice *slice);
+    int64_t grain[KERNEL_MAX_AXES]; /* slices that are multiples of this run best */
+    int axis;                       /* and those that are long along this axis */
+} vm_program;
+
+/* The interpreter, which takes every verified kernel and needs no preparing. */
+extern const vm_program vm_interpreter;
+
+static inline bool vm_stopped(const vm_launch *launch) {
+    /* Relaxed: the flag carries no data. The trap is read only after the threads are joined. */
+    return atomic_load_explicit(&launch->status, memory_order_relaxed) != KERNEL_OK;
+}
+
+/* Whether the launch may go on. Back ends call it at least every millisecond or so of work; on the
+ * launching thread it also runs the poll callback when that is due. */
+bool vm_poll(vm_launch *launch);
+
+/* Each stops the launch unless something else already has, and returns whether it did. */
+bool vm_raise(vm_launch *launch, const vm_trap *trap);
+bool vm_cancel(vm_launch *launch);
+
+/* Sets the calling thread's error from a stopped launch, and returns its status. */
+kernel_status vm_explain_stop(const vm_launch *launch);
+
+/* Prints one line, given the bits of each value. */
+void vm_print(vm_launch *launch, const vm_format *format, const uint64_t *values);
+
+/* NULL, with the error set, on failure. free() releases it. */
+vm_host *vm_host_create(const vm_function *declaration, kernel_host_function function);
+
+/* Calls site->host for one work-item. False if that failed, which stops the launch. */
+bool vm_call_host(vm_launch *launch, const vm_site *site, const int64_t *item,
+                  const uint64_t *arguments, uint64_t *result);
+
+/* Whether this thread is inside a host function. */
+bool vm_inside_host(void);
+
+#endif

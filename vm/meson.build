@@ -1,0 +1,5 @@
+dependencies += [dependency('sleef'), dependency('libffi')]
+sources += files('cpu.c', 'module.c', 'opcode.c', 'type.c', 'view.c')
+
+subdir('forms')
+subdir('interpreter')

@@ -1,0 +1,54 @@
+/* A module's lifetime. */
+#include "vm/module.h"
+
+#include "support/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+kernel_module *vm_module_create(const char *source) {
+    kernel_module *module = calloc(1, sizeof *module);
+    if (module) {
+        module->references = 1;
+        module->source = arena_string(&module->memory, source, strlen(source));
+        if (module->source)
+            return module;
+    }
+    free(module);
+    error_out_of_memory();
+    return NULL;
+}
+
+kernel_module *vm_module_retain(kernel_module *module) {
+    module->references++;
+    return module;
+}
+
+void kernel_module_free(kernel_module *module) {
+    if (!module || --module->references > 0)
+        return;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        vm_cache *cache = module->functions.at[i].cache;
+        if (cache)
+            cache->free(cache);
+    }
+    arena_free(&module->memory);
+    free(module);
+}
+
+const char *kernel_module_kernel(const kernel_module *module, int index) {
+    for (uint32_t i = 0; module && i < module->functions.count; i++)
+        if (module->functions.at[i].role == VM_KERNEL && index-- == 0)
+            return module->functions.at[i].name;
+    return NULL;
+}
+
+bool vm_is_name(const char *text) {
+    const unsigned char *c = (const unsigned char *)text;
+    if (*c >= '0' && *c <= '9')
+        return false;
+    while (*c == '_' || *c >= 0x80 || (*c >= '0' && *c <= '9') ||
+           ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z'))
+        c++;
+    return *text && !*c;
+}

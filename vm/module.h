@@ -1,0 +1,135 @@
+/* A module in memory. The assembler, the decoder and the builder fill in its declarations and code;
+ * the verifier adds each function's steps and summary; nothing changes after that. */
+#ifndef VM_MODULE_H
+#define VM_MODULE_H
+
+#include "support/vector.h"
+#include "vm/opcode.h"
+#include "vm/type.h"
+
+#include <stdatomic.h>
+
+/* The limits that docs/bytecode.md states. */
+enum {
+    VM_MAX_MODULE_BYTES = 64 << 20,
+    VM_MAX_FUNCTIONS = 1 << 16,
+    VM_MAX_NAME = 127,
+    VM_MAX_STRING = 4096,
+    VM_MAX_PARAMETERS = 255,
+    VM_MAX_RESULTS = 255,
+    VM_MAX_VARIABLES = 1 << 16,
+    VM_MAX_STACK = 1024,
+    VM_MAX_NESTING = 1024,
+    VM_MAX_PRINTED = 32,
+    VM_MAX_CALL_DEPTH = 1000,
+};
+
+/* An instruction as it was written. */
+typedef struct vm_instruction {
+    uint8_t op;       /* kernel_op */
+    uint8_t type;     /* kernel_type, for a CONSTANT or TYPE operand */
+    uint32_t line;    /* in the module's source; 0 if unknown */
+    uint32_t column;  /* known only while text is being assembled */
+    uint64_t operand; /* a constant's bits, or an index, depth, axis or dimension */
+} vm_instruction;
+
+/* What `print` prints: its string, with {} for each value and {{ and }} for braces. */
+typedef struct vm_format {
+    const char *text;
+    uint32_t count;
+    uint8_t types[VM_MAX_PRINTED]; /* kernel_type */
+} vm_format;
+
+typedef struct vm_function vm_function;
+
+/* An instruction as the verifier's typed walk leaves it, for the interpreter and the translator.
+ * Unreachable code is gone, a LIBRARY opcode has become a call, and the function's own `end` has
+ * become a `return` or, where nothing reaches it, nothing. `load` and `store` move the type
+ * vm_stored_as(element); the conversions for bool, f16 and bf16 are steps of their own. */
+typedef struct vm_step {
+    uint8_t op;    /* kernel_op */
+    uint8_t to;    /* the scalar type pushed by a PURE or MATH opcode */
+    vm_type type;  /* T; or the type of the constant, the variable or the array */
+    uint32_t line; /* 0 in the library, whose traps belong to the calling line */
+    union {
+        uint64_t bits;             /* const */
+        uint32_t slot;             /* get, set: the variable's first slot in the frame */
+        uint32_t index;            /* an axis, a dimension, or a break's depth */
+        uint32_t next;             /* block, loop, if, else: the matching else or end */
+        const vm_function *callee; /* call */
+        const vm_format *format;   /* print */
+        const char *message;       /* assert */
+    };
+} vm_step;
+
+typedef struct vm_variable {
+    const char *name; /* unique in its function */
+    vm_type type;
+    /* From the verifier: */
+    uint32_t slot;
+    bool read, written; /* whether elements may be loaded, or stored, through this reference */
+    uint32_t word;      /* for a kernel's parameter, its first word in a launch */
+} vm_variable;
+
+/* The numbers are those of the binary form. */
+typedef enum vm_role { VM_FUNCTION, VM_KERNEL, VM_HOST } vm_role;
+
+/* What a layer above keeps for a kernel, such as compiled code. It dies with the module. */
+typedef struct vm_cache {
+    void (*free)(struct vm_cache *cache);
+} vm_cache;
+
+struct vm_function {
+    const char *name; /* unique in its module */
+    vm_role role;
+    bool fast_math; /* a kernel's choice, which covers all that it calls */
+    uint32_t line, column;
+    uint32_t parameter_count;
+    VECTOR(vm_variable) variables; /* the parameters, then the locals */
+    VECTOR(vm_type) results;
+    VECTOR(vm_instruction) code; /* closed by the function's own `end`; empty for VM_HOST */
+
+    /* From the verifier: */
+    uint32_t index; /* in the module's functions */
+    VECTOR(vm_step) steps;
+    uint32_t parameter_slots, frame_slots, result_slots;
+    uint32_t stack_slots, nesting; /* the most that the function itself needs */
+    uint32_t word_count;           /* for a kernel, the words in a launch */
+    unsigned features;             /* vm_feature, for the function and all that it may call */
+
+    _Atomic(vm_cache *) cache;
+};
+
+typedef enum vm_feature {
+    VM_USES_GROUPS = 1 << 0,
+    VM_USES_LOOPS = 1 << 1,
+    VM_USES_PRINT = 1 << 2,
+    VM_USES_HOST = 1 << 3,
+    VM_USES_RECURSION = 1 << 4,
+} vm_feature;
+
+struct kernel_module {
+    arena memory;
+    atomic_int references;
+    const char *source; /* the name of the file that the lines count in */
+    VECTOR(vm_function) functions;
+    VECTOR(const char *) strings;
+};
+
+/* An empty module with one reference, or NULL with the error set. */
+kernel_module *vm_module_create(const char *source);
+kernel_module *vm_module_retain(kernel_module *module);
+
+/* Whether the text is a name: a letter, an underscore or a non-ASCII byte, then those or digits. */
+bool vm_is_name(const char *text);
+
+/* Checks everything about a module whose vectors are in order, whatever numbers they hold, and
+ * completes it. A failure is KERNEL_ERROR_MODULE, with the message "source:line: ..." and with the
+ * line and column of the instruction or declaration at fault. */
+kernel_status vm_verify(kernel_module *module);
+
+/* Marks in `reached`, by function index, the host functions that a function may call. */
+kernel_status vm_find_hosts(const kernel_module *module, const vm_function *function,
+                            bool *reached);
+
+#endif

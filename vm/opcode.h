@@ -1,0 +1,60 @@
+/* The opcode table as data. include/kernelcast_opcodes.h explains the columns. */
+#ifndef VM_OPCODE_H
+#define VM_OPCODE_H
+
+#include "kernelcast_opcodes.h"
+
+typedef enum vm_operand {
+    VM_OPERAND_NONE,
+    VM_OPERAND_CONSTANT,
+    VM_OPERAND_VARIABLE,
+    VM_OPERAND_DEPTH,
+    VM_OPERAND_FUNCTION,
+    VM_OPERAND_STRING,
+    VM_OPERAND_TYPE,
+    VM_OPERAND_AXIS,
+    VM_OPERAND_DIMENSION,
+} vm_operand;
+
+typedef enum vm_domain {
+    VM_DOMAIN_NONE,
+    VM_DOMAIN_ANY,
+    VM_DOMAIN_SCALAR,
+    VM_DOMAIN_NUMBER,
+    VM_DOMAIN_BITS,
+    VM_DOMAIN_INTEGER,
+    VM_DOMAIN_FLOAT,
+} vm_domain;
+
+typedef enum vm_kind {
+    VM_KIND_CONTROL,
+    VM_KIND_MOVE,
+    VM_KIND_ID,
+    VM_KIND_QUERY,
+    VM_KIND_PURE,
+    VM_KIND_MATH,
+    VM_KIND_LIBRARY,
+    VM_KIND_ARRAY,
+    VM_KIND_EFFECT,
+} vm_kind;
+
+typedef struct vm_opcode {
+    const char *name; /* NULL for a code that is not in use */
+    const char *effect;
+    vm_operand operand;
+    vm_domain domain;
+    vm_kind kind;
+} vm_opcode;
+
+enum { VM_OPCODE_LIMIT = 256 };
+extern const vm_opcode vm_opcodes[VM_OPCODE_LIMIT];
+
+/* How many values an opcode with a fixed effect pops. */
+static inline int vm_arity(kernel_op op) {
+    int count = 0;
+    while (vm_opcodes[op].effect[count] != ':')
+        count++;
+    return count;
+}
+
+#endif

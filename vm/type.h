@@ -1,0 +1,72 @@
+/* The types of bytecode values. A scalar's value travels as "bits": a uint64_t with the scalar in
+ * its low bytes and zeros above. A bool is 0 or 1. */
+#ifndef VM_TYPE_H
+#define VM_TYPE_H
+
+#include "kernelcast.h"
+
+/* Where an array lives. It is part of the type, and of the binary form. */
+typedef enum vm_space { VM_GLOBAL } vm_space;
+
+typedef struct vm_type {
+    uint8_t element; /* kernel_type */
+    uint8_t rank;    /* 0 for a scalar; otherwise a reference to an array */
+    uint8_t space;   /* vm_space */
+} vm_type;
+
+/* A scalar takes one slot of a frame or stack. A reference takes several i64 slots: the number of
+ * its kernel parameter plus one (0 in a variable never set, whose extents are 0 too), a byte offset
+ * from that parameter's data, then the extents, then the strides. */
+enum { VM_SLOT_ARRAY, VM_SLOT_OFFSET, VM_SLOT_EXTENTS };
+enum { VM_MAX_SLOTS = VM_SLOT_EXTENTS + 2 * KERNEL_MAX_RANK };
+
+static inline uint32_t vm_slot_count(vm_type type) {
+    return type.rank ? VM_SLOT_EXTENTS + 2U * type.rank : 1;
+}
+
+static inline vm_type vm_scalar(kernel_type element) {
+    return (vm_type){.element = element};
+}
+
+static inline bool vm_same_type(vm_type a, vm_type b) {
+    return a.element == b.element && a.rank == b.rank && a.space == b.space;
+}
+
+static inline bool vm_is_signed(kernel_type type) {
+    return type >= KERNEL_I8 && type <= KERNEL_I64;
+}
+
+static inline bool vm_is_integer(kernel_type type) {
+    return type >= KERNEL_I8 && type <= KERNEL_U64;
+}
+
+static inline bool vm_is_float(kernel_type type) {
+    return type == KERNEL_F32 || type == KERNEL_F64;
+}
+
+/* Whether a value may have this type: all but the storage types. */
+static inline bool vm_is_scalar(kernel_type type) {
+    return type >= KERNEL_BOOL && type <= KERNEL_F64;
+}
+
+/* The unsigned integer type of the same size. */
+kernel_type vm_unsigned(kernel_type type);
+
+/* The scalar type that memory holds for an element: u8 for bool, u16 for f16 and bf16. */
+kernel_type vm_stored_as(kernel_type element);
+
+/* The bits of an integer wrapped to the type, and the value of such bits. */
+uint64_t vm_wrap(kernel_type type, uint64_t value);
+int64_t vm_extend(kernel_type type, uint64_t bits);
+
+/* The bits of a number rounded to f32 or f64, and the value of such bits. */
+uint64_t vm_float_bits(kernel_type type, double value);
+double vm_float_value(kernel_type type, uint64_t bits);
+
+/* A type as the text form spells it, such as "f32[,]". */
+typedef struct vm_type_name {
+    char text[16];
+} vm_type_name;
+vm_type_name vm_name_type(vm_type type);
+
+#endif
