@@ -52,3 +52,25 @@ bool vm_is_name(const char *text) {
         c++;
     return *text && !*c;
 }
+
+kernel_status vm_find_hosts(const kernel_module *module, const vm_function *function,
+                            bool *reached) {
+    uint32_t *pending = malloc(module->functions.count * sizeof *pending), count = 0;
+    if (!pending)
+        return error_out_of_memory();
+    pending[count++] = function->index;
+    reached[function->index] = true;
+    while (count) {
+        const vm_function *caller = &module->functions.at[pending[--count]];
+        for (uint32_t i = 0; i < caller->steps.count; i++) {
+            const vm_step *step = &caller->steps.at[i];
+            if (step->op == KERNEL_OP_CALL && step->callee->features & VM_USES_HOST &&
+                !reached[step->callee->index]) {
+                reached[step->callee->index] = true;
+                pending[count++] = step->callee->index;
+            }
+        }
+    }
+    free(pending);
+    return KERNEL_OK;
+}

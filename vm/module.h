@@ -128,7 +128,8 @@ bool vm_is_name(const char *text);
  * line and column of the instruction or declaration at fault. */
 kernel_status vm_verify(kernel_module *module);
 
-/* Marks in `reached`, by function index, the host functions that a function may call. */
+/* Marks in `reached`, by function index, the host functions that a function may call and the
+ * functions on the way to them. */
 kernel_status vm_find_hosts(const kernel_module *module, const vm_function *function,
                             bool *reached);
 

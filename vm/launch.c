@@ -1,0 +1,124 @@
+/* How a launch stops, and how that is put into words. */
+#include "vm/launch.h"
+
+#include "support/clock.h"
+#include "support/error.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { POLL_INTERVAL = 20 * MILLISECOND };
+
+static bool stop(vm_launch *launch, kernel_status status) {
+    return atomic_compare_exchange_strong(&launch->status, &(kernel_status){KERNEL_OK}, status);
+}
+
+bool vm_cancel(vm_launch *launch) {
+    return stop(launch, KERNEL_ERROR_CANCELLED);
+}
+
+bool vm_raise(vm_launch *launch, const vm_trap *trap) {
+    static const kernel_status statuses[] = {
+        [VM_FAULT_INDEX] = KERNEL_ERROR_INDEX,       [VM_FAULT_SLICE] = KERNEL_ERROR_INDEX,
+        [VM_FAULT_DIVISION] = KERNEL_ERROR_DIVISION, [VM_FAULT_ASSERT] = KERNEL_ERROR_ASSERT,
+        [VM_FAULT_DEPTH] = KERNEL_ERROR_DEPTH,       [VM_FAULT_HOST] = KERNEL_ERROR_HOST,
+        [VM_FAULT_MEMORY] = KERNEL_ERROR_MEMORY,
+    };
+    if (!stop(launch, statuses[trap->site.fault]))
+        return false;
+    launch->trap = *trap;
+    return true;
+}
+
+static void poll_host(vm_launch *launch) {
+    int64_t now = clock_now();
+    if (launch->next_poll && now >= launch->next_poll) {
+        vm_float_mode mode = vm_float_enter();
+        double done = (double)launch->done / launch->items;
+        vm_float_restore(launch->host_mode);
+        if (!launch->poll(launch->poll_user, done))
+            vm_cancel(launch);
+        vm_float_restore(mode);
+    }
+    if (now >= launch->next_poll)
+        launch->next_poll = now + POLL_INTERVAL;
+}
+
+bool vm_poll(vm_launch *launch) {
+    if (launch->poll && !vm_stopped(launch) && pthread_equal(pthread_self(), launch->caller))
+        poll_host(launch);
+    return !vm_stopped(launch);
+}
+
+/* Says which index was wrong, and for what. */
+static void describe_bounds(const vm_launch *launch, kernel_error *error) {
+    const vm_trap *trap = &launch->trap;
+    bool slice = trap->site.fault == VM_FAULT_SLICE;
+    error->index = trap->index;
+    error->extent = (int64_t)((uint64_t)trap->extent - slice);
+    text_append(error->message, sizeof error->message, "%s %" PRId64 " is out of bounds for ",
+                slice ? "slice bound" : "index", error->index);
+    if (!trap->array) {
+        text_append(error->message, sizeof error->message, "an array variable that was never set");
+        return;
+    }
+    const vm_variable *array = &launch->kernel->variables.at[trap->array - 1];
+    if (array->type.rank > 1)
+        text_append(error->message, sizeof error->message, "dimension %u of ",
+                    trap->site.dimension);
+    text_append(error->message, sizeof error->message,
+                slice ? "'%s', where it must be from 0 to %" PRId64 : "'%s' with extent %" PRId64,
+                array->name, error->extent);
+}
+
+static void describe_fault(const vm_launch *launch, kernel_error *error) {
+    const vm_site *site = &launch->trap.site;
+    char *text = error->message;
+    size_t size = sizeof error->message;
+    switch (site->fault) {
+    case VM_FAULT_INDEX:
+    case VM_FAULT_SLICE: describe_bounds(launch, error); break;
+    case VM_FAULT_DIVISION: text_append(text, size, "integer division by zero"); break;
+    case VM_FAULT_ASSERT: text_append(text, size, "assert failed: %.512s", site->message); break;
+    case VM_FAULT_DEPTH:
+        text_append(text, size, "calls nest past the limit of %d", VM_MAX_CALL_DEPTH);
+        break;
+    case VM_FAULT_HOST:
+        text_append(text, size, "host function '%s' failed: %s", site->host->name,
+                    launch->host_message);
+        break;
+    case VM_FAULT_MEMORY: text_append(text, size, "out of memory"); break;
+    }
+}
+
+static void describe_item(const vm_launch *launch, kernel_error *error) {
+    int axes = KERNEL_MAX_AXES;
+    while (axes > 1 && launch->words[VM_WORD_SIZE + axes - 1] == 1 && !error->item[axes - 1])
+        axes--;
+    text_append(error->message, sizeof error->message, " (kernel '%s', work-item ", error->kernel);
+    for (int a = 0; a < axes; a++)
+        text_append(error->message, sizeof error->message, "%s%" PRId64, a ? ", " : "",
+                    error->item[a]);
+    if (error->pass)
+        text_append(error->message, sizeof error->message, ", pass %" PRId64, error->pass);
+    text_append(error->message, sizeof error->message, ")");
+}
+
+kernel_status vm_explain_stop(const vm_launch *launch) {
+    kernel_status status = launch->status;
+    if (status == KERNEL_ERROR_CANCELLED)
+        error_set(status, "kernel '%s' was cancelled", launch->kernel->name);
+    else
+        error_set(status, "%.200s:%u: ", launch->module->source, launch->trap.site.line);
+    kernel_error *error = error_current();
+    snprintf(error->kernel, sizeof error->kernel, "%s", launch->kernel->name);
+    error->pass = (int64_t)launch->words[VM_WORD_PASS];
+    if (status != KERNEL_ERROR_CANCELLED) {
+        error->line = (int)launch->trap.site.line;
+        memcpy(error->item, launch->trap.item, sizeof error->item);
+        describe_fault(launch, error);
+        describe_item(launch, error);
+    }
+    return status;
+}

@@ -1,0 +1,217 @@
+/* The typed walk through a function: its stack, its regions and its calls. */
+#include "vm/verifier/verifier.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *current_name(const verifier *v) {
+    return vm_opcodes[v->at->op].name;
+}
+
+static uint32_t stack_floor(const verifier *v) {
+    return v->regions.count ? VECTOR_LAST(&v->regions).floor : 0;
+}
+
+bool verify_push(verifier *v, verify_value value) {
+    if (v->stack.count == VM_MAX_STACK)
+        return verify_fail(v, "the stack grows past the limit of %d values", VM_MAX_STACK);
+    v->stack_slots += vm_slot_count(value.type);
+    if (v->stack_slots > v->function->stack_slots)
+        v->function->stack_slots = v->stack_slots;
+    return VECTOR_PUSH(&v->scratch, &v->stack, value) || verify_out_of_memory();
+}
+
+bool verify_pop(verifier *v, const char *role, verify_value *value) {
+    *value = (verify_value){0};
+    if (v->stack.count == stack_floor(v))
+        return verify_fail(v, "'%s' needs %s, but the stack is empty%s", current_name(v), role,
+                           v->stack.count ? " in this region" : "");
+    *value = v->stack.at[--v->stack.count];
+    v->stack_slots -= vm_slot_count(value->type);
+    return true;
+}
+
+bool verify_pop_type(verifier *v, const char *role, vm_type type, verify_value *value) {
+    if (!verify_pop(v, role, value))
+        return false;
+    if (vm_same_type(value->type, type))
+        return true;
+    vm_type_name wanted = vm_name_type(type);
+    verify_fail(v, "'%s' needs %s of type %s, but found %s", current_name(v), role, wanted.text,
+                vm_name_type(value->type).text);
+    if (!type.rank && !value->type.rank)
+        text_append(error_current()->message, sizeof error_current()->message, "; use 'convert %s'",
+                    wanted.text);
+    return false;
+}
+
+bool verify_emit(verifier *v, vm_step step) {
+    step.line = v->at->line;
+    return !v->reachable || VECTOR_PUSH(&v->module->memory, &v->function->steps, step) ||
+           verify_out_of_memory();
+}
+
+void verify_uses(verifier *v, vm_feature feature) {
+    if (v->reachable)
+        graph_mark(&v->calls, v->function->index, feature);
+}
+
+static bool pop_condition(verifier *v) {
+    return verify_pop_type(v, "a condition", vm_scalar(KERNEL_BOOL), &(verify_value){0});
+}
+
+static bool check_nothing_left(verifier *v) {
+    uint32_t left = v->stack.count - stack_floor(v);
+    return !left ||
+           verify_fail(v,
+                       "'%s' leaves %u unused value%s on the stack (%s on top); store or drop %s",
+                       current_name(v), left, left == 1 ? "" : "s",
+                       vm_name_type(VECTOR_LAST(&v->stack).type).text, left == 1 ? "it" : "them");
+}
+
+static bool open_region(verifier *v, kernel_op op) {
+    if (op == KERNEL_OP_IF && !pop_condition(v))
+        return false;
+    if (op == KERNEL_OP_LOOP)
+        verify_uses(v, VM_USES_LOOPS);
+    if (v->regions.count == VM_MAX_NESTING)
+        return verify_fail(v, "regions nest past the limit of %d", VM_MAX_NESTING);
+    verify_region region = {.op = op,
+                            .line = v->at->line,
+                            .step = v->function->steps.count,
+                            .floor = v->stack.count,
+                            .entered = v->reachable};
+    if (!VECTOR_PUSH(&v->scratch, &v->regions, region))
+        return verify_out_of_memory();
+    if (v->regions.count > v->function->nesting)
+        v->function->nesting = v->regions.count;
+    return verify_emit(v, (vm_step){.op = op});
+}
+
+/* Ends an arm with `else` or `end`, which is kept as a step whenever its region is. */
+static bool close_arm(verifier *v, verify_region *region, kernel_op op) {
+    if (!check_nothing_left(v))
+        return false;
+    region->left |= v->reachable && region->op != KERNEL_OP_LOOP;
+    v->reachable = region->entered;
+    if (region->entered)
+        v->function->steps.at[region->step].next = v->function->steps.count;
+    region->step = v->function->steps.count;
+    return verify_emit(v, (vm_step){.op = op});
+}
+
+static bool check_else(verifier *v) {
+    verify_region *region = v->regions.count ? &VECTOR_LAST(&v->regions) : NULL;
+    if (!region || region->op != KERNEL_OP_IF)
+        return verify_fail(v, "'else' belongs directly inside an 'if' that has none yet");
+    region->op = KERNEL_OP_ELSE;
+    return close_arm(v, region, KERNEL_OP_ELSE);
+}
+
+static bool check_return(verifier *v) {
+    for (uint32_t i = v->function->results.count; i-- > 0;)
+        if (!verify_pop_type(v, "a result", v->function->results.at[i], &(verify_value){0}))
+            return false;
+    if (!check_nothing_left(v) || !verify_emit(v, (vm_step){.op = KERNEL_OP_RETURN}))
+        return false;
+    v->reachable = false;
+    return true;
+}
+
+static bool check_end(verifier *v) {
+    if (!v->regions.count) {
+        if (v->at != &VECTOR_LAST(&v->function->code))
+            return verify_fail(v, "code follows the end of '%s'", v->function->name);
+        return (!v->reachable && !v->stack.count) || check_return(v);
+    }
+    verify_region *region = &VECTOR_LAST(&v->regions);
+    if (v->at == &VECTOR_LAST(&v->function->code))
+        return verify_fail(v, "an 'end' is missing: this one closes the '%s' of line %u, not '%s'",
+                           vm_opcodes[region->op].name, region->line, v->function->name);
+    if (!close_arm(v, region, KERNEL_OP_END))
+        return false;
+    v->reachable = region->left || (region->op == KERNEL_OP_IF && region->entered);
+    v->regions.count--;
+    return true;
+}
+
+static bool check_break(verifier *v, kernel_op op) {
+    uint64_t depth = v->at->operand;
+    if (depth >= v->regions.count)
+        return verify_fail(v, "'%s' has depth %" PRIu64 ", but only %u regions are open",
+                           current_name(v), depth, v->regions.count);
+    if ((op == KERNEL_OP_BREAK_IF && !pop_condition(v)) || !check_nothing_left(v) ||
+        !verify_emit(v, (vm_step){.op = op, .index = (uint32_t)depth}))
+        return false;
+    v->regions.at[v->regions.count - 1 - depth].left |= v->reachable;
+    v->reachable &= op == KERNEL_OP_BREAK_IF;
+    return true;
+}
+
+/* A reference that a call gives back comes from one of the call's arguments of its element type. */
+static bool push_results(verifier *v, const vm_function *callee, const verify_value *arguments) {
+    for (uint32_t r = 0; r < callee->results.count; r++) {
+        verify_value result = {.type = callee->results.at[r]};
+        if (result.type.rank) {
+            result.origin = graph_add_nodes(&v->origins, 1);
+            for (uint32_t a = 0; a < callee->parameter_count; a++)
+                if (arguments[a].type.element == result.type.element &&
+                    arguments[a].type.rank >= result.type.rank)
+                    graph_connect(&v->origins, result.origin, arguments[a].origin);
+        }
+        if (!verify_push(v, result))
+            return false;
+    }
+    return true;
+}
+
+static bool check_call(verifier *v) {
+    if (v->at->operand >= v->module->functions.count)
+        return verify_fail(v, "'call' names function %" PRIu64 ", but the module has %u",
+                           v->at->operand, v->module->functions.count);
+    const vm_function *callee = &v->module->functions.at[v->at->operand];
+    verify_value arguments[VM_MAX_PARAMETERS];
+    for (uint32_t i = callee->parameter_count; i-- > 0;) {
+        const vm_variable *parameter = &callee->variables.at[i];
+        char role[2 * VM_MAX_NAME + 32];
+        snprintf(role, sizeof role, "argument '%s' for '%s'", parameter->name, callee->name);
+        if (!verify_pop_type(v, role, parameter->type, &arguments[i]))
+            return false;
+        if (parameter->type.rank && v->reachable)
+            graph_connect(&v->origins, v->first_origin[callee->index] + i, arguments[i].origin);
+    }
+    if (v->reachable)
+        graph_connect(&v->calls, callee->index, v->function->index);
+    return verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee}) &&
+           push_results(v, callee, arguments);
+}
+
+static bool check_instruction(verifier *v) {
+    kernel_op op = v->at->op;
+    if (!vm_opcodes[op].name)
+        return verify_fail(v, "0x%02x is not an opcode", op);
+    switch (op) {
+    case KERNEL_OP_BLOCK:
+    case KERNEL_OP_LOOP:
+    case KERNEL_OP_IF: return open_region(v, op);
+    case KERNEL_OP_ELSE: return check_else(v);
+    case KERNEL_OP_END: return check_end(v);
+    case KERNEL_OP_BREAK:
+    case KERNEL_OP_BREAK_IF: return check_break(v, op);
+    case KERNEL_OP_RETURN: return check_return(v);
+    case KERNEL_OP_CALL: return check_call(v);
+    default: return verify_operation(v);
+    }
+}
+
+bool verify_code(verifier *v) {
+    const vm_function *f = v->function;
+    v->at = NULL;
+    v->reachable = true;
+    if (!f->code.count || VECTOR_LAST(&f->code).op != KERNEL_OP_END)
+        return verify_fail(v, "'%s' has no 'end'", f->name);
+    for (v->at = f->code.at; v->at < f->code.at + f->code.count; v->at++)
+        if (!check_instruction(v))
+            return false;
+    return true;
+}

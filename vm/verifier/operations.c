@@ -1,0 +1,271 @@
+/* The types of every instruction that is not control flow. Most follow from the opcode table. */
+#include "vm/library.h"
+#include "vm/verifier/verifier.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *current_name(const verifier *v) {
+    return vm_opcodes[v->at->op].name;
+}
+
+static bool check_index(verifier *v, uint32_t count, const char *what) {
+    return v->at->operand < count ||
+           verify_fail(v, "'%s' names %s %" PRIu64 ", but there %s %u, counted from 0",
+                       current_name(v), what, v->at->operand, count == 1 ? "is" : "are", count);
+}
+
+static bool check_operand(verifier *v) {
+    const vm_instruction *at = v->at;
+    vm_operand operand = vm_opcodes[at->op].operand;
+    if ((operand == VM_OPERAND_CONSTANT || operand == VM_OPERAND_TYPE) && !vm_is_scalar(at->type))
+        return verify_fail(v, "'%s' needs bool, an integer type, f32 or f64", current_name(v));
+    switch (operand) {
+    case VM_OPERAND_CONSTANT:
+        return at->operand == vm_wrap(at->type, at->operand) ||
+               verify_fail(v, "the constant does not fit in %s", kernel_type_name(at->type));
+    case VM_OPERAND_VARIABLE: return check_index(v, v->function->variables.count, "variable");
+    case VM_OPERAND_AXIS: return check_index(v, KERNEL_MAX_AXES, "axis");
+    case VM_OPERAND_STRING:
+        return check_index(v, v->module->strings.count, "string") &&
+               (strnlen(v->module->strings.at[at->operand], VM_MAX_STRING + 1) <= VM_MAX_STRING ||
+                verify_fail(v, "the string is longer than the limit of %d bytes", VM_MAX_STRING));
+    default: return true;
+    }
+}
+
+/* ---- Opcodes with a fixed effect ---- */
+
+/* NULL if the type is in the domain, or else what the domain holds. */
+static const char *outside_domain(vm_domain domain, vm_type type) {
+    bool flag = !type.rank && type.element == KERNEL_BOOL;
+    bool integer = !type.rank && vm_is_integer(type.element);
+    bool real = !type.rank && vm_is_float(type.element);
+    switch (domain) {
+    case VM_DOMAIN_SCALAR: return flag || integer || real ? NULL : "scalars";
+    case VM_DOMAIN_NUMBER: return integer || real ? NULL : "integers and floats";
+    case VM_DOMAIN_BITS: return flag || integer ? NULL : "integers and bool";
+    case VM_DOMAIN_INTEGER: return integer ? NULL : "integers";
+    case VM_DOMAIN_FLOAT: return real ? NULL : "f32 and f64";
+    default: return NULL;
+    }
+}
+
+static vm_type letter_type(const verifier *v, char letter) {
+    switch (letter) {
+    case 'b': return vm_scalar(KERNEL_BOOL);
+    case 'i': return vm_scalar(KERNEL_I64);
+    case 'f': return vm_scalar(KERNEL_F32);
+    case 'h': return vm_scalar(KERNEL_U16);
+    default: return vm_scalar(v->at->type);
+    }
+}
+
+static bool pop_array(verifier *v, verify_value *array) {
+    return verify_pop(v, "an array", array) &&
+           (array->type.rank || verify_fail(v, "'%s' needs an array, but found %s", current_name(v),
+                                            vm_name_type(array->type).text));
+}
+
+/* Pops one more T. The first fixes the type; a reference may then come from any of them. */
+static bool pop_generic(verifier *v, verify_value *generic) {
+    verify_value value;
+    if (!verify_pop(v, "an operand", &value))
+        return false;
+    const char *domain = outside_domain(vm_opcodes[v->at->op].domain, value.type);
+    if (domain)
+        return verify_fail(v, "'%s' works on %s, but found %s", current_name(v), domain,
+                           vm_name_type(value.type).text);
+    if (generic->type.element && !vm_same_type(value.type, generic->type))
+        return verify_fail(v, "'%s' needs operands of one type, but found %s and %s%s",
+                           current_name(v), vm_name_type(value.type).text,
+                           vm_name_type(generic->type).text,
+                           value.type.rank || generic->type.rank ? "" : "; use 'convert'");
+    if (generic->type.rank) {
+        uint32_t either = graph_add_nodes(&v->origins, 1);
+        graph_connect(&v->origins, either, generic->origin);
+        graph_connect(&v->origins, either, value.origin);
+        value.origin = either;
+    }
+    *generic = value;
+    return true;
+}
+
+/* Pops an opcode's operands, and gives its T or A; without either, its first operand. */
+static bool pop_operands(verifier *v, verify_value *generic) {
+    const char *effect = vm_opcodes[v->at->op].effect;
+    verify_value fixed = {0};
+    for (int i = vm_arity(v->at->op); i-- > 0;) {
+        const char *role = effect[i] == 'b' ? "a condition" : "an operand";
+        if (effect[i] == 'T'   ? !pop_generic(v, generic)
+            : effect[i] == 'A' ? !pop_array(v, generic)
+                               : !verify_pop_type(v, role, letter_type(v, effect[i]), &fixed))
+            return false;
+    }
+    if (!generic->type.element)
+        *generic = fixed;
+    return true;
+}
+
+static bool emit_library_call(verifier *v, kernel_op op, kernel_type type) {
+    const vm_function *callee = vm_library_function(op, type);
+    return callee && verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee});
+}
+
+/* The rules and payloads that the table cannot express. `generic` becomes the T or A pushed. */
+static bool complete_step(verifier *v, vm_step *step, verify_value *generic) {
+    const vm_instruction *at = v->at;
+    if (vm_opcodes[at->op].operand == VM_OPERAND_DIMENSION &&
+        !check_index(v, generic->type.rank, "dimension"))
+        return false;
+    switch (at->op) {
+    case KERNEL_OP_CONST: step->type = vm_scalar(at->type), step->bits = at->operand; return true;
+    case KERNEL_OP_ASSERT: step->message = v->module->strings.at[at->operand]; return true;
+    case KERNEL_OP_PICK:
+        return --generic->type.rank ||
+               verify_fail(v, "'pick' needs an array of rank 2 or more; use 'load' for an element");
+    case KERNEL_OP_BITCAST:
+        return (at->type != KERNEL_BOOL &&
+                kernel_type_size(at->type) == kernel_type_size(step->type.element)) ||
+               verify_fail(v, "'bitcast' needs two number types of one width, not %s and %s",
+                           vm_name_type(step->type).text, kernel_type_name(at->type));
+    case KERNEL_OP_LOCAL_ID:
+    case KERNEL_OP_GROUP_ID:
+    case KERNEL_OP_GROUP_SIZE:
+    case KERNEL_OP_NUM_GROUPS: verify_uses(v, VM_USES_GROUPS); return true;
+    default: return true;
+    }
+}
+
+static bool check_fixed_effect(verifier *v) {
+    const vm_opcode *opcode = &vm_opcodes[v->at->op];
+    verify_value generic = {0};
+    if (!pop_operands(v, &generic))
+        return false;
+    vm_step step = {.op = v->at->op, .type = generic.type, .index = (uint32_t)v->at->operand};
+    if (!complete_step(v, &step, &generic))
+        return false;
+    for (const char *letter = strchr(opcode->effect, ':') + 1; *letter; letter++) {
+        bool is_generic = *letter == 'T' || *letter == 'A';
+        verify_value result = is_generic ? generic : (verify_value){letter_type(v, *letter), 0};
+        step.to = result.type.element;
+        if (!verify_push(v, result))
+            return false;
+    }
+    return opcode->kind == VM_KIND_LIBRARY ? emit_library_call(v, step.op, step.type.element)
+                                           : verify_emit(v, step);
+}
+
+/* ---- Opcodes whose effect depends on their operand ---- */
+
+static bool check_variable(verifier *v) {
+    const vm_variable *variable = &v->function->variables.at[v->at->operand];
+    uint32_t origin = v->first_origin[v->function->index] + (uint32_t)v->at->operand;
+    verify_value value = {variable->type, origin};
+    if (v->at->op == KERNEL_OP_GET ? !verify_push(v, value)
+                                   : !verify_pop_type(v, "a value", variable->type, &value))
+        return false;
+    if (variable->type.rank && value.origin != origin && v->reachable)
+        graph_connect(&v->origins, origin, value.origin);
+    return verify_emit(v, (vm_step){.op = v->at->op, .type = value.type, .slot = variable->slot});
+}
+
+/* Turns what memory holds into the value of an element, or back. */
+static bool emit_element_conversion(verifier *v, kernel_type element, bool loading) {
+    kernel_type from = loading ? KERNEL_U16 : KERNEL_F32;
+    switch (element) {
+    case KERNEL_BOOL:
+        return verify_emit(v, (vm_step){.op = KERNEL_OP_CONVERT,
+                                        .type = vm_scalar(loading ? KERNEL_U8 : KERNEL_BOOL),
+                                        .to = loading ? KERNEL_BOOL : KERNEL_U8});
+    case KERNEL_F16:
+        return emit_library_call(v, loading ? KERNEL_OP_FROM_F16 : KERNEL_OP_TO_F16, from);
+    case KERNEL_BF16:
+        return emit_library_call(v, loading ? KERNEL_OP_FROM_BF16 : KERNEL_OP_TO_BF16, from);
+    default: return true;
+    }
+}
+
+/* Finds the array beneath `above` values and its indices, and checks that they are as many. */
+static bool find_array(verifier *v, uint32_t above, vm_type *type) {
+    uint32_t floor = v->regions.count ? VECTOR_LAST(&v->regions).floor : 0;
+    uint32_t top = v->stack.count;
+    while (top > floor && !v->stack.at[top - 1].type.rank)
+        top--;
+    const char *operands = above ? "its indices and a value" : "its indices";
+    if (top == floor)
+        return verify_fail(v, "'%s' needs an array and then %s, but the stack holds no array",
+                           current_name(v), operands);
+    *type = v->stack.at[top - 1].type;
+    return v->stack.count - top == type->rank + above ||
+           verify_fail(v, "'%s' on %s needs %u operand%s after the array (%s), but found %u",
+                       current_name(v), vm_name_type(*type).text, type->rank + above,
+                       type->rank + above == 1 ? "" : "s", operands, v->stack.count - top);
+}
+
+static bool check_access(verifier *v, bool loading) {
+    vm_step step = {.op = v->at->op};
+    if (!find_array(v, !loading, &step.type))
+        return false;
+    kernel_type element = step.type.element;
+    vm_type type = vm_scalar(vm_is_scalar(element) ? element : KERNEL_F32);
+    verify_value value;
+    if (!loading && !verify_pop_type(v, "a value", type, &value))
+        return false;
+    for (int d = 0; d < step.type.rank; d++)
+        if (!verify_pop_type(v, "an index", vm_scalar(KERNEL_I64), &value))
+            return false;
+    if (!pop_array(v, &value))
+        return false;
+    if (v->reachable)
+        graph_mark(&v->origins, value.origin, loading ? VERIFY_READ : VERIFY_WRITTEN);
+    if (!loading)
+        return emit_element_conversion(v, element, false) && verify_emit(v, step);
+    return verify_emit(v, step) && emit_element_conversion(v, element, true) &&
+           verify_push(v, (verify_value){.type = type});
+}
+
+static bool count_placeholders(verifier *v, vm_format *format) {
+    for (const char *c = strpbrk(format->text, "{}"); c; c = strpbrk(c + 2, "{}")) {
+        if (c[0] == '{' && c[1] == '}')
+            format->count++;
+        else if (c[0] != c[1])
+            return verify_fail(v, "'print' has a lone %c; write {} for a value, %c%c for a brace",
+                               *c, *c, *c);
+    }
+    return format->count <= VM_MAX_PRINTED ||
+           verify_fail(v, "'print' has %u values; the limit is %d", format->count, VM_MAX_PRINTED);
+}
+
+static bool check_print(verifier *v) {
+    vm_format *format = ARENA_NEW(&v->module->memory, vm_format, 1);
+    if (!format)
+        return verify_out_of_memory();
+    format->text = v->module->strings.at[v->at->operand];
+    if (!count_placeholders(v, format))
+        return false;
+    for (uint32_t i = format->count; i-- > 0;) {
+        verify_value value;
+        if (!verify_pop(v, "a value for each {}", &value))
+            return false;
+        if (value.type.rank)
+            return verify_fail(v, "'print' works on scalars, but found %s",
+                               vm_name_type(value.type).text);
+        format->types[i] = value.type.element;
+    }
+    verify_uses(v, VM_USES_PRINT);
+    return verify_emit(v, (vm_step){.op = KERNEL_OP_PRINT, .format = format});
+}
+
+bool verify_operation(verifier *v) {
+    if (!check_operand(v))
+        return false;
+    switch (v->at->op) {
+    case KERNEL_OP_GET:
+    case KERNEL_OP_SET: return check_variable(v);
+    case KERNEL_OP_LOAD: return check_access(v, true);
+    case KERNEL_OP_STORE: return check_access(v, false);
+    case KERNEL_OP_PRINT: return check_print(v);
+    default: return check_fixed_effect(v);
+    }
+}

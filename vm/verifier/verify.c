@@ -1,0 +1,181 @@
+/* Verifies a module: first every declaration, then every body, then what follows from the calls. */
+#include "vm/launch.h"
+#include "vm/verifier/verifier.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool verify_fail(verifier *v, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(KERNEL_ERROR_MODULE, format, arguments);
+    va_end(arguments);
+
+    kernel_error *error = error_current();
+    uint32_t line = v->at ? v->at->line : v->function->line;
+    error_set(KERNEL_ERROR_MODULE, "%s:%u: %s", v->module->source, line, error->message);
+    error->line = (int)line;
+    error->column = (int)(v->at ? v->at->column : v->function->column);
+    snprintf(error->kernel, sizeof error->kernel, "%s", v->function->name);
+    return false;
+}
+
+bool verify_out_of_memory(void) {
+    error_out_of_memory();
+    return false;
+}
+
+static bool check_count(verifier *v, uint32_t count, uint32_t limit, const char *what) {
+    return count <= limit ||
+           verify_fail(v, "'%s' has %u %s; the limit is %u", v->function->name, count, what, limit);
+}
+
+static bool check_name(verifier *v, const char *name) {
+    if (strlen(name) > VM_MAX_NAME)
+        return verify_fail(v, "a name is %zu bytes long; the limit is %d", strlen(name),
+                           VM_MAX_NAME);
+    return vm_is_name(name) ||
+           verify_fail(v,
+                       "a name must be made of letters, digits and _, and not start with a digit");
+}
+
+static bool check_type(verifier *v, vm_type type) {
+    if (!kernel_type_name(type.element) || type.space != VM_GLOBAL)
+        return verify_fail(v, "'%s' declares a type that does not exist", v->function->name);
+    if (type.rank > KERNEL_MAX_RANK)
+        return verify_fail(v, "an array has rank %d; the limit is %d", type.rank, KERNEL_MAX_RANK);
+    if (!type.rank && !vm_is_scalar(type.element))
+        return verify_fail(v, "%s is for array elements only; use f32 for the value",
+                           kernel_type_name(type.element));
+    if (type.rank && v->function->role == VM_HOST)
+        return verify_fail(v, "host function '%s' may take and give scalars only",
+                           v->function->name);
+    return true;
+}
+
+/* Orders pointers to structs whose first member is a name; namesakes stay in declared order. */
+static int compare_names(const void *left, const void *right) {
+    const char *const *a = *(const char *const *const *)left;
+    const char *const *b = *(const char *const *const *)right;
+    int order = strcmp(*a, *b);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* The later of two such structs with one name, or NULL. */
+static void *find_namesake(verifier *v, void *items, uint32_t count, size_t size) {
+    const char ***sorted = ARENA_NEW(&v->scratch, const char **, count);
+    if (!sorted)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = (const char **)((char *)items + i * size);
+    qsort((void *)sorted, count, sizeof *sorted, compare_names);
+    for (uint32_t i = 1; i < count; i++)
+        if (strcmp(*sorted[i - 1], *sorted[i]) == 0)
+            return (void *)sorted[i];
+    return NULL;
+}
+
+static bool check_variables(verifier *v, vm_function *f) {
+    f->word_count = VM_WORD_PARAMETERS;
+    for (uint32_t i = 0; i < f->variables.count; i++) {
+        vm_variable *variable = &f->variables.at[i];
+        if (!check_name(v, variable->name) || !check_type(v, variable->type))
+            return false;
+        variable->slot = f->frame_slots;
+        f->frame_slots += vm_slot_count(variable->type);
+        if (i < f->parameter_count) {
+            f->parameter_slots = f->frame_slots;
+            variable->word = f->word_count;
+            f->word_count = vm_stride_word(variable, variable->type.rank);
+        }
+    }
+    const vm_variable *twin = find_namesake(v, f->variables.at, f->variables.count, sizeof *twin);
+    return !twin || verify_fail(v, "'%s' is declared twice in '%s'", twin->name, f->name);
+}
+
+static bool check_role(verifier *v, const vm_function *f) {
+    if (f->role != VM_FUNCTION && f->role != VM_KERNEL && f->role != VM_HOST)
+        return verify_fail(v, "'%s' is neither a kernel, a function nor a host function", f->name);
+    if (f->role == VM_KERNEL && f->results.count)
+        return verify_fail(v, "kernel '%s' cannot have results; store into an array", f->name);
+    if (f->role != VM_KERNEL && f->fast_math)
+        return verify_fail(v, "fastmath belongs on the kernel that calls '%s'", f->name);
+    if (f->role == VM_HOST && f->results.count > 1)
+        return verify_fail(v, "host function '%s' can have one result at most", f->name);
+    if (f->role == VM_HOST && (f->code.count || f->variables.count > f->parameter_count))
+        return verify_fail(v, "host function '%s' cannot have code or variables", f->name);
+    return true;
+}
+
+static bool check_declaration(verifier *v, vm_function *f) {
+    if (f->index >= VM_MAX_FUNCTIONS)
+        return verify_fail(v, "the module has %u functions; the limit is %d",
+                           v->module->functions.count, VM_MAX_FUNCTIONS);
+    if (!check_name(v, f->name) || !check_role(v, f) ||
+        !check_count(v, f->parameter_count, VM_MAX_PARAMETERS, "parameters") ||
+        !check_count(v, f->results.count, VM_MAX_RESULTS, "results") ||
+        !check_count(v, f->variables.count, VM_MAX_VARIABLES, "variables"))
+        return false;
+    if (f->parameter_count > f->variables.count)
+        return verify_fail(v, "'%s' has more parameters than it declares", f->name);
+    for (uint32_t i = 0; i < f->results.count; i++) {
+        if (!check_type(v, f->results.at[i]))
+            return false;
+        f->result_slots += vm_slot_count(f->results.at[i]);
+    }
+    return check_variables(v, f);
+}
+
+static bool check_declarations(verifier *v) {
+    kernel_module *module = v->module;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        v->function = &module->functions.at[i];
+        v->function->index = i;
+        if (!check_declaration(v, v->function))
+            return false;
+        v->first_origin[i] = graph_add_nodes(&v->origins, v->function->variables.count);
+    }
+    v->function =
+        find_namesake(v, module->functions.at, module->functions.count, sizeof(vm_function));
+    return !v->function || verify_fail(v, "'%s' is declared twice", v->function->name);
+}
+
+static bool check_bodies(verifier *v) {
+    for (uint32_t i = 0; i < v->module->functions.count; i++) {
+        v->function = &v->module->functions.at[i];
+        if (v->function->role == VM_HOST)
+            graph_mark(&v->calls, i, VM_USES_HOST);
+        else if (!verify_code(v))
+            return false;
+    }
+    return true;
+}
+
+static bool summarise(verifier *v) {
+    graph_spread(&v->origins);
+    graph_spread(&v->calls);
+    graph_mark_cycles(&v->calls, VM_USES_RECURSION);
+    if (v->scratch.failed)
+        return verify_out_of_memory();
+    for (uint32_t i = 0; i < v->module->functions.count; i++) {
+        vm_function *f = &v->module->functions.at[i];
+        f->features = v->calls.nodes.at[i].marks;
+        for (uint32_t k = 0; k < f->variables.count; k++) {
+            unsigned marks = v->origins.nodes.at[v->first_origin[i] + k].marks;
+            f->variables.at[k].read = marks & VERIFY_READ;
+            f->variables.at[k].written = marks & VERIFY_WRITTEN;
+        }
+    }
+    return true;
+}
+
+kernel_status vm_verify(kernel_module *module) {
+    verifier v = {.module = module, .origins.memory = &v.scratch, .calls.memory = &v.scratch};
+    v.first_origin = ARENA_NEW(&v.scratch, uint32_t, module->functions.count);
+    graph_add_nodes(&v.calls, module->functions.count);
+    bool valid = v.first_origin ? check_declarations(&v) && check_bodies(&v) && summarise(&v)
+                                : verify_out_of_memory();
+    arena_free(&v.scratch);
+    return valid ? KERNEL_OK : error_current()->status;
+}
