@@ -1,0 +1,239 @@
+/* The C library converts the digits; this file settles the type, the range and the environment. */
+#include "vm/forms/constant.h"
+
+#include "vm/cpu.h"
+#include "vm/type.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <float.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- The environment ---- */
+
+typedef struct host_state {
+    vm_float_mode mode;
+    int rounding;
+    locale_t locale;
+} host_state;
+
+/* On x86-64, strtod and printf take their rounding from the x87 unit, which kernels never use and
+ * vm_float_enter therefore leaves alone. The "C" locale is static, and so always there. */
+static host_state enter_plain_numbers(void) {
+    host_state host = {.mode = vm_float_enter()};
+    host.rounding = fegetround();
+    fesetround(FE_TONEAREST);
+    host.locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    return host;
+}
+
+static void restore_host(host_state host) {
+    freelocale(uselocale(host.locale));
+    fesetround(host.rounding);
+    vm_float_restore(host.mode);
+}
+
+/* ---- Fields of a type ---- */
+
+static uint64_t sign_bit(kernel_type type) {
+    return UINT64_C(1) << (8 * kernel_type_size(type) - 1);
+}
+
+static uint64_t fraction_mask(kernel_type type) {
+    return (UINT64_C(1) << ((type == KERNEL_F32 ? FLT_MANT_DIG : DBL_MANT_DIG) - 1)) - 1;
+}
+
+static uint64_t infinity_bits(kernel_type type) {
+    return (sign_bit(type) - 1) & ~fraction_mask(type);
+}
+
+static uint64_t quiet_bit(kernel_type type) {
+    return fraction_mask(type) / 2 + 1;
+}
+
+static uint64_t largest_magnitude(kernel_type type, bool negative) {
+    if (vm_is_signed(type))
+        return sign_bit(type) - !negative;
+    return negative ? 0 : vm_wrap(type, UINT64_MAX);
+}
+
+bool forms_holds(kernel_type type, bool negative, uint64_t magnitude) {
+    return magnitude <= largest_magnitude(type, negative);
+}
+
+/* ---- Reading ---- */
+
+/* A number in its parts. Its digits run from `start` to `end`, where any suffix begins. */
+typedef struct number {
+    forms_span word;
+    const char *start, *end;
+    bool negative, hexadecimal;
+    kernel_type type;
+} number;
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static bool has_any(const char *start, const char *end, const char *characters) {
+    while (start < end && !strchr(characters, *start))
+        start++;
+    return start < end;
+}
+
+static number split_number(forms_span word) {
+    number n = {word, word.text, word.text + word.length, .negative = *word.text == '-'};
+    n.start += *n.start == '-' || *n.start == '+';
+    n.hexadecimal = n.start[0] == '0' && (n.start[1] | 0x20) == 'x';
+    /* In 0x1f32 every character is a digit: a hexadecimal float needs its exponent. */
+    bool may_be_float = !n.hexadecimal || has_any(n.start, n.end, "pP");
+    for (kernel_type type = KERNEL_I8; type <= (may_be_float ? KERNEL_F64 : KERNEL_U64); type++) {
+        const char *suffix = kernel_type_name(type);
+        size_t length = strlen(suffix);
+        if ((size_t)(n.end - n.start) > length && memcmp(n.end - length, suffix, length) == 0) {
+            n.end -= length;
+            n.type = type;
+            return n;
+        }
+    }
+    bool is_float = n.hexadecimal ? may_be_float : has_any(n.start, n.end, ".eEn");
+    n.type = is_float ? KERNEL_F64 : KERNEL_I64;
+    return n;
+}
+
+static bool is_special(const number *n, const char *name) {
+    return forms_span_is((forms_span){n->start, (size_t)(n->end - n->start)}, name);
+}
+
+bool forms_is_constant(forms_span word) {
+    if (is_digit(*word.text) || strchr("+-.", *word.text) || forms_span_is(word, "true") ||
+        forms_span_is(word, "false"))
+        return true;
+    if (strncmp(word.text, "inf", 3) != 0 && strncmp(word.text, "nan", 3) != 0)
+        return false;
+    number n = split_number(word);
+    return n.end == n.start + 3 || n.start[3] == '.';
+}
+
+static bool malformed(const forms_source *source, const number *n) {
+    return forms_fail(source, n->word.text,
+                      "'%.*s' is not a constant; constants look like -7, 0xffu32, 2.5 or 1e-3f32",
+                      FORMS_SHOW(n->word));
+}
+
+static bool read_integer(const forms_source *source, const number *n, uint64_t *bits) {
+    char *end;
+    errno = 0;
+    uint64_t magnitude = strtoull(n->start, &end, n->hexadecimal ? 16 : 10);
+    if (!is_digit(*n->start) || end != n->end)
+        return malformed(source, n);
+    if (errno == ERANGE || !forms_holds(n->type, n->negative, magnitude))
+        return forms_fail(
+            source, n->word.text, "%.*s is out of range: %s holds %s%" PRIu64 " to %" PRIu64,
+            FORMS_SHOW(n->word), kernel_type_name(n->type), vm_is_signed(n->type) ? "-" : "",
+            largest_magnitude(n->type, true), largest_magnitude(n->type, false));
+    *bits = vm_wrap(n->type, n->negative ? -magnitude : magnitude);
+    return true;
+}
+
+/* An f32 is rounded once, from the digits; widening it and narrowing it again is exact. */
+static uint64_t convert_digits(kernel_type type, const char *text, char **end) {
+    return vm_float_bits(type, type == KERNEL_F32 ? strtof(text, end) : strtod(text, end));
+}
+
+static bool read_payload(const forms_source *source, const number *n, uint64_t *bits) {
+    const char *digits = n->start + strlen("nan.");
+    char *end;
+    uint64_t fraction = strtoull(digits, &end, 10);
+    *bits = infinity_bits(n->type) | fraction;
+    return (is_digit(*digits) && end == n->end && fraction && fraction <= fraction_mask(n->type)) ||
+           forms_fail(source, n->word.text, "the payload of an %s NaN is from 1 to %" PRIu64,
+                      kernel_type_name(n->type), fraction_mask(n->type));
+}
+
+static bool read_magnitude(const forms_source *source, const number *n, uint64_t *bits) {
+    if (is_special(n, "inf") || is_special(n, "nan")) {
+        *bits = infinity_bits(n->type) | (*n->start == 'n' ? quiet_bit(n->type) : 0);
+        return true;
+    }
+    if (strncmp(n->start, "nan.", strlen("nan.")) == 0)
+        return read_payload(source, n, bits);
+    char *end;
+    host_state host = enter_plain_numbers();
+    errno = 0;
+    *bits = convert_digits(n->type, n->start, &end);
+    bool lost = errno == ERANGE && (*bits == 0 || *bits == infinity_bits(n->type));
+    restore_host(host);
+    if (!(is_digit(*n->start) || *n->start == '.') || end != n->end)
+        return malformed(source, n);
+    return !lost ||
+           forms_fail(source, n->word.text, "%.*s is out of range: as an %s it would be %s",
+                      FORMS_SHOW(n->word), kernel_type_name(n->type), *bits ? "inf" : "0");
+}
+
+bool forms_read_constant(const forms_source *source, forms_span word, forms_constant *constant) {
+    if (forms_span_is(word, "true") || forms_span_is(word, "false")) {
+        *constant = (forms_constant){KERNEL_BOOL, *word.text == 't'};
+        return true;
+    }
+    number n = split_number(word);
+    *constant = (forms_constant){n.type, 0};
+    if (vm_is_integer(n.type))
+        return read_integer(source, &n, &constant->bits);
+    if (!read_magnitude(source, &n, &constant->bits))
+        return false;
+    constant->bits |= n.negative ? sign_bit(n.type) : 0;
+    return true;
+}
+
+/* ---- Writing ---- */
+
+/* The fewest digits that read back as the same bits. */
+static void spell_finite(char *text, size_t size, kernel_type type, uint64_t bits) {
+    host_state host = enter_plain_numbers();
+    double value = vm_float_value(type, bits);
+    int digits = 0;
+    do
+        snprintf(text, size, "%.*g", ++digits, value);
+    while (digits < DBL_DECIMAL_DIG && convert_digits(type, text, NULL) != bits);
+    if (value < 1e7 && value == floor(value)) /* 100.0 rather than 100 or 1e+02 */
+        snprintf(text, size, "%.1f", value);
+    else if (!strpbrk(text, ".e"))
+        text_append(text, size, ".0");
+    restore_host(host);
+}
+
+static void spell_magnitude(char *text, size_t size, kernel_type type, uint64_t bits) {
+    uint64_t fraction = bits & fraction_mask(type);
+    if (bits < infinity_bits(type))
+        spell_finite(text, size, type, bits);
+    else if (fraction == 0 || fraction == quiet_bit(type))
+        snprintf(text, size, "%s", fraction ? "nan" : "inf");
+    else
+        snprintf(text, size, "nan.%" PRIu64, fraction);
+}
+
+forms_spelling forms_spell_constant(forms_constant constant) {
+    forms_spelling spelling = {"-"};
+    char *text = spelling.text;
+    size_t size = sizeof spelling.text;
+    kernel_type type = constant.type;
+    if (type == KERNEL_BOOL) {
+        snprintf(text, size, "%s", constant.bits ? "true" : "false");
+    } else if (vm_is_float(type)) {
+        bool negative = constant.bits & sign_bit(type);
+        spell_magnitude(text + negative, size - negative, type, constant.bits & ~sign_bit(type));
+    } else if (vm_is_signed(type)) {
+        snprintf(text, size, "%" PRId64, vm_extend(type, constant.bits));
+    } else {
+        snprintf(text, size, "%" PRIu64, constant.bits);
+    }
+    if (type != KERNEL_BOOL && type != KERNEL_I64 && type != KERNEL_F64)
+        text_append(text, size, "%s", kernel_type_name(type));
+    return spelling;
+}
