@@ -1,0 +1,23 @@
+sources += files('arithmetic.c', 'compute.c', 'control.c', 'effects.c', 'host.c', 'interpreter.c',
+  'lanes.c', 'library.c', 'memory.c', 'print.c')
+
+# The routines are compiled once for each instruction set, under SLEEF's name for it.
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets = {
+    'sse2': [['exact.c', 'maths.c'], ['-mno-avx']],
+    'avx2': [['exact.c', 'maths.c'], ['-mavx2', '-mfma', '-mbmi2', '-mno-avx512f']],
+    'avx512f': [['maths.c'], ['-mavx512f']],
+  }
+else
+  instruction_sets = {'advsimd': [['exact.c', 'maths.c'], []]}
+endif
+
+foreach isa, build : instruction_sets
+  dependencies += declare_dependency(link_with: static_library('routines_' + isa, build[0],
+    include_directories: all_headers,
+    dependencies: dependency('sleef'),
+    c_args: arguments + build[1] + ['-DISA=' + isa, '-ftree-vectorize', '-fno-trapping-math'],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ))
+endforeach

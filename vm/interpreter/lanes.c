@@ -1,0 +1,148 @@
+/* The storage of lanes, and the passages between ramps, lanes and masks. */
+#include "vm/interpreter/batch.h"
+
+#include <string.h>
+
+enum {
+    CACHE_LINE = 64,
+    VECTOR_LANES = 32, /* the most that one turn of a routine's loop handles */
+};
+
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
+vm_lanes *vm_new_lanes(vm_batch *batch) {
+    vm_lanes *lanes = batch->free_lanes;
+    if (lanes) {
+        batch->free_lanes = lanes->next_free;
+    } else {
+        size_t size = sizeof *lanes + CACHE_LINE + batch->capacity * sizeof(uint64_t);
+        lanes = arena_array(&batch->memory, 1, size);
+        if (!lanes) {
+            vm_trap_memory(batch);
+            return NULL;
+        }
+        lanes->bytes = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % CACHE_LINE;
+    }
+    lanes->references = 1;
+    return lanes;
+}
+
+/* A share in lanes that all hold the same bits, or NULL. */
+static vm_lanes *repeat(vm_batch *batch, uint64_t bits, size_t size) {
+    uint64_t pattern = bits;
+    for (size_t width = 8 * size; width < 64; width *= 2)
+        pattern |= pattern << width;
+    uint64_t hash = pattern * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+    struct vm_repeat *known = &batch->repeats[hash % VM_REPEATS];
+    if (!known->lanes || known->pattern != pattern || known->size < size) {
+        vm_release(batch, known->lanes);
+        *known = (struct vm_repeat){pattern, size, vm_new_lanes(batch)};
+        if (!known->lanes)
+            return NULL;
+        batch->exact->ramp((lane_U64 *)known->lanes->bytes, pattern, 0,
+                           (batch->capacity * size + 7) / 8);
+    }
+    known->lanes->references++;
+    return known->lanes;
+}
+
+bool vm_spread(vm_batch *batch, vm_value *value, size_t size) {
+    if (value->lanes)
+        return true;
+    vm_lanes *lanes = value->slope ? vm_new_lanes(batch) : repeat(batch, value->base, size);
+    if (lanes && value->slope)
+        batch->exact->ramp((lane_U64 *)lanes->bytes, value->base, value->slope, batch->count);
+    *value = (vm_value){.lanes = lanes};
+    return lanes != NULL;
+}
+
+uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane) {
+    if (!value->lanes)
+        return value->base + lane * value->slope;
+    uint64_t bits = 0;
+    memcpy(&bits, value->lanes->bytes + lane * size, size);
+    return bits;
+}
+
+/* Makes a value the sole owner of its lanes. */
+static bool own(vm_batch *batch, vm_value *value, size_t size) {
+    if (!vm_spread(batch, value, size))
+        return false;
+    if (value->lanes->references == 1)
+        return true;
+    vm_lanes *copy = vm_new_lanes(batch);
+    if (!copy)
+        return false;
+    memcpy(copy->bytes, value->lanes->bytes, batch->count * size);
+    vm_release(batch, value->lanes);
+    value->lanes = copy;
+    return true;
+}
+
+/* Eight bools as the bits of one byte, and back. No two partial products meet, so none carries. */
+static uint64_t pack(uint64_t bools) {
+    return (bools & EVERY_BYTE) * UINT64_C(0x0102040810204080) >> 56;
+}
+
+static uint64_t unpack(uint8_t bits) {
+    uint64_t one_each = bits * EVERY_BYTE & UINT64_C(0x8040201008040201);
+    return (one_each + 0x7f * EVERY_BYTE) >> 7 & EVERY_BYTE;
+}
+
+static bool make_flags(vm_batch *batch) {
+    if (batch->flags)
+        return true;
+    batch->flags = vm_new_lanes(batch);
+    if (!batch->flags)
+        return false;
+    lane_U64 *bools = (lane_U64 *)batch->flags->bytes;
+    const uint8_t *bits = (const uint8_t *)batch->active.words;
+    for (size_t i = batch->begin / 8, end = (batch->end + 7) / 8; i < end; i++)
+        bools[i] = unpack(bits[i]);
+    return true;
+}
+
+void vm_merge(vm_batch *batch, vm_value *target, vm_value value, size_t size) {
+    if (!vm_is_same(target, &value) && own(batch, target, size) && vm_spread(batch, &value, size)) {
+        unsigned char *to = target->lanes->bytes;
+        const unsigned char *from = value.lanes->bytes;
+        size_t first = batch->first, begin = batch->begin;
+        if (batch->dense)
+            memcpy(to + first * size, from + first * size, (batch->last + 1 - first) * size);
+        else if (make_flags(batch))
+            batch->exact->merge[size](to + begin * size, from + begin * size,
+                                      batch->flags->bytes + begin, NULL, batch->end - begin);
+    }
+    vm_release(batch, value.lanes);
+}
+
+vm_mask vm_where(vm_batch *batch, vm_value condition) {
+    vm_mask mask = {{0}};
+    if (!condition.lanes)
+        return condition.base ? batch->active : mask;
+    const lane_U64 *bools = (const lane_U64 *)condition.lanes->bytes;
+    for (size_t w = batch->first / 64; w <= batch->last / 64; w++) {
+        uint64_t word = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            word |= pack(bools[8 * w + i]) << 8 * i;
+        mask.words[w] = word & batch->active.words[w];
+    }
+    vm_release(batch, condition.lanes);
+    return mask;
+}
+
+void vm_activate(vm_batch *batch, vm_mask mask) {
+    if (vm_mask_equal(mask, batch->active))
+        return;
+    batch->active = mask;
+    batch->first = vm_mask_next(&mask, 0);
+    batch->last = vm_mask_last(&mask);
+    batch->dense = vm_mask_equal(mask, vm_mask_range(batch->first, batch->last + 1));
+    batch->begin = batch->first / VECTOR_LANES * VECTOR_LANES;
+    batch->end = (batch->last / VECTOR_LANES + 1) * VECTOR_LANES;
+    if (batch->end > batch->count)
+        batch->end = batch->count;
+    vm_release(batch, batch->flags);
+    batch->flags = NULL;
+}

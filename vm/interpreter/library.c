@@ -1,0 +1,131 @@
+/* The LIBRARY opcodes in bytecode, each assembled for a type when that is first needed. The code
+ * has no branches, since it is inlined and vectorised, and never leads back to its own opcode. */
+#include "vm/library.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* A capital T stands for the type's name, so 1T is a constant of it. */
+typedef struct definition {
+    const char *any;
+    const char *floats; /* if they need code of their own */
+} definition;
+
+#define UNARY "function f(a: T) -> T\n"
+#define BINARY "function f(a: T, b: T) -> T\n"
+#define TEST "function f(a: T) -> bool\n"
+
+/* Whether the remainder r of a truncating division must move to take the sign of b. */
+#define SIGNS_DIFFER " $r 0T ne  $r 0T lt  $b 0T lt  ne  and "
+
+// clang-format off
+static const definition definitions[] = {
+    [KERNEL_OP_ROTR] = {BINARY "$a $b neg rotl end"},
+    [KERNEL_OP_CTZ] = {UNARY "$a 1T sub  $a not  and popcount end"},
+
+    /* Both kinds of result are `wide` with its low `cut` bits rounded off. For a normal one that is
+     * the f32 with its exponent rebased; for a denormal one, the f32's significand. */
+    [KERNEL_OP_TO_F16] = {
+        "function f(a: f32) -> u16\n"
+        "var size: u32, normal: bool, wide: u32, cut: u32\n"
+        "$a abs bitcast u32  set $size\n"
+        "$size 0x38800000u32 ge  set $normal\n"
+        "$size 0x38000000u32 sub  $size 0x7fffffu32 and 0x800000u32 or  $normal select  set $wide\n"
+        "13u32  126u32 $size 23u32 shr sub 25u32 min  $normal select  set $cut\n"
+        "$size 13u32 shr 0x3ffu32 and 0x7e00u32 or\n"
+        "$wide  1u32 $cut 1u32 sub shl 1u32 sub add  $wide $cut shr 1u32 and add\n"
+        "    $cut shr  0x7c00u32 min\n"
+        "$size 0x7f800000u32 gt  select\n"
+        "$a bitcast u32 16u32 shr 0x8000u32 and  or  convert u16 end"},
+    [KERNEL_OP_FROM_F16] = {
+        "function f(a: u16) -> f32\n"
+        "var size: u32\n"
+        "$a convert u32 0x7fffu32 and  set $size\n"
+        "$size bitcast i32 convert f32 0x1p-24f32 mul bitcast u32\n"
+        "$size 13u32 shl  0x38000000u32 0x70000000u32 $size 0x7c00u32 lt select  add\n"
+        "$size 0x400u32 lt  select\n"
+        "$a convert u32 0x8000u32 and 16u32 shl  or  bitcast f32 end"},
+    [KERNEL_OP_TO_BF16] = {
+        "function f(a: f32) -> u16\n"
+        "var bits: u32\n"
+        "$a bitcast u32  set $bits\n"
+        "$bits 0x400000u32 or\n"
+        "$bits 0x7fffu32 add  $bits 16u32 shr 1u32 and add\n"
+        "$bits 0x7fffffffu32 and 0x7f800000u32 gt  select\n"
+        "16u32 shr convert u16 end"},
+    [KERNEL_OP_FROM_BF16] = {
+        "function f(a: u16) -> f32\n"
+        "$a convert u32 16u32 shl bitcast f32 end"},
+
+    [KERNEL_OP_ROUND] = {
+        UNARY "var whole: T\n"
+        "$a trunc  set $whole\n"
+        "$whole 1T $a copysign add  $whole  $a $whole sub abs 0.5T ge  select end"},
+
+    /* For floats, (a - r) / b is within rounding error of the whole number that is wanted. */
+    [KERNEL_OP_FLOOR_DIV] = {
+        BINARY "var q: T, r: T\n"
+        "$a $b div  set $q\n"
+        "$a $q $b mul sub  set $r\n"
+        "$q" SIGNS_DIFFER "convert T sub end",
+
+        BINARY "var q: T, r: T, whole: T\n"
+        "$a $b fmod  set $r\n"
+        "$a $r sub $b div" SIGNS_DIFFER "convert T sub  set $q\n"
+        "$q floor  set $whole\n"
+        "$a $b div\n"
+        "    0T $a $b div copysign\n"
+        "    $whole  $q $whole sub 0.5T gt convert T  add\n"
+        "    $q 0T eq  select\n"
+        "$b 0T eq  select end"},
+    [KERNEL_OP_FLOOR_MOD] = {
+        BINARY "var r: T\n"
+        "$a $b rem  set $r\n"
+        "$r $b add  $r" SIGNS_DIFFER "select end",
+
+        BINARY "var r: T\n"
+        "$a $b fmod  set $r\n"
+        "$r $b add  $r" SIGNS_DIFFER "select  $b copysign end"},
+
+    [KERNEL_OP_FMIN] = {BINARY "$b  $a $b min  $a is_nan  select end"},
+    [KERNEL_OP_FMAX] = {BINARY "$b  $a $b max  $a is_nan  select end"},
+    [KERNEL_OP_RSQRT] = {UNARY "1T $a sqrt div end"},
+    [KERNEL_OP_IS_NAN] = {TEST "$a $a ne end"},
+    [KERNEL_OP_IS_INF] = {TEST "$a abs infT eq end"},
+    [KERNEL_OP_IS_FINITE] = {TEST "$a abs infT lt end"},
+};
+// clang-format on
+
+static kernel_module *assemble(kernel_op op, kernel_type type) {
+    const definition *found = &definitions[op];
+    const char *name = kernel_type_name(type);
+    char text[1024];
+    char *end = text;
+    for (const char *c = found->floats && vm_is_float(type) ? found->floats : found->any; *c; c++) {
+        assert(end + strlen(name) < text + sizeof text);
+        if (*c == 'T')
+            end = stpcpy(end, name);
+        else
+            *end++ = *c;
+    }
+    kernel_module *module = kernel_module_parse(text, (size_t)(end - text), vm_opcodes[op].name);
+    for (uint32_t i = 0; module && i < module->functions.at->steps.count; i++)
+        module->functions.at->steps.at[i].line = 0;
+    return module;
+}
+
+const vm_function *vm_library_function(kernel_op op, kernel_type type) {
+    /* No lock, which a fork could leave held: threads that race each assemble, and one wins. */
+    static _Atomic(kernel_module *) modules[COUNT_OF(definitions)][KERNEL_F64 + 1];
+    assert(vm_opcodes[op].kind == VM_KIND_LIBRARY && vm_is_scalar(type));
+    kernel_module *module = modules[op][type];
+    if (module)
+        return module->functions.at;
+    kernel_module *made = assemble(op, type);
+    if (!made)
+        return NULL;
+    if (atomic_compare_exchange_strong(&modules[op][type], &module, made))
+        return made->functions.at;
+    kernel_module_free(made);
+    return module->functions.at;
+}

@@ -1,0 +1,154 @@
+/* The MATH opcodes: SLEEF's deterministic vector functions, with libm in long double for the lanes
+ * that lie outside what SLEEF gets right. The file is compiled once for each instruction set. */
+#include "vm/interpreter/routines.h"
+
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
+#include <sleef.h>
+#include <string.h>
+
+/* SLEEF names a function by whether it uses FMA, its lanes, its accuracy and its instructions. */
+#if defined(__AVX512F__)
+typedef __m512 vector_F32;
+typedef __m512d vector_F64;
+#define SLEEF_F32(name, accuracy) Sleef_finz_##name##f16_##accuracy##avx512f
+#define SLEEF_F64(name, accuracy) Sleef_finz_##name##d8_##accuracy##avx512f
+#elif defined(__AVX2__)
+typedef __m256 vector_F32;
+typedef __m256d vector_F64;
+#define SLEEF_F32(name, accuracy) Sleef_finz_##name##f8_##accuracy##avx2
+#define SLEEF_F64(name, accuracy) Sleef_finz_##name##d4_##accuracy##avx2
+#elif defined(__x86_64__)
+typedef __m128 vector_F32;
+typedef __m128d vector_F64;
+#define SLEEF_F32(name, accuracy) Sleef_cinz_##name##f4_##accuracy##sse2
+#define SLEEF_F64(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
+#else
+typedef float32x4_t vector_F32;
+typedef float64x2_t vector_F64;
+#define SLEEF_F32(name, accuracy) Sleef_finz_##name##f4_##accuracy##advsimd
+#define SLEEF_F64(name, accuracy) Sleef_finz_##name##d2_##accuracy##advsimd
+#endif
+
+/* These two serve the conditions below, where a and b are a lane's operands. */
+#define BY_TYPE(f32, f64) _Generic(a, float: (float)(f32), double: (f64))
+#define ABS(x) _Generic(a, float: fabsf, double: fabs)(x)
+
+/* X(opcode, function, arity, accuracy, accuracy under fast math, when libm takes the lane) */
+// clang-format off
+#define FUNCTIONS(X) \
+    X(EXP,       exp,       1, u10, u10, false) \
+    X(EXP2,      exp2,      1, u10, u35, false) \
+    X(EXP10,     exp10,     1, u10, u35, false) \
+    X(EXPM1,     expm1,     1, u10, u10, false) \
+    X(LOG,       log,       1, u10, u35, false) \
+    X(LOG2,      log2,      1, u10, u35, false) \
+    X(LOG10,     log10,     1, u10, u10, false) \
+    X(LOG1P,     log1p,     1, u10, u10, false) \
+    X(POW,       pow,       2, u10, u10, false) \
+    X(CBRT,      cbrt,      1, u10, u35, false) \
+    X(HYPOT,     hypot,     2, u05, u35, false) \
+    X(SIN,       sin,       1, u10, u35, false) \
+    X(COS,       cos,       1, u10, u35, false) \
+    X(TAN,       tan,       1, u10, u35, false) \
+    X(ASIN,      asin,      1, u10, u35, false) \
+    X(ACOS,      acos,      1, u10, u35, false) \
+    X(ATAN,      atan,      1, u10, u35, false) \
+    X(ATAN2,     atan2,     2, u10, u35, false) \
+    X(SINH,      sinh,      1, u10, u35, false) \
+    X(COSH,      cosh,      1, u10, u35, false) \
+    X(TANH,      tanh,      1, u10, u35, false) \
+    X(ASINH,     asinh,     1, u10, u10, false) \
+    X(ACOSH,     acosh,     1, u10, u10, false) \
+    X(ATANH,     atanh,     1, u10, u10, false) \
+    X(ERF,       erf,       1, u10, u10, false) \
+    X(ERFC,      erfc,      1, u15, u15, false) \
+    X(TGAMMA,    tgamma,    1, u10, u10, false) \
+    X(LGAMMA,    lgamma,    1, u10, u10, false) \
+    X(FMOD,      fmod,      2,    ,    , false) \
+    X(REMAINDER, remainder, 2,    ,    , false)
+// clang-format on
+
+/* The plain lgammal writes a global. */
+#define lgammal(x) lgammal_r(x, &(int){0})
+
+#define OPERANDS_1(a, b) a
+#define OPERANDS_2(a, b) a, b
+#define SECOND_1(a, b) a
+#define SECOND_2(a, b) b
+#define CALL(function, ...) function(__VA_ARGS__)
+
+/* Applies a vector function. The last vector is filled up with copies of a lane that exists. */
+#define DEFINE_APPLY(T, arity)                                                                     \
+    static void apply_##arity##_##T(vector_##T function(OPERANDS_##arity(vector_##T, vector_##T)), \
+                                    lane_##T *out, const lane_##T *a, const lane_##T *b,           \
+                                    size_t count) {                                                \
+        enum { WIDTH = sizeof(vector_##T) / sizeof *out };                                         \
+        vector_##T x = {0}, y = {0}, result;                                                       \
+        for (; count >= WIDTH; count -= WIDTH, out += WIDTH, a += WIDTH, b += WIDTH) {             \
+            memcpy(&x, a, sizeof x);                                                               \
+            memcpy(&y, b, sizeof y);                                                               \
+            result = function(OPERANDS_##arity(x, y));                                             \
+            memcpy(out, &result, sizeof result);                                                   \
+        }                                                                                          \
+        if (count == 0)                                                                            \
+            return;                                                                                \
+        _Pragma("GCC unroll 16") for (size_t i = 0; i < WIDTH; i++) {                              \
+            x[i] = a[i < count ? i : 0];                                                           \
+            y[i] = b[i < count ? i : 0];                                                           \
+        }                                                                                          \
+        result = function(OPERANDS_##arity(x, y));                                                 \
+        _Pragma("GCC unroll 16") for (size_t i = 0; i < WIDTH; i++) if (i < count) out[i] =        \
+            result[i];                                                                             \
+    }
+
+DEFINE_APPLY(F32, 1)
+DEFINE_APPLY(F32, 2)
+DEFINE_APPLY(F64, 1)
+DEFINE_APPLY(F64, 2)
+
+/* Redoes the lanes that meet the condition, after one vectorised look for any. The environment is
+ * replaced because, on x86-64, the kernels' floating-point mode does not cover long double. */
+#define DEFINE_PATCH(T, name, arity, condition)                                       \
+    static bool name##_is_hard_##T(lane_##T a, lane_##T b) {                          \
+        (void)a, (void)b;                                                             \
+        return condition;                                                             \
+    }                                                                                 \
+    static void name##_patch_##T(lane_##T *out, const lane_##T *a, const lane_##T *b, \
+                                 size_t count) {                                      \
+        int any = 0;                                                                  \
+        for (size_t i = 0; i < count; i++)                                            \
+            any |= name##_is_hard_##T(a[i], b[i]);                                    \
+        if (!any)                                                                     \
+            return;                                                                   \
+        fenv_t saved;                                                                 \
+        fegetenv(&saved);                                                             \
+        fesetenv(FE_DFL_ENV);                                                         \
+        for (size_t i = 0; i < count; i++)                                            \
+            if (name##_is_hard_##T(a[i], b[i]))                                       \
+                out[i] = (lane_##T)CALL(name##l, OPERANDS_##arity(a[i], b[i]));       \
+        fesetenv(&saved);                                                             \
+    }
+
+#define DEFINE_ROUTINE(T, name, arity, mode, accuracy)                                       \
+    static void name##_##mode##_##T(void *out, const void *a, const void *b, const void *c,  \
+                                    size_t count) {                                          \
+        (void)b, (void)c;                                                                    \
+        apply_##arity##_##T(SLEEF_##T(name, accuracy), out, a, SECOND_##arity(a, b), count); \
+        name##_patch_##T(out, a, SECOND_##arity(a, b), count);                               \
+    }
+
+#define DEFINE_FOR_TYPE(T, name, arity, accuracy, fast_accuracy, condition) \
+    DEFINE_PATCH(T, name, arity, condition)                                 \
+    DEFINE_ROUTINE(T, name, arity, strict, accuracy)                        \
+    DEFINE_ROUTINE(T, name, arity, fast, fast_accuracy)
+
+#define DEFINE(op, ...) DEFINE_FOR_TYPE(F32, __VA_ARGS__) DEFINE_FOR_TYPE(F64, __VA_ARGS__)
+
+FUNCTIONS(DEFINE)
+
+#define ENTRY(op, name, ...) \
+    [KERNEL_OP_##op] = {{name##_strict_F32, name##_fast_F32}, {name##_strict_F64, name##_fast_F64}},
+
+const vm_maths_routines VM_JOIN(vm_maths_, ISA) = {{FUNCTIONS(ENTRY)}};
