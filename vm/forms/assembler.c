@@ -154,27 +154,27 @@ static bool parse_module(forms_parser *parser) {
     while (parser->lexer.token.kind != FORMS_END_OF_TEXT)
         if (!(is_directive(parser) ? parse_directive(parser) : parse_function(parser)))
             return false;
-    if (parser->source)
-        parser->module->source = parser->source;
     return resolve_calls(parser);
 }
 
-/* Verifies the module, and turns the verifier's "source:line: " into a place in the text. */
+/* Verifies the module, and turns the verifier's "source:line: " into a place in the text. The
+ * module gets its source only afterwards, so that the place is easy to tell from the rest. */
 static bool verify(const forms_parser *parser) {
-    kernel_status status = vm_verify(parser->module);
+    kernel_module *module = parser->module;
+    const char *source = parser->source ? parser->source : module->source;
+    module->source = "";
+    kernel_status status = vm_verify(module);
+    module->source = source;
     if (status != KERNEL_ERROR_MODULE)
         return status == KERNEL_OK;
     const kernel_error *error = kernel_last_error();
-    const char *source = parser->module->source;
-    const char *after_place =
-        strstr(error->message + strnlen(error->message, strlen(source)), ": ");
-    char origin[160] = "";
+    char origin[128] = "";
     if (parser->has_line && error->line)
         text_append(origin, sizeof origin, " (from %.*s:%u)", FORMS_SHOW(forms_span_of(source)),
                     (unsigned)error->line);
     const char *at = parser->lexer.source.text + (error->column ? error->column - 1 : 0);
-    return forms_fail(&parser->lexer.source, at, "%s%s",
-                      after_place ? after_place + 2 : error->message, origin);
+    const char *cause = error->message + strspn(error->message, ":0123456789");
+    return forms_fail(&parser->lexer.source, at, "%s%s", cause + (*cause == ' '), origin);
 }
 
 kernel_module *forms_assemble(const char *text, size_t size, const char *name) {

@@ -1,6 +1,7 @@
 /* The C library converts the digits; this file settles the type, the range and the environment. */
 #include "vm/forms/constant.h"
 
+#include "support/number.h"
 #include "vm/cpu.h"
 #include "vm/type.h"
 
@@ -9,7 +10,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <locale.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ typedef struct host_state {
     locale_t locale;
 } host_state;
 
-/* On x86-64, strtod and printf take their rounding from the x87 unit, which kernels never use and
+/* On x86-64, strtod takes its rounding from the x87 unit, which kernels never use and
  * vm_float_enter therefore leaves alone. The "C" locale is static, and so always there. */
 static host_state enter_plain_numbers(void) {
     host_state host = {.mode = vm_float_enter()};
@@ -193,27 +193,10 @@ bool forms_read_constant(const forms_source *source, forms_span word, forms_cons
 
 /* ---- Writing ---- */
 
-/* The fewest digits that read back as the same bits. */
-static void spell_finite(char *text, size_t size, kernel_type type, uint64_t bits) {
-    host_state host = enter_plain_numbers();
-    double value = vm_float_value(type, bits);
-    int digits = 0;
-    do
-        snprintf(text, size, "%.*g", ++digits, value);
-    while (digits < DBL_DECIMAL_DIG && convert_digits(type, text, NULL) != bits);
-    if (value < 1e7 && value == floor(value)) /* 100.0 rather than 100 or 1e+02 */
-        snprintf(text, size, "%.1f", value);
-    else if (!strpbrk(text, ".e"))
-        text_append(text, size, ".0");
-    restore_host(host);
-}
-
 static void spell_magnitude(char *text, size_t size, kernel_type type, uint64_t bits) {
     uint64_t fraction = bits & fraction_mask(type);
-    if (bits < infinity_bits(type))
-        spell_finite(text, size, type, bits);
-    else if (fraction == 0 || fraction == quiet_bit(type))
-        snprintf(text, size, "%s", fraction ? "nan" : "inf");
+    if (bits <= infinity_bits(type) || fraction == quiet_bit(type))
+        snprintf(text, size, "%.32s", number_format_float(type, bits).text);
     else
         snprintf(text, size, "nan.%" PRIu64, fraction);
 }

@@ -1,0 +1,182 @@
+/* The builder's lifetime, its sticky error, and its declarations. */
+#include "vm/forms/builder.h"
+
+#include "vm/forms/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool builder_fail(kernel_builder *builder, const char *format, ...) {
+    if (!builder_is_sound(builder))
+        return false;
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    builder->error = (kernel_error){.status = KERNEL_ERROR_MODULE, .line = (int)builder->line};
+    text_append(builder->error.message, sizeof builder->error.message, "%.400s:%u: %s",
+                builder->module->source, builder->line, cause);
+    return false;
+}
+
+bool builder_allocated(kernel_builder *builder, bool worked) {
+    if (!worked && builder_is_sound(builder)) {
+        error_out_of_memory();
+        builder->error = *kernel_last_error();
+    }
+    return worked;
+}
+
+const char *builder_copy(kernel_builder *builder, const char *string, const char *what) {
+    if (!string) {
+        builder_fail(builder, "%s is NULL", what);
+        return NULL;
+    }
+    const char *copy = arena_string(&builder->module->memory, string, strlen(string));
+    builder_allocated(builder, copy);
+    return copy;
+}
+
+vm_function *builder_function(kernel_builder *builder, kernel_function function) {
+    if (builder_is_sound(builder) && function.id - 1 < builder->module->functions.count)
+        return &builder->module->functions.at[function.id - 1];
+    builder_fail(builder, "the function is not one that this builder declared");
+    return NULL;
+}
+
+/* ---- Declarations ---- */
+
+void kernel_builder_line(kernel_builder *builder, int line) {
+    if (line < 0)
+        builder_fail(builder, "the line %d is negative; lines count from 1", line);
+    else if (builder)
+        builder->line = (uint32_t)line;
+}
+
+static kernel_function declare(kernel_builder *builder, vm_role role, const char *name,
+                               bool fast_math) {
+    if (!builder_is_sound(builder))
+        return (kernel_function){0};
+    kernel_module *module = builder->module;
+    vm_function function = {.name = builder_copy(builder, name, "a function's name"),
+                            .role = role,
+                            .fast_math = fast_math,
+                            .line = builder->line};
+    builder_allocated(builder, VECTOR_PUSH(&module->memory, &module->functions, function));
+    return (kernel_function){module->functions.count};
+}
+
+kernel_function kernel_declare_kernel(kernel_builder *builder, const char *name, bool fast_math) {
+    return declare(builder, VM_KERNEL, name, fast_math);
+}
+
+kernel_function kernel_declare_function(kernel_builder *builder, const char *name) {
+    return declare(builder, VM_FUNCTION, name, false);
+}
+
+kernel_function kernel_declare_host(kernel_builder *builder, const char *name) {
+    return declare(builder, VM_HOST, name, false);
+}
+
+static vm_type make_type(kernel_builder *builder, kernel_type element, int rank) {
+    if (rank < 0 || rank > KERNEL_MAX_RANK)
+        builder_fail(builder, "the rank %d is not from 0 to %d", rank, KERNEL_MAX_RANK);
+    return (vm_type){builder_element(element), (uint8_t)rank, VM_GLOBAL};
+}
+
+kernel_variable kernel_add_variable(kernel_builder *builder, kernel_function function,
+                                    const char *name, kernel_type type, int rank) {
+    vm_function *owner = builder_function(builder, function);
+    if (!owner)
+        return (kernel_variable){0};
+    vm_variable variable = {.name = name ? builder_copy(builder, name, "a name") : NULL,
+                            .type = make_type(builder, type, rank)};
+    builder_allocated(builder, VECTOR_PUSH(&builder->module->memory, &owner->variables, variable));
+    return (kernel_variable){function.id, owner->variables.count};
+}
+
+kernel_variable kernel_add_parameter(kernel_builder *builder, kernel_function function,
+                                     const char *name, kernel_type type, int rank) {
+    vm_function *owner = builder_function(builder, function);
+    if (owner && owner->parameter_count++ < owner->variables.count)
+        builder_fail(builder, "the parameters of '%s' must come before its variables", owner->name);
+    return kernel_add_variable(builder, function, name, type, rank);
+}
+
+void kernel_add_result(kernel_builder *builder, kernel_function function, kernel_type type,
+                       int rank) {
+    vm_function *owner = builder_function(builder, function);
+    if (owner)
+        builder_allocated(builder, VECTOR_PUSH(&builder->module->memory, &owner->results,
+                                               make_type(builder, type, rank)));
+}
+
+/* ---- Lifetime ---- */
+
+kernel_builder *kernel_builder_create(const char *source) {
+    kernel_builder *builder = calloc(1, sizeof *builder);
+    if (builder)
+        builder->module = vm_module_create(source ? source : "module");
+    if (builder && builder->module)
+        return builder;
+    free(builder);
+    error_out_of_memory();
+    return NULL;
+}
+
+void kernel_builder_free(kernel_builder *builder) {
+    if (!builder)
+        return;
+    kernel_module_free(builder->module);
+    arena_free(&builder->scratch);
+    free(builder);
+}
+
+/* Calls the nameless variables _1, _2 and so on, passing over names that are taken. */
+static bool name_variables(kernel_builder *builder, vm_function *function) {
+    vm_variable *variables = function->variables.at;
+    forms_names taken = {0};
+    for (uint32_t i = 0; i < function->variables.count; i++)
+        if (variables[i].name && *variables[i].name == '_' &&
+            !forms_names_set(&builder->scratch, &taken, forms_span_of(variables[i].name), 1))
+            return builder_allocated(builder, false);
+    for (uint32_t i = 0, number = 0; i < function->variables.count; i++) {
+        if (variables[i].name)
+            continue;
+        char name[16];
+        do
+            snprintf(name, sizeof name, "_%u", ++number);
+        while (forms_names_get(&taken, forms_span_of(name)));
+        variables[i].name = builder_copy(builder, name, "a name");
+    }
+    return builder_is_sound(builder);
+}
+
+static void complete(kernel_builder *builder) {
+    kernel_module *module = builder->module;
+    for (uint32_t i = 0; i < module->functions.count && builder_is_sound(builder); i++) {
+        vm_function *function = &module->functions.at[i];
+        builder->line = function->line;
+        if (builder->body.id == i + 1)
+            builder_fail(builder, "the body of '%s' needs kernel_end_body", function->name);
+        else if (function->role != VM_HOST && !function->code.count)
+            builder_fail(builder, "'%s' is declared, but has no body", function->name);
+        else
+            name_variables(builder, function);
+    }
+}
+
+kernel_module *kernel_builder_finish(kernel_builder *builder) {
+    if (!builder)
+        return NULL;
+    complete(builder);
+    kernel_module *module = NULL;
+    if (!builder_is_sound(builder))
+        *error_current() = builder->error;
+    else if (vm_verify(builder->module) == KERNEL_OK)
+        module = vm_module_retain(builder->module);
+    kernel_builder_free(builder);
+    return module;
+}
