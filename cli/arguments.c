@@ -1,0 +1,286 @@
+/* Matches the words of `run` to parameters, decides which files are read and which written, and
+ * sees to it that no input is replaced without --overwrite. */
+#include "cli/arguments.h"
+
+#include "cli/values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* ---- Matching words to parameters ---- */
+
+/* As the text form spells it: "f32" or "f32[,]". */
+static npy_text type_text(const kernel_parameter *parameter) {
+    npy_text type;
+    const char *name = kernel_type_name(parameter->type);
+    if (parameter->rank == 0)
+        snprintf(type.text, sizeof type.text, "%s", name);
+    else
+        snprintf(type.text, sizeof type.text, "%s[%.*s]", name, parameter->rank - 1, ",,,,,");
+    return type;
+}
+
+static cli_status show_parameters(const argument_list *list) {
+    fputs(list->count ? "The kernel's parameters are:\n" : "The kernel has no parameters.\n",
+          stderr);
+    for (int i = 0; i < list->count; i++) {
+        static const char *const roles[2][2] = {{"", " (output)"},
+                                                {" (input)", " (input and output)"}};
+        const kernel_parameter *parameter = &list->items[i].parameter;
+        fprintf(stderr, "  %s: %s%s\n", parameter->name, type_text(parameter).text,
+                parameter->rank ? roles[parameter->read][parameter->written] : "");
+    }
+    return CLI_USAGE;
+}
+
+static cli_status list_parameters(argument_list *list, const kernel_instance *kernel) {
+    kernel_parameter parameter;
+    int count = 0;
+    while (kernel_get_parameter(kernel, count, &parameter))
+        count++;
+    list->items = calloc((size_t)count + 1, sizeof *list->items);
+    if (!list->items)
+        return CLI_FAIL("out of memory");
+    for (list->count = 0; list->count < count; list->count++)
+        kernel_get_parameter(kernel, list->count, &list->items[list->count].parameter);
+    return CLI_OK;
+}
+
+static argument *find(const argument_list *list, const char *name, size_t length) {
+    for (int i = 0; i < list->count; i++) {
+        const char *candidate = list->items[i].parameter.name;
+        if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)
+            return &list->items[i];
+    }
+    return NULL;
+}
+
+/* Records NAME=TEXT, which came after the option `letter`, or alone if that is 0. */
+static cli_status match(argument_list *list, int letter, const char *word) {
+    size_t length = strcspn(word, "=");
+    if (!word[length] || !word[length + 1]) {
+        cli_say("'%s' should be NAME=%s", word,
+                letter == OPTION_SHAPE ? "SHAPE" : "FILE.npy, or NAME=VALUE for a scalar");
+        return show_parameters(list);
+    }
+    argument *item = find(list, word, length);
+    if (!item) {
+        cli_say("the kernel has no parameter '%.*s'", (int)length, word);
+        return show_parameters(list);
+    }
+    const char *name = item->parameter.name;
+    if (letter && item->parameter.rank == 0)
+        return CLI_MISUSE("'%s' is a scalar; --out and --shape are for arrays", name);
+    const char **slot = &item->value;
+    if (letter)
+        slot = letter == OPTION_OUT ? &item->out : &item->shape;
+    if (*slot)
+        return CLI_MISUSE("'%s' is given twice: as %s and as %s", name, *slot, word + length + 1);
+    *slot = word + length + 1;
+    return CLI_OK;
+}
+
+static cli_status match_all(argument_list *list, const cli_line *line) {
+    cli_status status = CLI_OK;
+    for (int i = 1; i < line->operand_count && !status; i++)
+        status = match(list, 0, line->operands[i]);
+    for (int i = 0; i < line->option_count && !status; i++) {
+        cli_option option = line->options[i];
+        if (option.letter == OPTION_OUT || option.letter == OPTION_SHAPE)
+            status = match(list, option.letter, option.value);
+    }
+    for (int i = 0; i < list->count && !status; i++) {
+        const argument *item = &list->items[i];
+        if (!item->value && !item->out && !item->shape) {
+            const char *name = item->parameter.name;
+            cli_say("'%s' is missing; add %s=%s", name, name,
+                    item->parameter.rank ? "FILE.npy" : "VALUE");
+            status = show_parameters(list);
+        }
+    }
+    return status;
+}
+
+/* ---- Choosing files ---- */
+
+/* A kernel that never loads from an array may still store to only part of it, so a file that
+ * holds someone's data counts as its input. An earlier output does not. */
+static bool starts_from_file(const argument *item) {
+    if (!item->value || item->shape)
+        return false;
+    if (item->out || item->parameter.read || !item->parameter.written)
+        return true;
+    struct stat file;
+    return stat(item->value, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
+           !npy_is_generated(item->value);
+}
+
+static cli_status choose_files(argument *item) {
+    const kernel_parameter *parameter = &item->parameter;
+    const char *name = parameter->name;
+    if (parameter->rank == 0) {
+        item->source = values_is_file(item->value) ? item->value : NULL;
+        return CLI_OK;
+    }
+    if (!parameter->written && (item->out || (item->shape && item->value)))
+        return CLI_MISUSE("the kernel never writes '%s'; give just %s=FILE.npy", name, name);
+    if (item->value && item->shape && item->out)
+        return CLI_MISUSE("'%s' starts either from %s or as zeros of --shape, not both", name,
+                          item->value);
+    item->source = starts_from_file(item) ? item->value : NULL;
+    if (parameter->written)
+        item->destination = item->out ? item->out : item->value;
+    if (parameter->written && !parameter->read && !item->destination)
+        return CLI_MISUSE("the output '%s' has no file; add %s=FILE.npy", name, name);
+    return CLI_OK;
+}
+
+static cli_status refuse_to_replace(const argument *item, const argument *input) {
+    const char *name = item->parameter.name;
+    if (item != input)
+        return CLI_FAIL("writing '%s' to %s would replace the input %s=%s; name another file, or "
+                        "allow it with --overwrite",
+                        name, item->destination, input->parameter.name, input->source);
+    cli_say("the kernel writes '%s', which would replace the input %s; choose one of:", name,
+            item->source);
+    fprintf(stderr,
+            "  to save the result elsewhere, add  --out %s=FILE.npy\n"
+            "  to update the file in place, add   --overwrite\n",
+            name);
+    if (!item->parameter.read)
+        fprintf(stderr, "  to replace it with a new array, give just  --out %s=%s\n", name,
+                item->source);
+    return CLI_FAILURE;
+}
+
+static cli_status prepare_output(const argument_list *list, argument *item, const cli_line *line) {
+    if (output_same_file(item->destination, line->operands[0]))
+        return CLI_FAIL("writing '%s' to %s would replace the module; name another file",
+                        item->parameter.name, item->destination);
+    bool overwrite = cli_value(line, OPTION_OVERWRITE) != NULL;
+    for (const argument *other = list->items; other < list->items + list->count; other++)
+        if (!overwrite && other->source && output_same_file(item->destination, other->source))
+            return refuse_to_replace(item, other);
+    cli_status status = output_prepare(&item->output, item->destination);
+    for (const argument *other = list->items; other < item && !status; other++)
+        if (output_collides(&item->output, &other->output))
+            status = CLI_FAIL("'%s' and '%s' would both be written to %s; give each its own file",
+                              other->parameter.name, item->parameter.name, item->destination);
+    return status;
+}
+
+/* ---- Making arrays ---- */
+
+static cli_status load_array(argument *item) {
+    const kernel_parameter *parameter = &item->parameter;
+    struct stat file;
+    bool absent = stat(item->source, &file) != 0;
+    cli_status status = npy_read(&item->array, item->source);
+    if (absent && parameter->written && !item->out)
+        cli_say("the kernel also reads '%s'; to start it as zeros, add --shape %s=SHAPE",
+                parameter->name, parameter->name);
+    if (status)
+        return status;
+    const kernel_view *view = &item->array.view;
+    if (view->type != parameter->type)
+        return CLI_FAIL("%s holds %s, but '%s' is %s; convert it with astype('%s')", item->source,
+                        npy_type_name(view->type), parameter->name, type_text(parameter).text,
+                        npy_type_name(parameter->type));
+    if (view->rank != parameter->rank)
+        return CLI_FAIL("%s has shape %s, of rank %d, but '%s' is %s, of rank %d", item->source,
+                        npy_shape_text(view).text, view->rank, parameter->name,
+                        type_text(parameter).text, parameter->rank);
+    return CLI_OK;
+}
+
+/* Axis 0 goes with the last dimension, so that a range of WIDTHxHEIGHT gives rows of pixels. */
+static bool shape_from_range(const kernel_range *range, int rank, int64_t *extent) {
+    if (rank != range->axes)
+        return false;
+    for (int axis = 0; axis < rank; axis++) {
+        if (range->offset[axis] != 0)
+            return false;
+        extent[rank - 1 - axis] = range->size[axis];
+    }
+    return true;
+}
+
+static cli_status create_array(argument *item, const kernel_range *range) {
+    const kernel_parameter *parameter = &item->parameter;
+    const char *name = parameter->name;
+    int rank = parameter->rank;
+    int64_t extent[KERNEL_MAX_RANK];
+    if (item->shape ? values_parse_sizes(item->shape, 0, rank, extent) == rank
+                    : shape_from_range(range, rank, extent))
+        return npy_zeros(&item->array, name, parameter->type, rank, extent);
+    return CLI_MISUSE(
+        "'%s' is %s, and %s; give one as in --shape %s=%.*s", name, type_text(parameter).text,
+        item->shape ? "that is not a shape for it" : "its shape does not follow from this range",
+        name, 2 * rank - 1, "2x3x4x5x6x7");
+}
+
+static cli_status bind(argument *item, kernel_instance *kernel, const kernel_range *range) {
+    if (item->parameter.rank == 0)
+        return values_bind_scalar(kernel, &item->parameter, item->value);
+    cli_status status = item->source ? load_array(item) : create_array(item, range);
+    if (!status && kernel_bind_array(kernel, item->parameter.name, item->array.view))
+        status = cli_library_error();
+    return status;
+}
+
+cli_status arguments_bind(argument_list *list, kernel_instance *kernel, const cli_line *line,
+                          const kernel_range *range) {
+    cli_status status = list_parameters(list, kernel);
+    if (!status)
+        status = match_all(list, line);
+    for (int i = 0; i < list->count && !status; i++)
+        status = choose_files(&list->items[i]);
+    for (int i = 0; i < list->count && !status; i++)
+        if (list->items[i].destination)
+            status = prepare_output(list, &list->items[i], line);
+    for (int i = 0; i < list->count && !status; i++)
+        status = bind(&list->items[i], kernel, range);
+    return status;
+}
+
+/* ---- After the launch ---- */
+
+cli_status arguments_write(argument_list *list) {
+    cli_status status = CLI_OK;
+    for (int i = 0; i < list->count && !status; i++)
+        if (list->items[i].destination)
+            status = npy_write(&list->items[i].array, &list->items[i].output);
+    return status;
+}
+
+cli_status arguments_commit(argument_list *list, bool quiet) {
+    for (int i = 0; i < list->count; i++) {
+        argument *item = &list->items[i];
+        if (output_commit(&item->output))
+            return CLI_FAILURE;
+        if (item->destination && !quiet)
+            cli_say("wrote '%s' to %s: %s %s", item->parameter.name, item->destination,
+                    npy_type_name(item->parameter.type), npy_shape_text(&item->array.view).text);
+    }
+    return CLI_OK;
+}
+
+void arguments_explain_shapes(const argument_list *list) {
+    for (int i = 0; i < list->count; i++) {
+        const argument *item = &list->items[i];
+        if (item->array.generated && !item->shape)
+            cli_say(
+                "note: '%s' took the shape %s from the range; --shape %s=SHAPE gives it another",
+                item->parameter.name, npy_shape_text(&item->array.view).text, item->parameter.name);
+    }
+}
+
+void arguments_free(argument_list *list) {
+    for (int i = 0; i < list->count; i++) {
+        output_discard(&list->items[i].output);
+        free(list->items[i].array.view.data);
+    }
+    free(list->items);
+}

@@ -1,0 +1,49 @@
+/* The services that every subcommand uses. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *cli_value(const cli_line *line, int letter) {
+    for (int i = line->option_count - 1; i >= 0; i--)
+        if (line->options[i].letter == letter)
+            return line->options[i].value;
+    return NULL;
+}
+
+void cli_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("kernelcast: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+cli_status cli_library_error(void) {
+    const kernel_error *error = kernel_last_error();
+    /* A message that starts with its file and line stands alone, as editors expect. */
+    if (error->line > 0)
+        fprintf(stderr, "%s\n", error->message);
+    else
+        cli_say("%s", error->message);
+    return error->status == KERNEL_ERROR_ARGUMENT ? CLI_USAGE : CLI_FAILURE;
+}
+
+cli_status cli_flush(void) {
+    if (fflush(stdout) != 0)
+        return CLI_FAIL("cannot write to standard output: %s", strerror(errno));
+    return ferror(stdout) ? CLI_FAIL("cannot write to standard output") : CLI_OK;
+}
+
+cli_status cli_load_kernel(const char *path, const char *name, kernel_instance **kernel) {
+    kernel_module *module = kernel_module_load(path);
+    *kernel = kernel_create(module, name);
+    cli_status status = *kernel ? CLI_OK : cli_library_error();
+    if (!*kernel && !name && status == CLI_USAGE)
+        cli_say("choose a kernel with --kernel NAME");
+    kernel_module_free(module);
+    return status;
+}

@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# What the scripts share: installing the packages that are missing, and building with meson.
+# Sourcing this file moves to the top of the source tree.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+apt_get() {
+    local sudo=()
+    if ((EUID != 0)); then
+        has sudo || {
+            say "There is no sudo here. As root, run: apt-get $*"
+            exit 1
+        }
+        sudo=(sudo)
+    fi
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 -qq "$@" >&2
+}
+
+# Once per run. One unreachable repository need not stop the others from serving.
+update_package_lists() {
+    [[ -z ${lists_updated-} ]] || return 0
+    apt_get update || say "Some package lists could not be updated; going on with the rest."
+    lists_updated=yes
+}
+
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+install_packages() {
+    local package missing=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing ${missing[*]}"
+    update_package_lists
+    apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Of the names llvm-N-dev on standard input, prints the oldest with N of 19 or more.
+pick_llvm() {
+    awk -F- '/^llvm-[0-9]+-dev$/ && $2 >= 19 && (!best || $2 < best) { best = $2 }
+             END { if (best) print "llvm-" best "-dev" }'
+}
+
+# Installs whatever the library, the examples and the tests need and this machine lacks.
+install_dependencies() {
+    if ! has apt-get; then
+        say "This is not Debian or Ubuntu, so nothing is installed; meson will name what it lacks."
+        return
+    fi
+    local llvm packages=(libc6-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd oclgrind
+        libsleef-dev libffi-dev libcunit1-dev libstb-dev)
+    has "${CC:-cc}" || packages+=(gcc)
+    has pkg-config || packages+=(pkg-config)
+    has meson || packages+=(meson)
+    has ninja || packages+=(ninja-build)
+
+    llvm=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | pick_llvm)
+    if [[ -z $llvm ]]; then
+        update_package_lists
+        llvm=$(apt-cache search --names-only '^llvm-[0-9]+-dev$' | cut -d ' ' -f 1 | pick_llvm)
+    fi
+    if [[ -n $llvm ]]; then
+        packages+=("$llvm")
+    else
+        say "No LLVM 19 or newer is packaged for this system: building without the JIT."
+    fi
+    install_packages "${packages[@]}"
+}
+
+# configure FOLDER [MESON OPTION...]. It shows meson's output only if that fails.
+configure() {
+    local folder=$1 log
+    shift
+    if [[ -f $folder/build.ninja ]]; then
+        (($#)) || return 0
+        set -- --reconfigure "$@"
+    fi
+    log=$(meson setup "$@" "$folder" 2>&1) || {
+        say "$log"
+        exit 1
+    }
+}
+
+# build FOLDER [TARGET...]
+build() {
+    say "Building in $1"
+    ninja -C "$@" >&2
+}
+
+# Runs the tests of a build folder, and ends with their tally.
+run_tests() {
+    local log=$1/meson-logs/testlog.json status=0
+    rm -f "$log"
+    meson test -C "$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
+    [[ -f $log ]] || return 1
+    python3 - "$log" <<'END'
+import json, sys
+results = [json.loads(line)["result"] for line in open(sys.argv[1], encoding="utf-8")]
+passed = results.count("OK")
+print(f"{passed} passed, {len(results) - passed - results.count('SKIP')} failed")
+END
+    return $((status != 0))
+}
