@@ -1,0 +1,130 @@
+/* Opening the loader, and keeping drivers from changing the process that hosts them. */
+#include "scheduler/opencl/driver.h"
+
+#include "support/vector.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+driver_table driver;
+
+/* The process that first asked for OpenCL; 0 before that. */
+static _Atomic pid_t owner;
+enum { FORKED = -1, EXITING = -2 };
+
+static struct {
+    pthread_mutex_t lock;
+    atomic_bool in_force;
+    struct sigaction actions[NSIG];
+    stack_t stack;
+} guard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void restore_handlers(void) {
+    for (int number = 1; number < NSIG; number++) {
+        const struct sigaction *before = &guard.actions[number];
+        struct sigaction now;
+        if (sigaction(number, NULL, &now) == 0 &&
+            (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags))
+            sigaction(number, before, NULL);
+    }
+}
+
+void driver_guard(void) {
+    pthread_mutex_lock(&guard.lock);
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &guard.actions[number]);
+    sigaltstack(NULL, &guard.stack);
+    guard.in_force = true;
+}
+
+void driver_unguard(void) {
+    restore_handlers();
+    stack_t now;
+    if (sigaltstack(NULL, &now) == 0 && now.ss_sp != guard.stack.ss_sp)
+        sigaltstack(&guard.stack, NULL);
+    guard.in_force = false;
+    pthread_mutex_unlock(&guard.lock);
+}
+
+/* A fork does not wait for the guard, since a driver may itself fork to run its linker. */
+static void note_fork(void) {
+    owner = FORKED;
+    if (atomic_exchange(&guard.in_force, false))
+        restore_handlers();
+}
+
+static void note_exit(void) {
+    owner = EXITING;
+}
+
+kernel_status driver_load(void) {
+    static const char *const names[] = {DRIVER_FUNCTIONS(DYNAMIC_NAME) NULL};
+    if (dynamic_open("KERNELCAST_OPENCL", "libOpenCL.so.1", names, &driver))
+        return error_set(KERNEL_ERROR_UNIT, "no OpenCL loader: %s", kernel_last_error()->message);
+    if (pthread_atfork(NULL, NULL, note_fork) != 0)
+        return error_out_of_memory();
+    /* The first call loads the drivers, and so registers their destructors. The host's own that
+     * were registered earlier run after those, and must find OpenCL closed. */
+    cl_uint count;
+    (void)driver.clGetPlatformIDs(0, NULL, &count); /* listing the platforms reports a failure */
+    return atexit(note_exit) != 0 ? error_out_of_memory() : KERNEL_OK;
+}
+
+kernel_status driver_usable(void) {
+    pid_t self = getpid(), first = 0;
+    if (atomic_compare_exchange_strong(&owner, &first, self) || first == self)
+        return KERNEL_OK;
+    return error_set(KERNEL_ERROR_UNIT, "%s",
+                     first == EXITING ? "OpenCL is closed, since the process is exiting"
+                                      : "OpenCL was opened before a fork, and does not survive it");
+}
+
+static const char *code_name(cl_int code) {
+#define NAMED(name) [-(name)] = #name
+    static const char *const names[] = {
+        NAMED(CL_DEVICE_NOT_AVAILABLE),
+        NAMED(CL_COMPILER_NOT_AVAILABLE),
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAMED(CL_OUT_OF_RESOURCES),
+        NAMED(CL_OUT_OF_HOST_MEMORY),
+        NAMED(CL_BUILD_PROGRAM_FAILURE),
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAMED(CL_INVALID_VALUE),
+        NAMED(CL_INVALID_CONTEXT),
+        NAMED(CL_INVALID_COMMAND_QUEUE),
+        NAMED(CL_INVALID_BUILD_OPTIONS),
+        NAMED(CL_INVALID_WORK_GROUP_SIZE),
+        NAMED(CL_INVALID_BUFFER_SIZE),
+    };
+#undef NAMED
+    cl_uint index = 0U - (cl_uint)code;
+    return index < COUNT_OF(names) && names[index] ? names[index] : "an error";
+}
+
+kernel_status driver_check(const char *call, cl_int code) {
+    if (code == CL_SUCCESS)
+        return KERNEL_OK;
+    return error_set(KERNEL_ERROR_UNIT, "%s failed with %s (%d)", call, code_name(code), code);
+}
+
+void driver_check_release(const char *call, cl_int code) {
+    if (code != CL_SUCCESS)
+        log_line("%s failed with %s (%d)", call, code_name(code), code);
+}
+
+kernel_status driver_await(const cl_event *events, cl_uint count) {
+    kernel_status status = count ? DRIVER_CALL(clWaitForEvents, count, events) : KERNEL_OK;
+    for (cl_uint i = 0; i < count; i++) {
+        cl_int outcome;
+        if (!status)
+            status = DRIVER_CALL(clGetEventInfo, events[i], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                 sizeof outcome, &outcome, NULL);
+        if (!status)
+            status = driver_check("a command on the device", outcome);
+        DRIVER_RELEASE(clReleaseEvent, events[i]);
+    }
+    return status;
+}

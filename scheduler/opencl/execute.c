@@ -1,0 +1,96 @@
+/* A launch on a device, from the choice of device to the commit. Until `finish`, which cannot fail,
+ * nothing that the host can see has changed, so any failure leaves the launch to the next unit. */
+#include "scheduler/opencl/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The room for `print`, in words. A launch that needs more starts again with more. */
+enum { FIRST_LINES_SIZE = 1 << 16, LINES_GROWTH = 16, LAST_LINES_SIZE = 1 << 28 };
+
+static kernel_status check_sizes(const staging *s, const device *d) {
+    for (uint32_t i = 0; i < s->buffer_count; i++)
+        if (s->buffers[i].size > d->largest_buffer)
+            return error_set(KERNEL_ERROR_UNIT,
+                             "%s needs a buffer of %zu bytes, and the largest on %s has %" PRIu64,
+                             s->buffers[i].first->parameter->name, s->buffers[i].size, d->name,
+                             (uint64_t)d->largest_buffer);
+    return KERNEL_OK;
+}
+
+static kernel_status run_until_lines_fit(device_job *job) {
+    for (job->lines_size = FIRST_LINES_SIZE;; job->lines_size *= LINES_GROWTH) {
+        job->report = (opencl_report){0};
+        kernel_status status = job_run(job);
+        if (status || !job->report.overflowed)
+            return status;
+        uint64_t bytes = job->lines_size * sizeof *job->lines;
+        if (job->lines_size == LAST_LINES_SIZE ||
+            bytes * LINES_GROWTH > job->program->device->largest_buffer)
+            return error_set(
+                KERNEL_ERROR_UNIT,
+                "the kernel prints more than the device can hold, in %" PRIu64 " bytes", bytes);
+    }
+}
+
+static void finish(const device_job *job) {
+    vm_launch *launch = job->launch;
+    const opencl_report *report = &job->report;
+    const vm_site *sites = job->program->interface.sites.at;
+    if (report->trapped) {
+        vm_trap trap = {.site = sites[report->trapped - 1],
+                        .index = report->index,
+                        .extent = report->extent,
+                        .array = report->array};
+        memcpy(trap.item, report->item, sizeof trap.item);
+        launch->words[VM_WORD_PASS] = report->pass;
+        vm_raise(launch, &trap);
+    }
+    /* A launch never resumes, so one that has not stopped by now was downloaded in full. */
+    if (!vm_stopped(launch))
+        staging_commit(job->staging);
+    for (uint32_t at = 0; at < report->printed;) {
+        const vm_format *format = sites[job->lines[at]].format;
+        vm_print(launch, format, &job->lines[at + 1]);
+        at += 1 + format->count;
+    }
+}
+
+static bool is_empty(const device_request *request, const vm_launch *launch) {
+    const uint64_t *size = &launch->words[VM_WORD_SIZE];
+    return !size[0] || !size[1] || !size[2] || !request->passes;
+}
+
+static kernel_status execute(const device_request *request, vm_launch *launch, device *d,
+                             staging *s) {
+    if (driver_usable() || staging_plan(s, launch, request->views))
+        return kernel_last_error()->status;
+    /* An empty range is built for too, so that it ends up on the unit that a larger one would. */
+    device_program *program = program_find(request->cache, d, launch->kernel, s->variant);
+    if (program && is_empty(request, launch))
+        return KERNEL_OK;
+    if (!program || check_sizes(s, d) || staging_gather(s))
+        return kernel_last_error()->status;
+
+    device_job job = {
+        .program = program, .staging = s, .launch = launch, .passes = request->passes};
+    kernel_status status = run_until_lines_fit(&job);
+    if (status)
+        launch->done = 0;
+    else
+        finish(&job);
+    free(job.lines);
+    return status;
+}
+
+kernel_status device_execute(const device_request *request, vm_launch *launch, int *number) {
+    device *d = device_find(request->device);
+    if (!d)
+        return KERNEL_ERROR_UNIT;
+    *number = d->number;
+    staging s = {0};
+    kernel_status status = execute(request, launch, d, &s);
+    staging_free(&s);
+    return status;
+}

@@ -1,0 +1,81 @@
+/* The shapes of work-groups and of slices. */
+#include "scheduler/opencl/slicer.h"
+
+#include <string.h>
+
+/* Within these, drivers that count items in 32 bits, or groups in 16 along the later axes, cope. */
+enum { MOST_ITEMS = 1 << 30, MOST_ROWS = 65535 };
+
+/* Padding up to this many items costs less than compiling for another shape. */
+enum { HARMLESS_PADDING = 1 << 16 };
+
+/* The shapes are few, since some drivers compile the kernel again for each. */
+enum { LINE, SQUARE };
+static const size_t shapes[][KERNEL_MAX_AXES] = {
+    [LINE] = {256, 1, 1}, [SQUARE] = {16, 16, 1}, {1, 256, 1}, {4, 4, 16}, {1, 1, 256},
+};
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static size_t volume(const size_t *shape) {
+    return shape[0] * shape[1] * shape[2];
+}
+
+static void set_shape(slicer *s, const size_t *shape, size_t largest, const size_t *widest) {
+    size_t *local = memcpy(s->local, shape, sizeof s->local);
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        while (local[axis] > 1 && local[axis] > widest[axis])
+            local[axis] /= 2;
+    while (volume(local) > 1 && volume(local) > largest) {
+        int axis = local[1] >= local[0] ? 1 : 0;
+        local[local[2] >= local[axis] ? 2 : axis] /= 2;
+    }
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        s->groups[axis] = (s->size[axis] - 1) / (int64_t)local[axis] + 1;
+}
+
+static double padded_items(const slicer *s) {
+    return (double)s->groups[0] * (double)s->groups[1] * (double)s->groups[2] *
+           (double)volume(s->local);
+}
+
+slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest) {
+    slicer best = {0};
+    memcpy(best.offset, &words[VM_WORD_OFFSET], sizeof best.offset);
+    memcpy(best.size, &words[VM_WORD_SIZE], sizeof best.size);
+    bool is_plane = best.size[1] >= (int64_t)shapes[SQUARE][1];
+    set_shape(&best, shapes[is_plane ? SQUARE : LINE], largest, widest);
+    for (size_t i = 0; i < COUNT_OF(shapes) && padded_items(&best) > HARMLESS_PADDING; i++) {
+        slicer other = best;
+        set_shape(&other, shapes[i], largest, widest);
+        if (1.5 * padded_items(&other) < padded_items(&best))
+            best = other;
+    }
+    return best;
+}
+
+device_slice slicer_next(slicer *s, int64_t groups) {
+    device_slice slice = {.groups = 1, .item_count = 1, .pass = s->pass};
+    groups = least(groups, MOST_ITEMS / (int64_t)volume(s->local));
+    /* A slice has several rows only if they are whole, and likewise for planes. */
+    bool whole = true, carry = true;
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
+        int64_t local = (int64_t)s->local[axis], first = s->next[axis];
+        int64_t room = whole ? groups / slice.groups : 1;
+        int64_t taken = least(s->groups[axis] - first, axis ? least(room, MOST_ROWS) : room);
+        int64_t items = least(taken * local, s->size[axis] - first * local);
+        slice.items.begin[axis] = s->offset[axis] + first * local;
+        slice.items.end[axis] = slice.items.begin[axis] + items;
+        slice.global[axis] = taken * local;
+        slice.groups *= taken;
+        slice.item_count *= items;
+        whole &= taken == s->groups[axis];
+        if (carry)
+            s->next[axis] = (first + taken) % s->groups[axis];
+        carry &= s->next[axis] == 0;
+    }
+    s->pass += carry;
+    return slice;
+}

@@ -1,0 +1,28 @@
+/* Cutting a launch into enqueues: boxes of whole work-groups, in order, pass after pass. */
+#ifndef SCHEDULER_OPENCL_SLICER_H
+#define SCHEDULER_OPENCL_SLICER_H
+
+#include "vm/launch.h"
+
+typedef struct slicer {
+    int64_t offset[KERNEL_MAX_AXES], size[KERNEL_MAX_AXES];
+    size_t local[KERNEL_MAX_AXES];
+    int64_t groups[KERNEL_MAX_AXES]; /* that cover the range */
+    int64_t next[KERNEL_MAX_AXES];   /* the first group that no slice has had */
+    int64_t pass;                    /* that it belongs to */
+} slicer;
+
+typedef struct device_slice {
+    vm_slice items;
+    size_t global[KERNEL_MAX_AXES]; /* padded to whole groups */
+    int64_t groups, item_count, pass;
+} device_slice;
+
+/* For a range that is not empty. A group has at most `largest` items, and `widest` along an axis.
+ */
+slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest);
+
+/* The next slice, of 1 to `groups` groups. */
+device_slice slicer_next(slicer *s, int64_t groups);
+
+#endif
