@@ -66,12 +66,13 @@ typedef struct ir_type {
     X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
     X(ANY,       "any",       PURE)      /* mask */ \
     X(ALL,       "all",       PURE)      /* mask */ \
-    X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, or else the last */ \
-    X(LOAD_RUN,  "load_run",  READ)      /* array, offset of lane 0, mask; bytes between lanes */ \
-    X(STORE_RUN, "store_run", EFFECT)    /* array, offset of lane 0, value, mask */ \
+    X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, as an i64 */ \
+    X(LOAD_RUN,  "load_run",  READ)      /* array, offset of lane 0; bytes between lanes */ \
+    X(STORE_RUN, "store_run", EFFECT)    /* array, offset of lane 0, value, mask; the same */ \
     X(GATHER,    "gather",    READ)      /* array, offsets, mask */ \
     X(SCATTER,   "scatter",   EFFECT)    /* array, offsets, value, mask */ \
     X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
+    X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
     X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
     X(POLL,      "poll",      EFFECT)    /* gives up the run if the launch has stopped */ \
     X(TRAP,      "trap",      JUMP)      /* three ids, index, extent, array; site */
@@ -94,9 +95,10 @@ typedef enum ir_class {
 } ir_class;
 
 typedef enum ir_flag {
-    IR_RARE = 1 << 0,    /* on an IF: its first arm seldom runs */
-    IR_REACHED = 1 << 1, /* on a BLOCK, LOOP or IF: something breaks to it */
-    IR_CLOSED = 1 << 2,  /* on the start of an arm: the arm is complete */
+    IR_RARE = 1 << 0,       /* on an IF: its first arm seldom runs */
+    IR_REACHED = 1 << 1,    /* on a BLOCK, LOOP or IF: something breaks to it */
+    IR_CLOSED = 1 << 2,     /* on the start of an arm: the arm is complete */
+    IR_SECOND_ARM = 1 << 3, /* on a BLOCK being built: it stands for an IF that is never true */
 } ir_flag;
 
 typedef struct ir_instruction {

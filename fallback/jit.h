@@ -1,0 +1,29 @@
+/* Native code for the pool, vectorised across work-items. */
+#ifndef FALLBACK_JIT_H
+#define FALLBACK_JIT_H
+
+#include "translator/ir.h"
+
+/* An axis of the range at least this long is worth lanes or copies. */
+enum { JIT_LONG_AXIS = 16 };
+
+typedef struct jit_request {
+    const vm_function *kernel;
+    ir_assumptions assumptions;
+    int64_t size[KERNEL_MAX_AXES]; /* guides the schedule; the code is right for every range */
+} jit_request;
+
+typedef struct jit_program {
+    vm_program program;
+    char schedule[sizeof((kernel_report *)0)->schedule];
+} jit_program;
+
+/* These two need the right to compile (fallback/compiler.h), and open LLVM on first need. A failure
+ * sets the error to the reason. */
+jit_program *jit_prepare(const jit_request *request);
+kernel_status jit_describe(char *text, size_t size);
+
+/* Any thread may call this, at any time. NULL is allowed. */
+void jit_release(jit_program *program);
+
+#endif

@@ -1,0 +1,137 @@
+/* Workers start on first need, spin briefly between jobs, and then sleep. One lock guards the list
+ * of open jobs; it is taken a few times per job, never per piece of work. */
+#include "fallback/pool.h"
+
+#include "fallback/processors.h"
+#include "support/clock.h"
+#include "support/thread.h"
+
+#include <pthread.h>
+
+enum { SPIN_TIME = 100 * MICROSECOND };
+
+typedef struct pool_state {
+    pthread_mutex_t lock;
+    pthread_cond_t job_opened, job_deserted;
+    _Atomic(pool_job *) jobs; /* changed under the lock; spinning workers peek without it */
+    int workers;
+    atomic_int size;
+} pool_state;
+
+#define EMPTY_POOL                                  \
+    {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, \
+     .job_opened = PTHREAD_COND_INITIALIZER,        \
+     .job_deserted = PTHREAD_COND_INITIALIZER}
+
+static pool_state pool = EMPTY_POOL;
+
+/* A child of fork has none of the workers, nor the threads that owned the jobs. */
+static void start_afresh(void) {
+    pool = (pool_state)EMPTY_POOL;
+}
+
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, start_afresh);
+}
+
+int pool_size(void) {
+    if (!pool.size)
+        pool.size = processors_usable();
+    return pool.size;
+}
+
+/* Pauses for a moment, and says whether spinning may go on. */
+static bool keep_spinning(int64_t deadline) {
+    for (int i = 0; i < 4; i++)
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#else
+        __asm__ volatile("yield");
+#endif
+    return clock_now() < deadline;
+}
+
+static void close_job(pool_job *job) {
+    if (pool.jobs == job)
+        pool.jobs = job->next;
+    for (pool_job *before = pool.jobs; before; before = before->next)
+        if (before->next == job)
+            before->next = job->next;
+}
+
+/* Waits for an open job, and joins the one that has the fewest helpers. */
+static pool_job *join_job(void) {
+    /* Relaxed: the peek is a hint, and the lock below does the ordering. */
+    int64_t deadline = clock_now() + SPIN_TIME;
+    while (!atomic_load_explicit(&pool.jobs, memory_order_relaxed) && keep_spinning(deadline))
+        continue;
+
+    pthread_mutex_lock(&pool.lock);
+    if (!pool.jobs && clock_now() >= deadline)
+        pthread_cond_wait(&pool.job_opened, &pool.lock);
+    pool_job *chosen = pool.jobs;
+    for (pool_job *job = chosen; job; job = job->next)
+        if (job->helpers < chosen->helpers)
+            chosen = job;
+    if (chosen)
+        chosen->helpers++;
+    pthread_mutex_unlock(&pool.lock);
+    return chosen;
+}
+
+static void leave_job(pool_job *job) {
+    pthread_mutex_lock(&pool.lock);
+    close_job(job); /* it has no work left */
+    /* Release: publishes this thread's work to the owner, who may then free the job at once. */
+    bool last = atomic_fetch_sub_explicit(&job->helpers, 1, memory_order_release) == 1;
+    if (last)
+        pthread_cond_broadcast(&pool.job_deserted);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void *worker(void *unused) {
+    for (;;) {
+        pool_job *job = join_job();
+        if (job) {
+            job->work(job);
+            leave_job(job);
+        }
+    }
+    return unused;
+}
+
+void pool_share(pool_job *job) {
+    int wanted = pool_size() - 1;
+    pthread_mutex_lock(&pool.lock);
+    job->next = pool.jobs;
+    pool.jobs = job;
+    while (pool.workers < wanted && thread_start("kernelcast", worker, NULL))
+        pool.workers++;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.job_opened);
+}
+
+static bool is_deserted(pool_job *job) {
+    /* Acquire: pairs with the release in leave_job. */
+    return atomic_load_explicit(&job->helpers, memory_order_acquire) == 0;
+}
+
+bool pool_finish(pool_job *job, int64_t timeout) {
+    pthread_mutex_lock(&pool.lock);
+    close_job(job);
+    pthread_mutex_unlock(&pool.lock);
+
+    int64_t now = clock_now();
+    while (!is_deserted(job) && keep_spinning(now + SPIN_TIME))
+        continue;
+    if (is_deserted(job))
+        return true;
+
+    struct timespec deadline = {(now + timeout) / SECOND, (now + timeout) % SECOND};
+    pthread_mutex_lock(&pool.lock);
+    while (!is_deserted(job) &&
+           !pthread_cond_clockwait(&pool.job_deserted, &pool.lock, CLOCK_MONOTONIC, &deadline))
+        continue;
+    pthread_mutex_unlock(&pool.lock);
+    return is_deserted(job);
+}

@@ -1,0 +1,12 @@
+/* How many threads this process should keep busy. */
+#ifndef FALLBACK_PROCESSORS_H
+#define FALLBACK_PROCESSORS_H
+
+/* KERNELCAST_THREADS, or else the least that CPU affinity and cgroup quotas allow. At least 1. */
+int processors_usable(void);
+
+/* The whole CPUs, rounded up, that quotas leave to a process whose cgroups the file lists, given
+ * the folder where they are mounted. INT_MAX if there is no quota. */
+int processors_in_quota(const char *cgroup_file, const char *mount);
+
+#endif

@@ -1,0 +1,199 @@
+/* A pass is a grid of tiles, numbered along the program's own axis first. Threads claim runs of
+ * tiles from one counter, each sized by how long its last took, so that uneven work balances and
+ * native code takes over soon after it is ready. The caller starts alone, and shares the pass with
+ * the pool once it is known, or turns out, to be long enough. */
+#include "scheduler/cpu.h"
+
+#include "fallback/pool.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+enum {
+    WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
+    CLAIM_TIME = 100 * MICROSECOND,
+    FIRST_CLAIM_ITEMS = 256,
+    WAIT_BETWEEN_POLLS = 5 * MILLISECOND,
+};
+
+typedef struct pass {
+    pool_job job;
+    const cpu_request *request;
+    vm_launch *launch;
+    vm_slice whole;
+    int64_t items;
+    bool shared;
+
+    int order[KERNEL_MAX_AXES]; /* the axes, from the one that tile numbers run along */
+    int64_t grain[KERNEL_MAX_AXES], tiles[KERNEL_MAX_AXES], tile_count;
+    _Atomic int64_t next_tile, interpreted;
+    atomic_bool went_native;
+} pass;
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static const vm_program *best_program(const cpu_request *request) {
+    const jit_program *native = request->tiers == UNIT_VM ? NULL : variant_native(request->variant);
+    return native ? &native->program : &vm_interpreter;
+}
+
+static _Atomic float *pace_of(const pass *p, const vm_program *program) {
+    return &p->request->variant->pace[program != &vm_interpreter];
+}
+
+/* Whether items may take any time at all, however quick they have been so far. */
+static bool is_unpredictable(const vm_launch *launch) {
+    return launch->kernel->features & (VM_USES_LOOPS | VM_USES_RECURSION | VM_USES_HOST);
+}
+
+static void lay_tiles(pass *p, const vm_program *program) {
+    p->tile_count = 1;
+    for (int i = 0; i < KERNEL_MAX_AXES; i++) {
+        p->order[i] = i == 0 ? program->axis : i - (i <= program->axis);
+        p->grain[i] = program->grain[i];
+        p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
+        p->tile_count *= p->tiles[i];
+    }
+    p->next_tile = 0;
+}
+
+/* The largest box of tiles that starts at `first` and has at most `*count`, which it reduces. */
+static vm_slice next_box(const pass *p, int64_t first, int64_t *count) {
+    vm_slice box;
+    int64_t taken = 1;
+    bool growing = true;
+    for (int i = 0; i < KERNEL_MAX_AXES; i++) {
+        int a = p->order[i];
+        int64_t at = first % p->tiles[a];
+        int64_t length = growing ? least(p->tiles[a] - at, *count / taken) : 1;
+        box.begin[a] = p->whole.begin[a] + at * p->grain[a];
+        box.end[a] = box.begin[a] + least(length * p->grain[a], p->whole.end[a] - box.begin[a]);
+        growing &= length == p->tiles[a];
+        taken *= length;
+        first /= p->tiles[a];
+    }
+    *count -= taken;
+    return box;
+}
+
+static int64_t items_in(const vm_slice *box) {
+    return (box->end[0] - box->begin[0]) * (box->end[1] - box->begin[1]) *
+           (box->end[2] - box->begin[2]);
+}
+
+/* Runs `count` tiles, and gives the number of their items. */
+static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int64_t count) {
+    int64_t items = 0;
+    for (int64_t end = first + count; count && !vm_stopped(p->launch);) {
+        vm_slice box = next_box(p, end - count, &count);
+        program->run(program, p->launch, &box);
+        items += items_in(&box);
+    }
+    p->launch->done += items;
+    if (program == &vm_interpreter)
+        p->interpreted += items;
+    else if (!p->went_native)
+        p->went_native = true;
+    return items;
+}
+
+/* How many tiles to claim, at `pace` nanoseconds an item. Claims shrink as the pass nears its end,
+ * so that the threads finish together. */
+static int64_t claim_size(const pass *p, double pace, int64_t most) {
+    double items = pace > 0 ? CLAIM_TIME / pace : FIRST_CLAIM_ITEMS;
+    double tiles = items * (double)p->tile_count / (double)p->items;
+    int64_t left = p->tile_count - p->next_tile;
+    if (p->shared)
+        most = least(most, left / (2 * (int64_t)pool_size()));
+    most = least(most, left);
+    return most < 1 || tiles < 1 ? 1 : tiles < (double)most ? (int64_t)tiles : most;
+}
+
+static void share_if_worthwhile(pass *p, double pace) {
+    int64_t left = p->tile_count - p->next_tile;
+    double time = pace * (double)p->items * (double)left / (double)p->tile_count;
+    if (p->shared || p->request->alone || left < 2 || time < WORTH_SHARING || pool_size() == 1)
+        return;
+    p->shared = true;
+    pool_share(&p->job);
+}
+
+/* Claims and runs tiles until there are none. `owner` is true on the launching thread. */
+static void take_part(pass *p, bool owner) {
+    const vm_program *program = best_program(p->request);
+    double pace = *pace_of(p, program), total_time = 0, total_items = 0;
+    bool wary = is_unpredictable(p->launch);
+    int64_t most = wary ? p->tile_count / 16 : p->tile_count, start = clock_now();
+    if (owner && wary && pace == 0)
+        share_if_worthwhile(p, INFINITY);
+    while (p->next_tile < p->tile_count && vm_poll(p->launch)) {
+        if (owner)
+            share_if_worthwhile(p, pace);
+        int64_t count = claim_size(p, pace, most);
+        /* Relaxed: a claim carries no data. Finishing the job publishes the work. */
+        int64_t first = atomic_fetch_add_explicit(&p->next_tile, count, memory_order_relaxed);
+        if (first >= p->tile_count)
+            break;
+        int64_t items = run_tiles(p, program, first, least(count, p->tile_count - first));
+        int64_t now = clock_now(), time = now - start + 1;
+        start = now;
+        pace = (double)time / (double)(items + !items);
+        total_time += (double)time, total_items += (double)items;
+        most = wary ? 8 * least(count, INT64_MAX / 8) : most;
+        if (program == &vm_interpreter && p->request->tiers == UNIT_CPU) {
+            variant_charge(p->request->variant, time);
+            if ((program = best_program(p->request)) != &vm_interpreter)
+                total_time = total_items = 0;
+        }
+    }
+    if (owner && total_items > 0)
+        *pace_of(p, program) = (float)(total_time / total_items);
+}
+
+static void help(pool_job *job) {
+    vm_float_mode mode = vm_float_enter();
+    take_part((pass *)job, false);
+    vm_float_restore(mode);
+}
+
+/* A pass that is sure to be short runs as one slice, without a look at the clock. */
+static bool is_short(const pass *p, const vm_program *program) {
+    float pace = *pace_of(p, program);
+    return program != &vm_interpreter && !is_unpredictable(p->launch) && pace > 0 &&
+           pace * (float)p->items < WORTH_SHARING;
+}
+
+static void run_pass(pass *p) {
+    const vm_program *program = best_program(p->request);
+    if (is_short(p, program)) {
+        program->run(program, p->launch, &p->whole);
+        atomic_store_explicit(&p->went_native, true, memory_order_relaxed);
+        atomic_store_explicit(&p->launch->done, p->launch->done + p->items, memory_order_relaxed);
+        return;
+    }
+    lay_tiles(p, program);
+    p->shared = false;
+    take_part(p, true);
+    while (p->shared && !pool_finish(&p->job, WAIT_BETWEEN_POLLS))
+        vm_poll(p->launch);
+}
+
+cpu_outcome cpu_execute(const cpu_request *request, vm_launch *launch) {
+    pass p = {.job.work = help, .request = request, .launch = launch};
+    bool empty = request->passes == 0;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        p.whole.begin[a] = (int64_t)launch->words[VM_WORD_OFFSET + a];
+        p.whole.end[a] = p.whole.begin[a] + (int64_t)launch->words[VM_WORD_SIZE + a];
+        empty |= p.whole.begin[a] == p.whole.end[a];
+    }
+    if (empty)
+        return (cpu_outcome){.native = best_program(request) != &vm_interpreter};
+    p.items = items_in(&p.whole);
+    for (int64_t number = 0; number < request->passes && vm_poll(launch); number++) {
+        launch->words[VM_WORD_PASS] = (uint64_t)number;
+        run_pass(&p);
+    }
+    return (cpu_outcome){p.went_native || request->tiers == UNIT_JIT, p.interpreted};
+}

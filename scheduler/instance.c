@@ -1,0 +1,123 @@
+/* Creates kernels, and keeps their settings. */
+#include "scheduler/instance.h"
+
+#include "support/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static vm_function *find_kernel(kernel_module *module, const char *name) {
+    vm_function *found = NULL;
+    int count = 0;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        vm_function *f = &module->functions.at[i];
+        if (f->role == VM_KERNEL && (!name || strcmp(f->name, name) == 0))
+            found = f, count++;
+    }
+    if (count == 1)
+        return found;
+    char names[512] = "";
+    for (int i = 0; i < 16 && kernel_module_kernel(module, i); i++)
+        text_append(names, sizeof names, "%s%s", i ? ", " : "", kernel_module_kernel(module, i));
+    if (!*names)
+        error_set(KERNEL_ERROR_ARGUMENT, "%s has no kernel", module->source);
+    else if (name)
+        error_set(KERNEL_ERROR_ARGUMENT, "%s has no kernel '%s'; it has: %s", module->source, name,
+                  names);
+    else
+        error_set(KERNEL_ERROR_ARGUMENT, "%s has several kernels; name one of: %s", module->source,
+                  names);
+    return NULL;
+}
+
+static bool allocate_bindings(kernel_instance *kernel, vm_function *entry) {
+    arena *memory = &kernel->memory;
+    kernel->launch.words = ARENA_NEW(memory, uint64_t, entry->word_count);
+    kernel->views = ARENA_NEW(memory, kernel_view, entry->parameter_count);
+    kernel->bound = ARENA_NEW(memory, bool, entry->parameter_count);
+    if (entry->features & VM_USES_HOST) {
+        uint32_t count = kernel->module->functions.count;
+        kernel->launch.hosts = ARENA_NEW(memory, vm_host *, count);
+        kernel->hosts_needed = ARENA_NEW(memory, bool, count);
+        kernel->hosts_pinned = ARENA_NEW(memory, bool, count);
+        if (memory->failed || vm_find_hosts(kernel->module, entry, kernel->hosts_needed))
+            return false;
+    }
+    kernel->cache = cache_of_kernel(kernel->module, entry);
+    return kernel->cache && !memory->failed;
+}
+
+kernel_instance *kernel_create(kernel_module *module, const char *name) {
+    if (!module && !error_current()->status)
+        error_set(KERNEL_ERROR_ARGUMENT, "the module is NULL");
+    vm_function *entry = module ? find_kernel(module, name) : NULL;
+    if (!entry)
+        return NULL;
+    kernel_instance *kernel = calloc(1, sizeof *kernel);
+    if (kernel) {
+        kernel->launch.module = kernel->module = vm_module_retain(module);
+        kernel->launch.kernel = entry;
+        if (allocate_bindings(kernel, entry))
+            return kernel;
+    }
+    kernel_free(kernel);
+    error_out_of_memory();
+    return NULL;
+}
+
+void kernel_free(kernel_instance *kernel) {
+    if (!kernel)
+        return;
+    for (uint32_t i = 0; kernel->launch.hosts && i < kernel->module->functions.count; i++)
+        free(kernel->launch.hosts[i]);
+    kernel_module_free(kernel->module);
+    arena_free(&kernel->memory);
+    free(kernel);
+}
+
+kernel_status instance_check_idle(const kernel_instance *kernel) {
+    if (!kernel)
+        return error_set(KERNEL_ERROR_ARGUMENT, "the kernel is NULL");
+    if (kernel->running)
+        return error_set(KERNEL_ERROR_ARGUMENT,
+                         "kernel '%s' is in the middle of a launch; create another from its module",
+                         kernel->launch.kernel->name);
+    return KERNEL_OK;
+}
+
+bool kernel_get_parameter(const kernel_instance *kernel, int index, kernel_parameter *parameter) {
+    if (!kernel || index < 0 || (uint32_t)index >= kernel->launch.kernel->parameter_count)
+        return false;
+    const vm_variable *v = &kernel->launch.kernel->variables.at[index];
+    *parameter = (kernel_parameter){v->name, v->type.element, v->type.rank, v->read, v->written};
+    return true;
+}
+
+kernel_status kernel_set_unit(kernel_instance *kernel, const char *units) {
+    kernel_status status = instance_check_idle(kernel);
+    return status ? status : unit_parse_order(units, &kernel->order);
+}
+
+void kernel_set_poll(kernel_instance *kernel, kernel_poll_callback poll, void *user) {
+    if (instance_check_idle(kernel))
+        return;
+    kernel->launch.poll = poll;
+    kernel->launch.poll_user = user;
+}
+
+void kernel_set_print(kernel_instance *kernel, kernel_print_callback print, void *user) {
+    if (instance_check_idle(kernel))
+        return;
+    kernel->launch.print = print;
+    kernel->launch.print_user = user;
+}
+
+void kernel_cancel(kernel_instance *kernel) {
+    if (kernel)
+        vm_cancel(&kernel->launch);
+}
+
+const kernel_report *kernel_get_report(kernel_instance *kernel) {
+    static const kernel_report nothing;
+    return kernel ? &kernel->report : &nothing;
+}

@@ -1,0 +1,86 @@
+/* The group size is settled here, before a unit is, so that every unit sees the same groups. */
+#include "scheduler/range.h"
+
+#include "support/error.h"
+
+#include <inttypes.h>
+
+enum { LARGEST_GROUP = 1024, DEFAULT_GROUP = 256 };
+
+/* Ids stay within this on either side of 0, which leaves back ends room to step past the last. */
+static const int64_t id_limit = INT64_C(1) << 62;
+
+static int64_t largest_divisor(int64_t size, int64_t most) {
+    while (most > 1 && size % most)
+        most--;
+    return most;
+}
+
+static kernel_status check_group(const kernel_range *range, const vm_function *kernel) {
+    int64_t items = 1;
+    for (int a = 0; a < range->axes; a++) {
+        int64_t group = range->group[a], size = range->size[a];
+        if (group < 0 || group > LARGEST_GROUP || (items *= group ? group : 1) > LARGEST_GROUP)
+            return error_set(KERNEL_ERROR_ARGUMENT,
+                             "a group holds from 1 to %d work-items, which a size of %" PRId64
+                             " on axis %d does not allow",
+                             LARGEST_GROUP, group, a);
+        if (group && kernel->features & VM_USES_GROUPS && size % group)
+            return error_set(KERNEL_ERROR_ARGUMENT,
+                             "kernel '%s' uses groups, but on axis %d the group size %" PRId64
+                             " does not divide the range %" PRId64 "; use a range of %" PRId64
+                             " or a group of %" PRId64,
+                             kernel->name, a, group, size, (size / group + 1) * group,
+                             largest_divisor(size, group));
+    }
+    return KERNEL_OK;
+}
+
+static void choose_group(const kernel_range *range, vm_launch *launch) {
+    int64_t room = DEFAULT_GROUP;
+    for (int a = 0; a < range->axes; a++)
+        room = range->group[a] ? room / range->group[a] : room;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        int64_t group = a < range->axes ? range->group[a] : 1;
+        if (!group) {
+            bool matters = launch->kernel->features & VM_USES_GROUPS && room > 1;
+            group = matters ? largest_divisor(range->size[a], room) : 1;
+            room /= group;
+        }
+        launch->words[VM_WORD_GROUP + a] = (uint64_t)group;
+    }
+}
+
+kernel_status range_apply(const kernel_range *range, int64_t passes, vm_launch *launch) {
+    if (range->axes < 1 || range->axes > KERNEL_MAX_AXES)
+        return error_set(KERNEL_ERROR_ARGUMENT, "a range has 1 to %d axes, not %d", KERNEL_MAX_AXES,
+                         range->axes);
+    if (passes < 0)
+        return error_set(KERNEL_ERROR_ARGUMENT, "the number of passes is negative: %" PRId64,
+                         passes);
+    double items = 1;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        int64_t size = a < range->axes ? range->size[a] : 1;
+        int64_t offset = a < range->axes ? range->offset[a] : 0;
+        if (size < 0)
+            return error_set(KERNEL_ERROR_ARGUMENT,
+                             "the range's size on axis %d is negative: %" PRId64, a, size);
+        if (size > id_limit || offset < -id_limit || offset > id_limit - size)
+            return error_set(KERNEL_ERROR_ARGUMENT,
+                             "the range's size %" PRId64 " and offset %" PRId64
+                             " on axis %d give ids past the limit of 2^62",
+                             size, offset, a);
+        launch->words[VM_WORD_SIZE + a] = (uint64_t)size;
+        launch->words[VM_WORD_OFFSET + a] = (uint64_t)offset;
+        items *= (double)size;
+    }
+    if (items > (double)id_limit)
+        return error_set(KERNEL_ERROR_ARGUMENT,
+                         "the range has more work-items than the limit of 2^62");
+    if (check_group(range, launch->kernel))
+        return KERNEL_ERROR_ARGUMENT;
+    choose_group(range, launch);
+    launch->words[VM_WORD_PASS] = 0;
+    launch->items = items * (double)passes;
+    return KERNEL_OK;
+}

@@ -1,0 +1,107 @@
+/* Parses, names and lists units. */
+#include "scheduler/units.h"
+
+#include "fallback/compiler.h"
+#include "fallback/jit.h"
+#include "fallback/pool.h"
+#include "scheduler/device.h"
+#include "support/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const unit_name kind_names[] = {
+    [UNIT_CPU] = {"cpu"}, [UNIT_VM] = {"vm"}, [UNIT_JIT] = {"jit"}, [UNIT_DEVICE] = {"opencl"}};
+
+const char *kernel_version(void) {
+    return KERNELCAST_VERSION;
+}
+
+unit_name unit_name_of(unit choice) {
+    unit_name name = kind_names[choice.kind];
+    if (choice.kind == UNIT_DEVICE && choice.device >= 0)
+        text_append(name.text, sizeof name.text, ":%d", choice.device);
+    return name;
+}
+
+static bool is_word(const char *text, size_t length, const char *word) {
+    return length == strlen(word) && memcmp(text, word, length) == 0;
+}
+
+/* Adds the choices that one name stands for. The order has room for two. */
+static bool add_choices(const char *name, size_t length, unit_order *order) {
+    if (is_word(name, length, "auto")) {
+        order->choices[order->count++] = (unit){UNIT_DEVICE, DEVICE_GPU};
+        order->choices[order->count++] = (unit){UNIT_CPU, 0};
+        return true;
+    }
+    for (unit_kind kind = 0; kind < COUNT_OF(kind_names); kind++)
+        if (is_word(name, length, kind_names[kind].text)) {
+            order->choices[order->count++] = (unit){kind, DEVICE_BEST};
+            return true;
+        }
+    size_t prefix = strlen("opencl:");
+    if (length <= prefix || length > prefix + 6 || !is_word(name, prefix, "opencl:") ||
+        strspn(name + prefix, "0123456789") != length - prefix)
+        return false;
+    order->choices[order->count++] = (unit){UNIT_DEVICE, (int)strtol(name + prefix, NULL, 10)};
+    return true;
+}
+
+kernel_status unit_parse_order(const char *text, unit_order *order) {
+    const char *origin = text ? "" : " in KERNELCAST_UNIT";
+    if (!text)
+        text = getenv("KERNELCAST_UNIT");
+    if (!text || (!*text && *origin))
+        text = "auto";
+    unit_order parsed = {0};
+    do {
+        text += strspn(text, " \t");
+        size_t length = strcspn(text, ",");
+        const char *next = text + length;
+        while (length && strchr(" \t\r\n", text[length - 1]))
+            length--;
+        if (parsed.count + 2 > UNIT_MAX_CHOICES)
+            return error_set(KERNEL_ERROR_ARGUMENT, "too many units are listed%s", origin);
+        if (!add_choices(text, length, &parsed))
+            return error_set(KERNEL_ERROR_ARGUMENT,
+                             "unknown unit '%.*s'%s; the units are auto, cpu, vm, jit, opencl and "
+                             "opencl:N, with commas between several",
+                             (int)(length < 64 ? length : 64), text, origin);
+        text = next;
+    } while (*text++);
+    *order = parsed;
+    return KERNEL_OK;
+}
+
+static kernel_status describe_pool(unit_kind kind, kernel_unit_info *info) {
+    char compiler[64] = "interpreter";
+    kernel_status status = kind == UNIT_JIT ? compiler_enter() : KERNEL_OK;
+    if (kind == UNIT_JIT && !status) {
+        status = jit_describe(compiler, sizeof compiler);
+        compiler_leave();
+    }
+    *info = (kernel_unit_info){.available = true};
+    snprintf(info->unit, sizeof info->unit, "%s", kind_names[kind].text);
+    snprintf(info->description, sizeof info->description, "%s, %s, %d thread%s", compiler,
+             vm_isa_name(vm_cpu_isa()), pool_size(), pool_size() == 1 ? "" : "s");
+    return status;
+}
+
+bool kernel_get_unit(int index, kernel_unit_info *info) {
+    static const unit_kind first[] = {UNIT_VM, UNIT_JIT, UNIT_DEVICE};
+    enum { FIRST_DEVICE = COUNT_OF(first) - 1 };
+    if (index < 0 || !info)
+        return false;
+    if (index < FIRST_DEVICE ? !describe_pool(first[index], info)
+                             : !device_describe(index - FIRST_DEVICE, info))
+        return true;
+    if (index > FIRST_DEVICE)
+        return false;
+    *info = (kernel_unit_info){0};
+    text_append(info->unit, sizeof info->unit, "%s", kind_names[first[index]].text);
+    text_append(info->description, sizeof info->description, "%s", error_current()->message);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* The names of units, and orders of preference among them. */
+#ifndef SCHEDULER_UNITS_H
+#define SCHEDULER_UNITS_H
+
+#include "kernelcast.h"
+
+typedef enum unit_kind { UNIT_CPU, UNIT_VM, UNIT_JIT, UNIT_DEVICE } unit_kind;
+
+typedef struct unit {
+    unit_kind kind;
+    int device; /* as in device_request */
+} unit;
+
+enum { UNIT_MAX_CHOICES = 16 };
+
+/* "auto" stands for two choices: a GPU, then the pool. */
+typedef struct unit_order {
+    unit choices[UNIT_MAX_CHOICES];
+    int count;
+} unit_order;
+
+/* NULL stands for the default. On failure, `order` is unchanged. */
+kernel_status unit_parse_order(const char *text, unit_order *order);
+
+typedef struct unit_name {
+    char text[sizeof((kernel_report *)0)->unit];
+} unit_name;
+unit_name unit_name_of(unit choice);
+
+#endif

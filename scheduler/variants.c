@@ -1,0 +1,183 @@
+/* A variant assumes two kinds of fact. Its layout (short strides, overlap, which axes are long)
+ * must be the launch's exactly, since a variant that is merely right could be slow. Small integers
+ * and extents are assumed only while they have never been seen to change. Past a cap, one general
+ * variant takes every launch that is new. */
+#include "scheduler/variants.h"
+
+#include "fallback/compiler.h"
+#include "support/clock.h"
+#include "support/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_VARIANTS = 16,
+    SHORT_STRIDE = 16, /* elements */
+    SMALL_VALUE = 32,
+    TIME_BEFORE_COMPILE = 2 * MILLISECOND,
+};
+
+static void free_cache(vm_cache *base) {
+    kernel_cache *cache = (kernel_cache *)base;
+    for (variant *v = cache->variants, *older; v; v = older) {
+        older = v->older;
+        jit_release(v->native);
+        free(v);
+    }
+    device_cache_free(&cache->devices);
+    free(cache);
+}
+
+kernel_cache *cache_of_kernel(kernel_module *module, vm_function *kernel) {
+    vm_cache *existing = kernel->cache;
+    if (existing)
+        return (kernel_cache *)existing;
+    kernel_cache *cache = malloc(sizeof *cache);
+    if (!cache)
+        return NULL;
+    *cache = (kernel_cache){.base.free = free_cache, .module = module, .kernel = kernel};
+    if (!atomic_compare_exchange_strong(&kernel->cache, &existing, &cache->base))
+        free(cache);
+    return (kernel_cache *)kernel->cache;
+}
+
+static bool is_within(uint64_t word, uint64_t bound) {
+    return word + bound <= 2 * bound;
+}
+
+static bool is_short_stride(const vm_variable *array, uint64_t stride) {
+    return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
+}
+
+/* One size for each class of axis that the schedule tells apart. */
+static int64_t typical_size(uint64_t size) {
+    return size <= 1 ? 1 : size < JIT_LONG_AXIS ? 2 : JIT_LONG_AXIS;
+}
+
+bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
+    const vm_function *kernel = v->request.kernel;
+    const ir_assumptions *assumed = &v->request.assumptions;
+    if (v->general)
+        return true;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        if (v->request.size[a] != typical_size(words[VM_WORD_SIZE + a]))
+            return false;
+    for (uint32_t w = VM_WORD_GROUP; w < kernel->word_count; w++)
+        if (assumed->known[w] && assumed->words[w] != words[w])
+            return false;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const vm_variable *array = &kernel->variables.at[i];
+        for (uint32_t w = vm_stride_word(array, 0); w < vm_stride_word(array, array->type.rank);
+             w++)
+            if (!assumed->known[w] && is_short_stride(array, words[w]))
+                return false;
+    }
+    return assumed->disjoint == disjoint;
+}
+
+static bool has_been_stable(const variant *older, const uint64_t *words, uint32_t word) {
+    while (older && older->request.assumptions.words[word] == words[word])
+        older = older->older;
+    return !older;
+}
+
+static void choose_known_words(const variant *v, const uint64_t *words, bool *known) {
+    const vm_function *kernel = v->request.kernel;
+    if (kernel->features & VM_USES_GROUPS)
+        for (uint32_t w = VM_WORD_GROUP; w < VM_WORD_GROUP + KERNEL_MAX_AXES; w++)
+            known[w] = has_been_stable(v->older, words, w);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const vm_variable *p = &kernel->variables.at[i];
+        if (!p->type.rank && !vm_is_float(p->type.element))
+            known[p->word] = is_within(vm_extend(p->type.element, words[p->word]), SMALL_VALUE) &&
+                             has_been_stable(v->older, words, p->word);
+        for (int d = 0; d < p->type.rank; d++) {
+            uint32_t extent = vm_extent_word(p, d), stride = vm_stride_word(p, d);
+            known[extent] =
+                words[extent] <= SMALL_VALUE && has_been_stable(v->older, words, extent);
+            known[stride] = is_short_stride(p, words[stride]);
+        }
+    }
+}
+
+static variant *new_variant(kernel_cache *cache, variant *older, bool general,
+                            const uint64_t *words, bool disjoint) {
+    uint32_t count = cache->kernel->word_count;
+    variant *v = calloc(1, sizeof *v + count * (sizeof(uint64_t) + sizeof(bool)));
+    if (!v)
+        return NULL;
+    uint64_t *copy = memcpy(v + 1, words, count * sizeof *copy);
+    bool *known = (bool *)(copy + count);
+    v->older = older;
+    v->cache = cache;
+    v->general = general;
+    v->request = (jit_request){cache->kernel, {known, copy, disjoint && !general}, {0}};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        v->request.size[a] = typical_size(words[VM_WORD_SIZE + a]);
+    if (!general)
+        choose_known_words(v, words, known);
+    return v;
+}
+
+variant *variant_for(kernel_cache *cache, const uint64_t *words, bool disjoint) {
+    for (variant *newest = cache->variants;;) {
+        variant *best = NULL; /* the oldest that fits, which assumes the most */
+        int count = 0;
+        for (variant *v = newest; v; v = v->older, count++)
+            if (variant_fits(v, words, disjoint))
+                best = v;
+        if (best)
+            return best;
+        variant *v = new_variant(cache, newest, count == MOST_VARIANTS - 1, words, disjoint);
+        if (!v || atomic_compare_exchange_strong(&cache->variants, &newest, v))
+            return v;
+        free(v);
+    }
+}
+
+/* The caller has the right to compile. Running out of memory is not final. */
+static void settle(variant *v) {
+    if (v->settled)
+        return;
+    int64_t start = clock_now();
+    v->native = jit_prepare(&v->request);
+    const char *name = v->request.kernel->name, *why = error_current()->message;
+    if (v->native)
+        log_line("compiled '%s' as %s in %lld us", name, v->native->schedule,
+                 (long long)(clock_now() - start) / MICROSECOND);
+    else
+        log_line("no native code for '%s': %s", name, why);
+    if (!v->native && error_current()->status == KERNEL_ERROR_MEMORY) {
+        v->interpreted_time = 0;
+        return;
+    }
+    text_append(v->refusal, sizeof v->refusal, "%s", v->native ? "" : why);
+    v->settled = true;
+}
+
+kernel_status variant_compile(variant *v) {
+    if (!v->settled) {
+        if (compiler_enter())
+            return KERNEL_ERROR_UNIT;
+        settle(v);
+        compiler_leave();
+    }
+    if (!v->settled)
+        return error_out_of_memory();
+    return v->native ? KERNEL_OK : error_set(KERNEL_ERROR_UNIT, "%s", v->refusal);
+}
+
+static void compile_in_background(void *context) {
+    variant *v = context;
+    settle(v);
+    kernel_module_free(v->cache->module);
+}
+
+void variant_charge(variant *v, int64_t nanoseconds) {
+    if (v->settled || (v->interpreted_time += nanoseconds) < TIME_BEFORE_COMPILE)
+        return;
+    kernel_module *module = vm_module_retain(v->cache->module);
+    if (!compiler_try_in_background(compile_in_background, v))
+        kernel_module_free(module);
+}

@@ -1,0 +1,60 @@
+/* Moves each instruction to just before the outermost loop that leaves its operands unchanged.
+ * Checks stay, since a trap must not happen early, and so do the loads that depend on them. A guard
+ * may fail early at no harm, which frees its loads to follow it. */
+#include "translator/passes.h"
+
+typedef struct hoister {
+    ir_value *position;     /* by value: itself, or the loop that it moves to just before */
+    ir_value *first, *last; /* by loop: the values that move there, linked by `next` */
+    ir_value *next;
+} hoister;
+
+static bool may_move(const ir_function *f, ir_value v) {
+    unsigned op = ir_at(f, v)->op;
+    return ir_class_of(op) == IR_CLASS_PURE || op == IR_GUARD ||
+           (ir_at(f, v)->count && ir_reads_constant_memory(f, op, ir_operand(f, v, 0)));
+}
+
+/* Whether it is worth running the instruction even when its arm would not have run. */
+static bool may_leave(const ir_function *f, ir_value v, ir_value arm) {
+    const ir_instruction *start = ir_at(f, arm);
+    if (!ir_at(f, v)->count || start->op == IR_BLOCK || start->op == IR_LOOP)
+        return true;
+    return ir_is_cheap(f, v) && !(start->flags & IR_RARE);
+}
+
+static ir_value find_position(const hoister *h, const ir_function *f, ir_value v) {
+    ir_value ready = 0, position = v; /* every operand is known by `ready` */
+    for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
+        if (h->position[ir_operand(f, v, i)] > ready)
+            ready = h->position[ir_operand(f, v, i)];
+    for (ir_value inner = v; ir_parent(f, inner) && ir_parent(f, inner) >= ready &&
+                             may_leave(f, v, ir_at(f, inner)->arm);) {
+        inner = ir_parent(f, inner);
+        if (ir_at(f, inner)->op == IR_LOOP)
+            position = inner;
+    }
+    return position;
+}
+
+void ir_hoist(const ir_function *from, ir_function *to) {
+    uint32_t count = from->code.count;
+    hoister h = {ir_new_values(to, count), ir_new_values(to, count), ir_new_values(to, count),
+                 ir_new_values(to, count)};
+    ir_rewrite r;
+    if (!ir_rewrite_begin(&r, from, to))
+        return;
+    for (ir_value v = 1; v < count; v++) {
+        ir_value loop = h.position[v] = may_move(from, v) ? find_position(&h, from, v) : v;
+        if (loop != v) {
+            *(h.first[loop] ? &h.next[h.last[loop]] : &h.first[loop]) = v;
+            h.last[loop] = v;
+        }
+    }
+    for (ir_value v = 1; v < count; v++) {
+        for (ir_value moved = h.first[v]; moved; moved = h.next[moved])
+            ir_copy(&r, moved);
+        if (h.position[v] == v)
+            ir_copy(&r, v);
+    }
+}

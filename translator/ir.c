@@ -1,0 +1,43 @@
+/* Questions about instructions. */
+#include "translator/ir.h"
+
+static const struct {
+    const char *name;
+    ir_class class;
+} opcodes[] = {
+#define ROW(name, text, class) {text, IR_CLASS_##class},
+    IR_OPCODES(ROW)
+#undef ROW
+};
+
+ir_class ir_class_of(unsigned op) {
+    return op < IR_NONE ? IR_CLASS_PURE : opcodes[op - IR_NONE].class;
+}
+
+const char *ir_op_name(unsigned op) {
+    return op < IR_NONE ? vm_opcodes[op].name : opcodes[op - IR_NONE].name;
+}
+
+ir_value ir_receiver(const ir_function *f, ir_value v, uint32_t index) {
+    switch (ir_at(f, v)->op) {
+    case IR_LOOP: return v + 1 + index;
+    case IR_REPEAT: return ir_target(f, v) + 1 + index;
+    case IR_BREAK: return ir_end(f, ir_target(f, v)) + 1 + index;
+    case IR_BREAK_IF: return index ? ir_end(f, ir_target(f, v)) + index : 0;
+    default: return 0;
+    }
+}
+
+const vm_variable *ir_array(const ir_function *f, ir_value array) {
+    uint64_t number = ir_is_const(f, array) ? ir_at(f, array)->immediate : 0;
+    return number ? &f->context->kernel->variables.at[number - 1] : NULL;
+}
+
+bool ir_reads_constant_memory(const ir_function *f, unsigned op, ir_value array) {
+    const ir_context *context = f->context;
+    if (ir_class_of(op) != IR_CLASS_READ || !context->assumptions.disjoint ||
+        context->kernel->features & VM_USES_HOST)
+        return false;
+    const vm_variable *parameter = ir_array(f, array);
+    return parameter && !parameter->written;
+}

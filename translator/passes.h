@@ -1,0 +1,60 @@
+/* The passes. Each builds a new function, already begun, from an old one. */
+#ifndef TRANSLATOR_PASSES_H
+#define TRANSLATOR_PASSES_H
+
+#include "translator/build.h"
+
+typedef void ir_pass(const ir_function *from, ir_function *to);
+
+/* Builds the context's kernel with every call inlined, and with variables for its locals. */
+void ir_lower(ir_function *to);
+
+/* Replaces variables by arguments and results. Every other pass needs this done. */
+ir_pass ir_promote_variables;
+
+/* Drops arguments and results that are always one value, and regions that need not be. */
+ir_pass ir_simplify;
+
+/* Moves what a loop does not change to before it. */
+ir_pass ir_hoist;
+
+/* Unrolls, in full, innermost loops that make few trips. */
+ir_pass ir_unroll;
+
+ir_pass ir_remove_dead;
+
+/* Runs a pass in place. With assertions on, it also checks the result. */
+void ir_run(ir_function *f, ir_pass *pass);
+
+/* Runs the clean-up passes until they have little more to give. */
+void ir_optimise(ir_function *f);
+
+/* KERNEL_OK, or the error for a context that has failed. */
+kernel_status ir_status(const ir_context *context);
+
+/* What passes share: the copy of one function into another. */
+typedef struct ir_rewrite {
+    const ir_function *from;
+    ir_function *to;
+    ir_value *map;     /* by old value: the new one */
+    bool *dropped;     /* by old ARGUMENT or RESULT: it and all that is passed to it are left out */
+    ir_value *scratch; /* room for any instruction's operands, and one more */
+} ir_rewrite;
+
+/* False if memory has run out. */
+bool ir_rewrite_begin(ir_rewrite *r, const ir_function *from, ir_function *to);
+
+void ir_copy(ir_rewrite *r, ir_value v);
+
+/* The new value of an old instruction's operand. */
+static inline ir_value ir_mapped(const ir_rewrite *r, ir_value v, uint32_t index) {
+    return r->map[ir_operand(r->from, v, index)];
+}
+
+/* Emits an ARGUMENT or RESULT, in the next position. */
+ir_value ir_receive(ir_function *f, ir_op op, ir_type type);
+
+/* Whether computing it when it is not needed costs next to nothing. */
+bool ir_is_cheap(const ir_function *f, ir_value v);
+
+#endif

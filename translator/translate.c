@@ -1,0 +1,48 @@
+/* The pipeline from bytecode to optimised scalar IR. */
+#include "translator/passes.h"
+
+#include "support/error.h"
+
+#include <assert.h>
+
+enum { MOST_ROUNDS = 4 };
+
+void ir_run(ir_function *f, ir_pass *pass) {
+    ir_function result;
+    if (!ir_begin(&result, f->context))
+        return;
+    pass(f, &result);
+    *f = result;
+    assert(ir_failed(f->context) || !ir_check(f, &(ir_value){0}));
+}
+
+void ir_optimise(ir_function *f) {
+    ir_run(f, ir_remove_dead);
+    for (uint32_t round = 0, size = UINT32_MAX; round < MOST_ROUNDS && f->code.count < size;
+         round++) {
+        size = f->code.count;
+        ir_run(f, ir_simplify);
+        ir_run(f, ir_remove_dead);
+    }
+    ir_run(f, ir_hoist);
+}
+
+kernel_status ir_status(const ir_context *context) {
+    if (context->too_large)
+        return error_set(KERNEL_ERROR_UNIT,
+                         "the kernel is too large, or its calls nest too deeply, "
+                         "once every call is inlined");
+    return context->memory.failed ? error_out_of_memory() : KERNEL_OK;
+}
+
+kernel_status ir_translate(ir_context *context, ir_function *result) {
+    if (context->kernel->features & VM_USES_RECURSION)
+        return error_set(KERNEL_ERROR_UNIT, "the kernel uses recursion, which only vm runs");
+    vm_float_mode mode = vm_float_enter();
+    if (ir_begin(result, context))
+        ir_lower(result);
+    ir_run(result, ir_promote_variables);
+    ir_optimise(result);
+    vm_float_restore(mode);
+    return ir_status(context);
+}
