@@ -1,0 +1,1 @@
+sources += files('control.c', 'emit.c', 'names.c', 'operation.c', 'statement.c')
