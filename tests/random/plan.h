@@ -1,0 +1,92 @@
+/* The contract between a random kernel and its launches. A kernel written to a plan is free of
+ * races and ends, whatever range, scalars and strides a launch to the same plan gives it. */
+#ifndef TESTS_RANDOM_PLAN_H
+#define TESTS_RANDOM_PLAN_H
+
+#include "kernelcast_opcodes.h"
+#include "tests/random/chance.h"
+
+enum { PLAN_ARRAYS = 7, PLAN_SCALARS = 4, PLAN_ROUGH_RESULTS = 4 };
+enum { PLAN_READ = 1, PLAN_WRITE = 2 };
+
+/* Every kernel has an i64 parameter `n`, from 1 to this. */
+enum { PLAN_MOST_N = 4 };
+
+typedef struct plan_parameter {
+    char name[16];
+    vm_type type;
+    unsigned access;
+} plan_parameter;
+
+/* What all the kernels of one module share. The first array, `hash`, takes a digest of each
+ * work-item's values. If the module is portable, the last, `rough`, takes the results that a device
+ * need not compute exactly, and nothing else depends on those. */
+typedef struct plan_signature {
+    plan_parameter arrays[PLAN_ARRAYS], scalars[PLAN_SCALARS];
+    int array_count, scalar_count;
+    bool portable, grouped, prints, calls_host;
+} plan_signature;
+
+/* How work-items share out one dimension of an array. Their positions along `axes` are flattened
+ * to p, from 0 to P - 1, and each p has S slots, so slot k is at
+ *
+ *     before + p * S + k,  or, if blocked,  before + k * P + p.
+ *
+ * With no axes P is 1, and the dimension is all slots. */
+typedef struct plan_dimension {
+    unsigned axes;
+    bool transposed; /* the highest axis varies fastest */
+    bool mirrored;   /* p counts down */
+    bool blocked;
+    bool times_n; /* S is slots * n */
+    int slots, before, after;
+} plan_dimension;
+
+/* How an array may lie over its parent, with each work-item's elements over its own. */
+typedef enum plan_overlay {
+    PLAN_SAME,     /* index for index */
+    PLAN_REVERSED, /* backwards along the last dimension */
+    PLAN_SHIFTED,  /* without the parent's `before` in the last dimension */
+    PLAN_SPLIT,    /* several narrow elements to each of the parent's */
+} plan_overlay;
+
+typedef struct plan_array {
+    plan_dimension dimensions[KERNEL_MAX_RANK];
+    /* Its memory may be written, so a work-item keeps to its own slots. Along an axis that no
+     * dimension has, only the last work-item touches it. */
+    bool owned;
+    int parent; /* an earlier array, or 0 for none */
+    plan_overlay overlay;
+} plan_array;
+
+typedef enum plan_offset { PLAN_NO_OFFSET, PLAN_KNOWN_OFFSET, PLAN_ANY_OFFSET } plan_offset;
+
+typedef struct plan_rough {
+    kernel_op op;
+    kernel_type type;
+} plan_rough;
+
+typedef struct plan {
+    uint64_t seed;
+    int axes;
+    plan_offset offset_kind;
+    int64_t offset[KERNEL_MAX_AXES];
+    plan_array arrays[PLAN_ARRAYS];
+    kernel_status hazard; /* the one way in which the kernel may trap */
+    bool one_victim;      /* and whether one work-item at most does */
+    /* What each column of `rough` holds. The kernel's writer fills these in. */
+    plan_rough rough[PLAN_ROUGH_RESULTS];
+    int rough_count;
+} plan;
+
+plan_signature plan_draw_signature(uint64_t seed, bool portable);
+plan plan_draw(const plan_signature *signature, uint64_t seed);
+int64_t plan_draw_offset(chance *random);
+
+/* Sets of axes: those of the range, and those that some dimension of the array has. */
+unsigned plan_all_axes(const plan *kernel);
+unsigned plan_array_axes(const plan_array *array);
+
+bool plan_is_rough(const plan_signature *signature, int array);
+
+#endif
