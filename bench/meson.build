@@ -1,0 +1,39 @@
+opencl = dependency('OpenCL', required: get_option('bench'))
+openmp = dependency('openmp', required: get_option('bench'))
+if not opencl.found() or not openmp.found()
+  subdir_done()
+endif
+
+# Each is a folder of kernels/; problem.h says what it holds.
+benchmarks = ['add', 'copy', 'triad', 'mandelbrot', 'black_scholes', 'nbody', 'life',
+  'convolution', 'matmul', 'csr', 'nearest', 'monte_carlo']
+
+problem_sources = []
+openmp_sources = []
+benchmark_list = ''
+foreach name : benchmarks
+  problem_sources += 'kernels' / name / 'problem.c'
+  openmp_sources += 'kernels' / name / 'openmp.c'
+  benchmark_list += 'X(@0@)'.format(name)
+endforeach
+list_argument = '-DBENCHMARKS(X)=' + benchmark_list
+
+# Fast math stays out of the references, and out of the link, where it would turn on flush-to-zero
+# for every side.
+openmp_builds = []
+foreach with_simd : ['0', '1']
+  openmp_builds += static_library('openmp' + with_simd, openmp_sources,
+    include_directories: all_headers,
+    dependencies: openmp,
+    c_args: ['-march=native', '-ffast-math', '-DWITH_SIMD=' + with_simd, list_argument],
+    override_options: ['optimization=3', 'c_std=gnu11'],
+  )
+endforeach
+
+executable('bench', 'main.c', 'measure.c', 'problem.c', 'tables.c', 'side_kernelcast.c',
+  'side_openmp.c', 'side_pocl.c', problem_sources,
+  include_directories: all_headers,
+  c_args: [list_argument, '-DKERNELS_FOLDER="@0@"'.format(meson.current_source_dir() / 'kernels')],
+  link_with: openmp_builds,
+  dependencies: [kernelcast_dep, opencl, openmp, libm],
+)
