@@ -31,43 +31,51 @@ typedef float64x2_t vector_F64;
 #define SLEEF_F64(name, accuracy) Sleef_finz_##name##d2_##accuracy##advsimd
 #endif
 
-/* These two serve the conditions below, where a and b are a lane's operands. */
-#define BY_TYPE(f32, f64) _Generic(a, float: (float)(f32), double: (f64))
+/* Words for the conditions below, in which a and b are a lane's operands and r is SLEEF's result.
+ * The conditions use & and | so that they have no branches. */
+#define BY_TYPE(f32, f64) _Generic(a, float: (float)(f32), double: (double)(f64))
+#define LIMIT(name) BY_TYPE(FLT_##name, DBL_##name)
 #define ABS(x) _Generic(a, float: fabsf, double: fabs)(x)
+#define BETWEEN(x, low, high) (((x) > (__typeof__(x))(low)) & ((x) < (__typeof__(x))(high)))
+#define IS_TINY(x) BETWEEN(ABS(x), 0, LIMIT(MIN) / LIMIT(EPSILON))
+#define NEARS_EPSILON(x) BETWEEN(ABS(x), LIMIT(EPSILON) / 8, LIMIT(EPSILON))
+#define NEARS_OVERFLOW(x) BETWEEN(ABS(x), BY_TYPE(87, 708), BY_TYPE(90, 711))
+#define SQUARE_OVERFLOWS(x) (ABS(x) > BY_TYPE(1e19, 1e154))
+#define FAR_APART(x, y) ((ABS(x) > ABS(y) * 0x1p60F) & ((y) != 0))
 
 /* X(opcode, function, arity, accuracy, accuracy under fast math, when libm takes the lane) */
 // clang-format off
 #define FUNCTIONS(X) \
-    X(EXP,       exp,       1, u10, u10, false) \
+    X(EXP,       exp,       1, u10, u10, BETWEEN(a, 709.78, 709.79)) \
     X(EXP2,      exp2,      1, u10, u35, false) \
     X(EXP10,     exp10,     1, u10, u35, false) \
     X(EXPM1,     expm1,     1, u10, u10, false) \
     X(LOG,       log,       1, u10, u35, false) \
     X(LOG2,      log2,      1, u10, u35, false) \
     X(LOG10,     log10,     1, u10, u10, false) \
-    X(LOG1P,     log1p,     1, u10, u10, false) \
-    X(POW,       pow,       2, u10, u10, false) \
+    X(LOG1P,     log1p,     1, u10, u10, IS_TINY(a) | (a > BY_TYPE(1e37, 1e306))) \
+    X(POW,       pow,       2, u10, u10, (ABS(r) > LIMIT(MAX)) & (a != 0)) \
     X(CBRT,      cbrt,      1, u10, u35, false) \
-    X(HYPOT,     hypot,     2, u05, u35, false) \
+    X(HYPOT,     hypot,     2, u05, u35, IS_TINY(r) | (r == LIMIT(MAX))) \
     X(SIN,       sin,       1, u10, u35, false) \
     X(COS,       cos,       1, u10, u35, false) \
-    X(TAN,       tan,       1, u10, u35, false) \
+    X(TAN,       tan,       1, u10, u35, IS_TINY(a)) \
     X(ASIN,      asin,      1, u10, u35, false) \
     X(ACOS,      acos,      1, u10, u35, false) \
     X(ATAN,      atan,      1, u10, u35, false) \
-    X(ATAN2,     atan2,     2, u10, u35, false) \
-    X(SINH,      sinh,      1, u10, u35, false) \
-    X(COSH,      cosh,      1, u10, u35, false) \
-    X(TANH,      tanh,      1, u10, u35, false) \
-    X(ASINH,     asinh,     1, u10, u10, false) \
-    X(ACOSH,     acosh,     1, u10, u10, false) \
-    X(ATANH,     atanh,     1, u10, u10, false) \
-    X(ERF,       erf,       1, u10, u10, false) \
-    X(ERFC,      erfc,      1, u15, u15, false) \
-    X(TGAMMA,    tgamma,    1, u10, u10, false) \
-    X(LGAMMA,    lgamma,    1, u10, u10, false) \
-    X(FMOD,      fmod,      2,    ,    , false) \
-    X(REMAINDER, remainder, 2,    ,    , false)
+    X(ATAN2,     atan2,     2, u10, u35, IS_TINY(a) | IS_TINY(r)) \
+    X(SINH,      sinh,      1, u10, u35, NEARS_OVERFLOW(a)) \
+    X(COSH,      cosh,      1, u10, u35, NEARS_OVERFLOW(a)) \
+    X(TANH,      tanh,      1, u10, u35, NEARS_EPSILON(a)) \
+    X(ASINH,     asinh,     1, u10, u10, IS_TINY(a) | NEARS_EPSILON(a) | SQUARE_OVERFLOWS(a)) \
+    X(ACOSH,     acosh,     1, u10, u10, SQUARE_OVERFLOWS(a)) \
+    X(ATANH,     atanh,     1, u10, u10, NEARS_EPSILON(a)) \
+    X(ERF,       erf,       1, u10, u10, IS_TINY(a)) \
+    X(ERFC,      erfc,      1, u15, u15, IS_TINY(r)) \
+    X(TGAMMA,    tgamma,    1, u10, u10, (a < BY_TYPE(-33, -170)) | BETWEEN(a, 171, 172)) \
+    X(LGAMMA,    lgamma,    1, u10, u10, (a < 0) | (a > BY_TYPE(1e36, 1e305))) \
+    X(FMOD,      fmod,      2,    ,    , FAR_APART(a, b)) \
+    X(REMAINDER, remainder, 2,    ,    , FAR_APART(a, b))
 // clang-format on
 
 /* The plain lgammal writes a global. */
@@ -111,22 +119,22 @@ DEFINE_APPLY(F64, 2)
 /* Redoes the lanes that meet the condition, after one vectorised look for any. The environment is
  * replaced because, on x86-64, the kernels' floating-point mode does not cover long double. */
 #define DEFINE_PATCH(T, name, arity, condition)                                       \
-    static bool name##_is_hard_##T(lane_##T a, lane_##T b) {                          \
-        (void)a, (void)b;                                                             \
+    static bool name##_is_hard_##T(lane_##T a, lane_##T b, lane_##T r) {              \
+        (void)a, (void)b, (void)r;                                                    \
         return condition;                                                             \
     }                                                                                 \
     static void name##_patch_##T(lane_##T *out, const lane_##T *a, const lane_##T *b, \
                                  size_t count) {                                      \
         int any = 0;                                                                  \
         for (size_t i = 0; i < count; i++)                                            \
-            any |= name##_is_hard_##T(a[i], b[i]);                                    \
+            any |= name##_is_hard_##T(a[i], b[i], out[i]);                            \
         if (!any)                                                                     \
             return;                                                                   \
         fenv_t saved;                                                                 \
         fegetenv(&saved);                                                             \
         fesetenv(FE_DFL_ENV);                                                         \
         for (size_t i = 0; i < count; i++)                                            \
-            if (name##_is_hard_##T(a[i], b[i]))                                       \
+            if (name##_is_hard_##T(a[i], b[i], out[i]))                               \
                 out[i] = (lane_##T)CALL(name##l, OPERANDS_##arity(a[i], b[i]));       \
         fesetenv(&saved);                                                             \
     }

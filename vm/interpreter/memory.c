@@ -62,9 +62,12 @@ static vm_value find_data(vm_batch *batch, const vm_value *number) {
     if (vm_is_uniform(number))
         return vm_uniform(parameter_data(batch->launch, (int64_t)number->base));
     vm_lanes *data = vm_new_lanes(batch);
-    if (data)
-        VM_EACH_LANE(lane, &batch->active)
-    ((lane_U64 *)data->bytes)[lane] = parameter_data(batch->launch, lane_number(number, lane));
+    if (!data)
+        return vm_uniform(0);
+    lane_U64 *addresses = (lane_U64 *)data->bytes;
+    VM_EACH_LANE(lane, &batch->active) {
+        addresses[lane] = parameter_data(batch->launch, lane_number(number, lane));
+    }
     return (vm_value){.lanes = data};
 }
 

@@ -1,0 +1,89 @@
+/* The MATH opcodes against libm in long double, across the whole range of each type. */
+#include "tests/interpreter/functions.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COLUMNS = 20011 };
+
+static bool on_device(void) {
+    return strncmp(tested_unit(), "opencl", strlen("opencl")) == 0;
+}
+
+/* Infinite if the result should be a NaN, an infinity or a zero and is not, or has the wrong sign.
+ */
+static double error_in_ulp(kernel_type type, double result, long double exact) {
+    double rounded = value_of(type, bits_of(type, exact));
+    if (isnan(result) || isnan(exact))
+        return isnan(result) && isnan(exact) ? 0 : INFINITY;
+    if (!signbit(result) != !signbit(exact))
+        return INFINITY;
+    if (isinf(result) || isinf(rounded) || exact == 0)
+        return result == rounded ? 0 : INFINITY;
+    int digits = type == KERNEL_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    int lowest = type == KERNEL_F32 ? FLT_MIN_EXP : DBL_MIN_EXP, exponent = ilogbl(exact) + 1;
+    return (double)ldexpl(fabsl(result - exact), digits - (exponent > lowest ? exponent : lowest));
+}
+
+static void check_bound(const sheet *s, const opcode *code, uint64_t *const operands[3],
+                        const uint64_t *results) {
+    const function *f = find_function(code);
+    double bound = on_device() ? f->device : s->fast ? f->pool_fast : f->pool;
+    char excess[256] = "";
+    for (int i = 0; i < COLUMNS && !*excess; i++) {
+        double a = value_of(s->type, operands[0][i]), b = value_of(s->type, operands[1][i]);
+        double result = value_of(s->type, results[i]);
+        long double exact = f->unary ? f->unary(a) : f->binary(a, b);
+        double error = error_in_ulp(s->type, result, exact);
+        if (error > bound)
+            snprintf(excess, sizeof excess, "%s %s of %a, %a gave %a, not %La: %g ulp", code->name,
+                     kernel_type_name(s->type), a, b, result, exact, error);
+    }
+    EXPECT_TEXT(excess, "");
+}
+
+static void check_same_as_interpreter(const sheet *s, uint64_t *const operands[3],
+                                      const uint64_t *results) {
+    uint64_t *expected = sheet_run(s, "vm", operands, COLUMNS, COLUMNS);
+    int differences = 0;
+    for (int i = 0; i < s->rows * COLUMNS; i++)
+        differences += results[i] != expected[i] && !isnan(value_of(s->type, expected[i]));
+    EXPECT_INT(differences, 0);
+    free(expected);
+}
+
+static void check_functions(kernel_type type, bool fast) {
+    sheet s = {.type = type, .fast = fast};
+    for (const opcode *code = opcodes; code < opcodes + opcode_count; code++)
+        if (find_function(code))
+            sheet_add(&s, type, "%s %s", arity_of(code) == 1 ? "$a" : "$a $b", code->name);
+    uint64_t *a = new_words(COLUMNS), *b = new_words(COLUMNS), *operands[] = {a, b, b};
+    for (int i = 0; i < COLUMNS; i++)
+        hard_operands(type, &a[i], &b[i]);
+
+    uint64_t *results = sheet_run(&s, tested_unit(), operands, COLUMNS, COLUMNS);
+    size_t row = 0;
+    for (const opcode *code = opcodes; code < opcodes + opcode_count; code++)
+        if (find_function(code))
+            check_bound(&s, code, operands, results + COLUMNS * row++);
+    if (!fast && strcmp(tested_unit(), "jit") == 0)
+        check_same_as_interpreter(&s, operands, results);
+    free(results);
+    free(a);
+    free(b);
+}
+
+static void within_bounds(void) {
+    check_functions(KERNEL_F32, false);
+    check_functions(KERNEL_F64, false);
+}
+
+static void within_fast_bounds(void) {
+    check_functions(KERNEL_F32, true);
+    check_functions(KERNEL_F64, true);
+}
+
+TEST_MAIN(TEST(within_bounds), TEST(within_fast_bounds))
