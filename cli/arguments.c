@@ -177,6 +177,9 @@ static cli_status load_array(argument *item) {
     const kernel_parameter *parameter = &item->parameter;
     struct stat file;
     bool absent = stat(item->source, &file) != 0;
+    if (absent && !values_is_file(item->source))
+        return CLI_MISUSE("'%s' is %s, and takes a .npy file; there is no file '%s'",
+                          parameter->name, type_text(parameter).text, item->source);
     cli_status status = npy_read(&item->array, item->source);
     if (absent && parameter->written && !item->out)
         cli_say("the kernel also reads '%s'; to start it as zeros, add --shape %s=SHAPE",

@@ -12,7 +12,7 @@ int values_parse_sizes(const char *text, int64_t least, int capacity, int64_t *s
 cli_status values_bind_scalar(kernel_instance *kernel, const kernel_parameter *parameter,
                               const char *text);
 
-/* Whether a scalar's text names a file. */
+/* Whether the text ends in .npy. */
 bool values_is_file(const char *text);
 
 #endif

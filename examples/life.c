@@ -8,8 +8,8 @@
 int main(int argc, char **argv) {
     example_usage(argc, argv, 0, 3, "[OUTPUT.png [SIZE [GENERATIONS]]]");
     const char *path = argc > 1 ? argv[1] : "life.png";
-    int size = example_count(argc, argv, 2, 640, 16384);
-    int generations = example_count(argc, argv, 3, 1103, 1000000000);
+    int size = example_count(argc, argv, 2, 256, 16384);
+    int generations = example_count(argc, argv, 3, 500, 1000000000);
     size_t cells = (size_t)size * (size_t)size;
     uint8_t *boards = example_zeros(2, cells);
     static const struct {

@@ -61,8 +61,8 @@ static void simulate(const cloud *stars, int steps) {
 
 int main(int argc, char **argv) {
     example_usage(argc, argv, 0, 2, "[BODIES [STEPS]]");
-    int count = example_count(argc, argv, 1, 4096, 1000000);
-    int steps = example_count(argc, argv, 2, 100, 1000000);
+    int count = example_count(argc, argv, 1, 2048, 1000000);
+    int steps = example_count(argc, argv, 2, 50, 1000000);
     cloud stars = {
         .count = count,
         .position = example_zeros((size_t)count, sizeof(float[3])),

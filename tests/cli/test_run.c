@@ -176,6 +176,7 @@ static void wrong_arguments(void) {
     EXPECT_SAYS(2, "never writes 'a'", ADD "out=sum.npy --out a=copy.npy");
     EXPECT_SAYS(2, "'by' is a scalar", RUN "scale -r 4 by=2 x=a.npy --out by=by.npy");
     EXPECT_SAYS(2, "not both", RUN "scale -r 4 by=2 x=a.npy --out x=y.npy --shape x=4");
+    EXPECT_SAYS(2, "'x' is f32[], and takes a .npy file", RUN "show -r 4 x=2.5");
     EXPECT_SAYS(1, "cannot read absent.npy", RUN "show -r 4 x=absent.npy");
     EXPECT_NO_FILE("sum.npy");
 }
