@@ -47,10 +47,26 @@ install_packages() {
     apt_get install -y --no-install-recommends "${missing[@]}"
 }
 
-# Of the names llvm-N-dev on standard input, prints the oldest with N of 19 or more.
-pick_llvm() {
-    awk -F- '/^llvm-[0-9]+-dev$/ && $2 >= 19 && (!best || $2 < best) { best = $2 }
-             END { if (best) print "llvm-" best "-dev" }'
+# Prints the names that match a pattern: of installed packages if there are any, or else of those
+# that could be installed.
+find_packages() {
+    dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | grep -Ex "$1" ||
+        apt-cache search --names-only "^($1)\$" | cut -d ' ' -f 1 | grep -Ex "$1" || true
+}
+
+# install_optional PATTERN CONSEQUENCE. Of several versions, it takes the oldest.
+install_optional() {
+    local found
+    found=$(find_packages "$1")
+    if [[ -z $found ]] && ! compgen -G '/var/lib/apt/lists/*_main_*Packages*' >/dev/null; then
+        update_package_lists
+        found=$(find_packages "$1")
+    fi
+    if [[ -n $found ]]; then
+        install_packages "$(sort -V <<<"$found" | sed -n 1p)"
+    else
+        say "$2"
+    fi
 }
 
 # Installs whatever the library, the examples and the tests need and this machine lacks.
@@ -59,24 +75,17 @@ install_dependencies() {
         say "This is not Debian or Ubuntu, so nothing is installed; meson will name what it lacks."
         return
     fi
-    local llvm packages=(libc6-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd oclgrind
-        libsleef-dev libffi-dev libcunit1-dev libstb-dev)
+    local packages=(libc6-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libsleef-dev
+        libffi-dev libcunit1-dev libstb-dev)
     has "${CC:-cc}" || packages+=(gcc)
     has pkg-config || packages+=(pkg-config)
     has meson || packages+=(meson)
     has ninja || packages+=(ninja-build)
-
-    llvm=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | pick_llvm)
-    if [[ -z $llvm ]]; then
-        update_package_lists
-        llvm=$(apt-cache search --names-only '^llvm-[0-9]+-dev$' | cut -d ' ' -f 1 | pick_llvm)
-    fi
-    if [[ -n $llvm ]]; then
-        packages+=("$llvm")
-    else
-        say "No LLVM 19 or newer is packaged for this system: building without the JIT."
-    fi
     install_packages "${packages[@]}"
+    install_optional 'llvm-(19|[2-9][0-9])-dev' \
+        "No LLVM 19 or newer is packaged for this system: building without the JIT."
+    has oclgrind || install_optional oclgrind \
+        "Oclgrind is not packaged for this system: the tests that need it are left out."
 }
 
 # configure FOLDER [MESON OPTION...]. It shows meson's output only if that fails.
