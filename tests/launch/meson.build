@@ -1,0 +1,35 @@
+# Tests of the public API. KERNELCAST_UNIT aims a program at a unit, and its arguments choose tests.
+fixture = static_library('fixture', 'fixture.c', 'values.c',
+  dependencies: [harness_dep, kernelcast_dep])
+
+on_every_unit = ['arguments', 'cancel', 'cases', 'float_mode', 'forks', 'guest', 'ranges',
+  'threads', 'views']
+on_the_pool = ['hosts']
+once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
+
+programs = {}
+foreach name : on_every_unit + on_the_pool + once + ['huge']
+  programs += {name: executable(name, name + '.c',
+    c_args: ['-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
+      '-DHAVE_JIT=@0@'.format(have_jit.to_int())],
+    link_with: fixture,
+    dependencies: [harness_dep, kernelcast_dep],
+  )}
+endforeach
+
+foreach unit : units
+  foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
+    test('@0@ on @1@'.format(name, unit), programs[name], env: {'KERNELCAST_UNIT': unit},
+      suite: ['launch', 'launch-' + unit], timeout: 300)
+  endforeach
+  test('huge on ' + unit, programs['huge'], env: {'KERNELCAST_UNIT': unit}, suite: 'slow',
+    timeout: 900)
+endforeach
+
+foreach name : once
+  test(name, programs[name], suite: 'launch', timeout: 300)
+endforeach
+test('library', find_program('library.sh'), args: library, suite: 'launch')
+
+# `meson test --suite slow` runs what this leaves out.
+add_test_setup('quick', exclude_suites: 'slow', is_default: true)

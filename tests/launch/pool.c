@@ -1,0 +1,90 @@
+/* The pool's size follows the process's affinity and KERNELCAST_THREADS. */
+#include "tests/launch/fixture.h"
+
+#include <glob.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static atomic_int threads_seen;
+static int threads_wanted;
+
+/* Dawdles until enough threads have come, so that no quick one can take all the work. */
+static void check_in(void) {
+    static _Thread_local bool seen;
+    threads_seen += !seen;
+    seen = true;
+    if (threads_seen < threads_wanted)
+        sleep_microseconds(20);
+}
+
+static int count_threads(void) {
+    glob_t tasks;
+    REQUIRE(glob("/proc/self/task/*", 0, NULL, &tasks) == 0);
+    int count = (int)tasks.gl_pathc;
+    globfree(&tasks);
+    return count;
+}
+
+static void expect_pool_of(int threads) {
+    kernel_instance *kernel = make_kernel("host check_in()  kernel all() call check_in end", "vm");
+    EXPECT_OK(kernel_bind_function(kernel, "check_in", check_in, KERNEL_ANY_THREAD));
+    threads_wanted = threads;
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(200000)));
+    EXPECT_INT(threads_seen, threads);
+    EXPECT_INT(count_threads(), threads);
+    kernel_free(kernel);
+}
+
+static void keep_one_processor(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+}
+
+CHILD_TEST(one_processor_means_one_thread) {
+    unsetenv("KERNELCAST_THREADS");
+    keep_one_processor();
+    expect_pool_of(1);
+}
+
+CHILD_TEST(the_variable_can_ask_for_one_thread) {
+    setenv("KERNELCAST_THREADS", "1", true);
+    expect_pool_of(1);
+}
+
+CHILD_TEST(the_variable_overrides_affinity) {
+    setenv("KERNELCAST_THREADS", "5", true);
+    keep_one_processor();
+    expect_pool_of(5);
+}
+
+CHILD_TEST(a_senseless_variable_is_ignored) {
+    setenv("KERNELCAST_THREADS", "-3", true);
+    keep_one_processor();
+    expect_pool_of(1);
+}
+
+static void expect_pool_of_three(void) {
+    threads_seen = 1; /* this thread checked in before the fork */
+    expect_pool_of(3);
+}
+
+CHILD_TEST(a_forked_child_has_a_whole_pool) {
+    setenv("KERNELCAST_THREADS", "3", true);
+    expect_pool_of(3);
+    EXPECT_CHILD(start_child(expect_pool_of_three));
+}
+
+CHILD_TEST(a_small_launch_starts_no_thread) {
+    setenv("KERNELCAST_THREADS", "4", true);
+    kernel_instance *kernel = make_kernel(increment_text, "vm");
+    EXPECT(increments(kernel, 16));
+    EXPECT_INT(count_threads(), 1);
+    kernel_free(kernel);
+}
+
+TEST_MAIN(TEST(one_processor_means_one_thread), TEST(the_variable_can_ask_for_one_thread),
+          TEST(the_variable_overrides_affinity), TEST(a_senseless_variable_is_ignored),
+          TEST(a_forked_child_has_a_whole_pool), TEST(a_small_launch_starts_no_thread))

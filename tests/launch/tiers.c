@@ -1,0 +1,76 @@
+/* Unit "cpu" starts in the interpreter, and moves to native code when that pays. Each test has a
+ * process in which LLVM is not yet loaded. */
+#include "tests/launch/fixture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+CHILD_TEST(a_short_launch_never_loads_llvm) {
+    kernel_instance *kernel = make_kernel(increment_text, "cpu");
+    EXPECT(increments(kernel, 256));
+    EXPECT(ran_on(kernel, "vm"));
+    EXPECT_INT(kernel_get_report(kernel)->interpreted, 256);
+    sleep_microseconds(100000);
+    EXPECT(!is_mapped("libLLVM"));
+    EXPECT(!is_mapped("libOpenCL"));
+
+    EXPECT_OK(kernel_set_unit(kernel, "jit"));
+    EXPECT(increments(kernel, 256));
+    EXPECT(is_mapped("libLLVM"));
+    kernel_free(kernel);
+}
+
+/* Launches a new module, checks that each item ran once a pass, and says whether it ended native.
+ */
+static bool launch_fresh(int64_t items, int64_t passes) {
+    enum { STEPS = 8 };
+    uint64_t *out = zeroed(items, sizeof *out);
+    kernel_instance *kernel = make_churn_kernel("cpu");
+    bind_1d(kernel, "out", KERNEL_U64, out, items);
+    EXPECT_OK(kernel_bind_int(kernel, "steps", STEPS));
+    EXPECT_OK(kernel_execute_passes(kernel, kernel_range_1d(items), passes));
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < items; i++)
+        wrong += out[i] != churned(i, STEPS) * passes;
+    EXPECT_INT(wrong, 0);
+
+    const kernel_report *report = kernel_get_report(kernel);
+    bool switched = strcmp(report->unit, "jit") == 0;
+    if (switched) {
+        EXPECT(report->interpreted > 0 && report->interpreted < items * passes);
+        EXPECT_OK(kernel_execute(kernel, kernel_range_1d(items)));
+        EXPECT(ran_on(kernel, "jit"));
+    } else {
+        EXPECT_INT(report->interpreted, items * passes);
+    }
+    kernel_free(kernel);
+    free(out);
+    return switched;
+}
+
+/* How long a launch must be to outlast a compile depends on the machine, so these grow. */
+CHILD_TEST(a_long_launch_switches_to_native_code) {
+    bool switched = false;
+    for (int64_t items = 100003; items < 100000000 && !switched; items *= 3)
+        switched = launch_fresh(items, 1);
+    EXPECT(switched);
+}
+
+CHILD_TEST(many_short_passes_switch_to_native_code) {
+    bool switched = false;
+    for (int64_t passes = 1000; passes < 1000000 && !switched; passes *= 3)
+        switched = launch_fresh(101, passes);
+    EXPECT(switched);
+}
+
+/* The child's deadline ends this if they never do. */
+CHILD_TEST(many_short_launches_become_native) {
+    kernel_instance *kernel = make_kernel(increment_text, "cpu");
+    while (EXPECT(increments(kernel, 256)) && !ran_on(kernel, "jit"))
+        continue;
+    EXPECT(strlen(kernel_get_report(kernel)->schedule) > 0);
+    kernel_free(kernel);
+}
+
+TEST_MAIN(TEST(a_short_launch_never_loads_llvm), TEST(a_long_launch_switches_to_native_code),
+          TEST(many_short_passes_switch_to_native_code), TEST(many_short_launches_become_native))
