@@ -1,4 +1,23 @@
 sources += files('compiler.c', 'pool.c', 'processors.c')
 
-have_jit = true
-sources += files('jit_absent.c')
+# Only LLVM's headers are used here. Its library is opened at run time, by the name it has now.
+llvm_config = find_program('llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config',
+  version: '>=19', required: get_option('jit'))
+have_jit = llvm_config.found()
+if have_jit
+  llvm_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+  llvm_version = run_command(llvm_config, '--version', check: true).stdout().split('.')
+  have_jit = cc.has_header('llvm-c/LLJIT.h', args: '-I' + llvm_headers, required: get_option('jit'))
+endif
+
+if have_jit
+  arguments += ['-isystem' + llvm_headers,
+    '-DKERNELCAST_LLVM_FILE="libLLVM.so.@0@.@1@"'.format(llvm_version[0], llvm_version[1])]
+  sources += files(
+    'jit/control.c', 'jit/linear.c', 'jit/memory.c', 'jit/prepare.c', 'jit/runtime.c',
+    'jit/schedule.c', 'jit/widen.c',
+    'llvm/arithmetic.c', 'llvm/emit.c', 'llvm/engine.c', 'llvm/memory.c', 'llvm/values.c',
+  )
+else
+  sources += files('jit_absent.c')
+endif

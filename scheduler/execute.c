@@ -10,7 +10,8 @@
 
 /* Reports are written on every launch, so they are joined rather than formatted. */
 static void add_reason(kernel_report *report, const char *text) {
-    strncat(report->reason, text, sizeof report->reason - strlen(report->reason) - 1);
+    size_t used = strlen(report->reason), length = strnlen(text, sizeof report->reason - used - 1);
+    *(char *)mempcpy(report->reason + used, text, length) = '\0';
 }
 
 static void report_unit(kernel_report *report, unit taken) {

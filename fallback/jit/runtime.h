@@ -1,0 +1,40 @@
+/* What native code is called with, what it may call, and what drives it over a slice. */
+#ifndef FALLBACK_JIT_RUNTIME_H
+#define FALLBACK_JIT_RUNTIME_H
+
+#include "fallback/jit.h"
+#include "fallback/jit/schedule.h"
+
+/* A run of batches along the lane axis. */
+typedef struct jit_run {
+    int64_t id[KERNEL_MAX_AXES], limit;
+    int64_t progress; /* the first id along the lane axis that is not done */
+    vm_launch *launch;
+    const struct jit_code *code;
+} jit_run;
+
+typedef void jit_entry(const uint64_t *words, jit_run *run);
+
+typedef struct jit_code {
+    jit_program base;
+    jit_schedule schedule;
+    jit_entry *general, *hopeful; /* the second may be NULL */
+    void *tracker;                /* LLVM's handle on their memory */
+    struct jit_code *next_released;
+    vm_site sites[];
+} jit_code;
+
+void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice);
+
+/* Native code passes each argument and result as 64 bits. Those that give a number give whether the
+ * launch may go on. */
+void jit_trap(jit_run *run, uint64_t site, const int64_t *facts);
+void jit_print(jit_run *run, uint64_t site, const uint64_t *values);
+uint64_t jit_call_host(jit_run *run, uint64_t site, uint64_t *arguments_then_result);
+uint64_t jit_poll(jit_run *run);
+
+/* For each bit of the mask, they move one lane of `size` bytes between `lanes` and its address. */
+void jit_gather(char *lanes, char *const *addresses, uint64_t mask, uint64_t size);
+void jit_scatter(const char *lanes, char *const *addresses, uint64_t mask, uint64_t size);
+
+#endif

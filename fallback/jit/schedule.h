@@ -1,0 +1,41 @@
+/* A schedule says which work-items native code runs together, as one batch. */
+#ifndef FALLBACK_JIT_SCHEDULE_H
+#define FALLBACK_JIT_SCHEDULE_H
+
+#include "translator/ir.h"
+
+enum { JIT_MAX_LANES = 64, JIT_MAX_PARTS = 16 };
+
+/* A vector's lanes are consecutive items along `axis`. A batch is a box of such vectors, called its
+ * parts: `copies` of them along each axis. */
+typedef struct jit_schedule {
+    int axis, lanes;
+    int copies[KERNEL_MAX_AXES];
+} jit_schedule;
+
+/* The length of a batch along an axis. */
+static inline int jit_span(const jit_schedule *schedule, int axis) {
+    return schedule->copies[axis] * (axis == schedule->axis ? schedule->lanes : 1);
+}
+
+static inline int jit_part_count(const jit_schedule *schedule) {
+    return schedule->copies[0] * schedule->copies[1] * schedule->copies[2];
+}
+
+static inline int jit_vector_bytes(vm_isa isa) {
+    return isa == VM_AVX512 ? 64 : isa == VM_AVX2 ? 32 : 16;
+}
+
+/* Whether the kernel must run one item at a time, because its items call out. */
+static inline bool jit_must_be_scalar(const vm_function *kernel) {
+    return kernel->features & (VM_USES_PRINT | VM_USES_HOST);
+}
+
+/* The schedule that KERNELCAST_SCHEDULE forces, or else the cheapest for a range of this size. */
+kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
+                                  jit_schedule *schedule);
+
+/* As KERNELCAST_SCHEDULE spells it. */
+void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size);
+
+#endif

@@ -1,0 +1,105 @@
+/* What the parts of the widening pass share.
+ *
+ * Each value is computed only along the axes that it varies on. Code runs only while at least one
+ * item of the batch is active, so a value that is still is always meaningful; inactive lanes and
+ * parts hold anything, and must neither trap nor touch memory that they may not. */
+#ifndef FALLBACK_JIT_WIDENER_H
+#define FALLBACK_JIT_WIDENER_H
+
+#include "fallback/jit/widen.h"
+#include "translator/axes.h"
+#include "translator/passes.h"
+
+enum { WIDEN_FUEL = 1 << 20 /* instructions between polls */ };
+
+/* A value for every part of the batch. Parts that differ only along other axes than `axes` are one
+ * value. They may be vectors only if `axes` has the lane axis. */
+typedef struct wide {
+    unsigned axes;
+    ir_value part[JIT_MAX_PARTS];
+} wide;
+
+typedef struct widened {
+    /* For a value that is linear, or mostly so, along the lane axis: the first item of each row. */
+    wide value;
+    ir_value holds; /* whether it is linear over this batch */
+    wide variables; /* for an argument or result: what is passed to it */
+    struct wide_region *region;
+} widened;
+
+typedef struct widener {
+    const ir_function *from;
+    ir_function *to;
+    jit_schedule schedule;
+    int parts;
+    unsigned lane_axis; /* as a set */
+    const ir_axes *of;
+    widened *map;              /* by old value */
+    wide ids[KERNEL_MAX_AXES]; /* of each row's first item */
+    wide mask;                 /* the active items */
+    ir_value hopeful_until;    /* the last old instruction that may give up the run */
+    ir_value fuel;             /* a variable that loops count down, between polls */
+} widener;
+
+/* The part whose value stands for this one, in something that varies along `axes`. */
+int widen_owner(const widener *w, int part, unsigned axes);
+
+/* The part's position along an axis, in copies. */
+int widen_position(const widener *w, int part, int axis);
+
+/* Visits each part that has a value of its own; widen_share then gives the rest theirs. */
+#define EACH_PART(p, w, axes)                \
+    for (int p = 0; (p) < (w)->parts; (p)++) \
+        if (widen_owner(w, p, axes) == (p))
+wide widen_share(const widener *w, wide value);
+
+static inline unsigned widen_lanes(const widener *w, unsigned axes) {
+    return axes & w->lane_axis ? w->schedule.lanes : 1;
+}
+
+wide widen_uniform(ir_value value);
+wide widen_apply(widener *w, kernel_op op, kernel_type to, const wide *operands);
+wide widen_logic(widener *w, kernel_op op, wide a, wide b);
+
+/* A variable for each part, zero at first. */
+wide widen_declare(widener *w, kernel_type element, unsigned axes);
+wide widen_read(widener *w, wide variables);
+void widen_write(widener *w, wide variables, wide value);
+
+/* Whether any, or all, of a mask's items along the other axes are set. */
+wide widen_any(widener *w, wide mask, unsigned kept_axes);
+ir_value widen_all(widener *w, wide mask);
+
+/* ---- linear.c ---- */
+
+static inline ir_motion widen_motion(const widener *w, ir_value v) {
+    return w->of[v].along[w->schedule.axis];
+}
+
+static inline bool widen_is_linear(const widener *w, ir_value v) {
+    return widen_motion(w, v).gait == IR_LINEAR || widen_motion(w, v).gait == IR_MOSTLY_LINEAR;
+}
+
+/* A linear value in the first lane of a part, and in all its lanes, given its row's first. */
+ir_value widen_first_lane(widener *w, ir_value first, int64_t stride, int part);
+wide widen_ramp(widener *w, wide first, int64_t stride);
+
+/* An old value in every lane. A linear one is only made into vectors here, where they are needed.
+ */
+wide widen_value(widener *w, ir_value v);
+
+/* Computes a linear value's first items, and whether it holds. */
+void widen_linear(widener *w, ir_value v);
+
+/* ---- memory.c ---- */
+
+void widen_check(widener *w, ir_value v);
+void widen_load(widener *w, ir_value v);
+void widen_store(widener *w, ir_value v);
+
+/* ---- control.c ---- */
+
+/* Any instruction of the classes STRUCTURE and JUMP. */
+void widen_control(widener *w, ir_value v);
+
+#endif

@@ -1,0 +1,150 @@
+/* One target machine and one ORC session serve the process. No IR pass of LLVM's runs: the
+ * translator has done that work, and the code generator does the rest. */
+#include "fallback/llvm/engine.h"
+
+#include "fallback/compiler.h"
+#include "fallback/llvm/emitter.h"
+#include "support/error.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+llvm_functions llvm;
+
+static struct {
+    bool tried;
+    char failure[256];
+    char reported[256]; /* what the session last reported, which says more than a failed look-up */
+    LLVMTargetMachineRef machine;
+    LLVMOrcLLJITRef session;
+    unsigned long compiled;
+} engine;
+
+/* Takes the error over. */
+static void keep_report(void *unused, LLVMErrorRef error) {
+    (void)unused;
+    char *message = llvm.LLVMGetErrorMessage(error);
+    if (!*engine.reported)
+        text_append(engine.reported, sizeof engine.reported, "%s", message);
+    llvm.LLVMDisposeErrorMessage(message);
+}
+
+static kernel_status check(LLVMErrorRef error) {
+    if (error) {
+        keep_report(NULL, error);
+        error_set(KERNEL_ERROR_UNIT, "LLVM failed: %s", engine.reported);
+    }
+    *engine.reported = '\0';
+    return error ? KERNEL_ERROR_UNIT : KERNEL_OK;
+}
+
+/* This processor, less what KERNELCAST_ISA has ruled out. */
+static LLVMTargetMachineRef new_machine(void) {
+    char *triple = llvm.LLVMGetDefaultTargetTriple(), *name = llvm.LLVMGetHostCPUName();
+    char *host_features = llvm.LLVMGetHostCPUFeatures(), *features = NULL, *problem = NULL;
+    vm_isa isa = vm_cpu_isa();
+    LLVMTargetRef target;
+    LLVMTargetMachineRef machine = NULL;
+    if (!llvm.LLVMGetTargetFromTriple(triple, &target, &problem) &&
+        asprintf(&features, "%s%s", isa == VM_SSE2 ? "" : host_features,
+                 isa == VM_AVX2 ? ",-avx512f" : "") >= 0) {
+        machine =
+            llvm.LLVMCreateTargetMachine(target, triple, isa == VM_SSE2 ? "x86-64" : name, features,
+                                         LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+        free(features);
+    }
+    char *messages[] = {triple, name, host_features, problem};
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        llvm.LLVMDisposeMessage(messages[i]);
+    return machine;
+}
+
+static kernel_status start(void) {
+    static const char *const names[] = {LLVM_FUNCTIONS(DYNAMIC_NAME) LLVM_TARGET_NAMES, NULL};
+    if (dynamic_open("KERNELCAST_LLVM", KERNELCAST_LLVM_FILE, names, &llvm))
+        return error_set(KERNEL_ERROR_UNIT, "no LLVM: %s", error_current()->message);
+    for (size_t i = 0; i < COUNT_OF(llvm.initialise_target); i++)
+        llvm.initialise_target[i]();
+    engine.machine = new_machine();
+    if (!engine.machine)
+        return error_set(KERNEL_ERROR_UNIT, "LLVM has no target for this processor");
+    if (check(llvm.LLVMOrcCreateLLJIT(&engine.session, NULL)))
+        return KERNEL_ERROR_UNIT;
+    llvm.LLVMOrcExecutionSessionSetErrorReporter(
+        llvm.LLVMOrcLLJITGetExecutionSession(engine.session), keep_report, NULL);
+    compiler_guard_process();
+    return KERNEL_OK;
+}
+
+kernel_status llvm_open(void) {
+    if (!engine.tried && start())
+        text_append(engine.failure, sizeof engine.failure, "%s", error_current()->message);
+    engine.tried = true;
+    return *engine.failure ? error_set(KERNEL_ERROR_UNIT, "%s", engine.failure) : KERNEL_OK;
+}
+
+unsigned llvm_version(void) {
+    unsigned major, minor, patch;
+    llvm.LLVMGetVersion(&major, &minor, &patch);
+    return major;
+}
+
+typedef struct entry_point {
+    const ir_function *ir;
+    jit_entry **address;
+    char name[32];
+} entry_point;
+
+static kernel_status make_object(const entry_point *entries, int count,
+                                 LLVMMemoryBufferRef *object) {
+    LLVMContextRef context = llvm.LLVMContextCreate();
+    llvm.LLVMContextSetDiscardValueNames(context, true);
+    LLVMModuleRef module = llvm.LLVMModuleCreateWithNameInContext("kernel", context);
+    llvm.LLVMSetTarget(module, llvm.LLVMOrcLLJITGetTripleString(engine.session));
+    llvm.LLVMSetDataLayout(module, llvm.LLVMOrcLLJITGetDataLayoutStr(engine.session));
+
+    kernel_status status = KERNEL_OK;
+    for (int i = 0; i < count && !status; i++)
+        status = llvm_emit(entries[i].ir, module, entries[i].name);
+    assert(status || !llvm.LLVMVerifyModule(module, LLVMPrintMessageAction, NULL));
+    char *problem = NULL;
+    if (!status && llvm.LLVMTargetMachineEmitToMemoryBuffer(engine.machine, module, LLVMObjectFile,
+                                                            &problem, object))
+        status = error_set(KERNEL_ERROR_UNIT, "LLVM failed: %s", problem);
+    llvm.LLVMDisposeMessage(problem);
+    llvm.LLVMContextDispose(context);
+    return status;
+}
+
+kernel_status llvm_compile(const ir_function *general, const ir_function *hopeful, jit_code *code) {
+    entry_point entries[] = {{general, &code->general, ""}, {hopeful, &code->hopeful, ""}};
+    int count = hopeful ? 2 : 1;
+    for (int i = 0; i < count; i++)
+        snprintf(entries[i].name, sizeof entries[i].name, "kernel%lu", engine.compiled++);
+    LLVMMemoryBufferRef object = NULL;
+    kernel_status status = make_object(entries, count, &object);
+    if (status)
+        return status;
+
+    code->tracker =
+        llvm.LLVMOrcJITDylibCreateResourceTracker(llvm.LLVMOrcLLJITGetMainJITDylib(engine.session));
+    status = check(llvm.LLVMOrcLLJITAddObjectFileWithRT(engine.session, code->tracker, object));
+    for (int i = 0; i < count && !status; i++) {
+        LLVMOrcExecutorAddress address = 0;
+        status = check(llvm.LLVMOrcLLJITLookup(engine.session, &address, entries[i].name));
+        memcpy((void *)entries[i].address, &address, sizeof address);
+    }
+    if (status)
+        llvm_unload(code);
+    return status;
+}
+
+void llvm_unload(jit_code *code) {
+    LLVMErrorRef error = llvm.LLVMOrcResourceTrackerRemove(code->tracker);
+    if (error)
+        llvm.LLVMConsumeError(error);
+    llvm.LLVMOrcReleaseResourceTracker(code->tracker);
+    llvm.LLVMOrcSymbolStringPoolClearDeadEntries(llvm.LLVMOrcExecutionSessionGetSymbolStringPool(
+        llvm.LLVMOrcLLJITGetExecutionSession(engine.session)));
+}

@@ -1,0 +1,17 @@
+/* Turns widened IR into machine code. Every call needs the right to compile. */
+#ifndef FALLBACK_LLVM_ENGINE_H
+#define FALLBACK_LLVM_ENGINE_H
+
+#include "fallback/jit/runtime.h"
+
+/* Opens LLVM on the first call. Fails, each time, with the reason why it could not. */
+kernel_status llvm_open(void);
+
+unsigned llvm_version(void);
+
+/* Sets the code's entries and tracker. `hopeful` may be NULL. */
+kernel_status llvm_compile(const ir_function *general, const ir_function *hopeful, jit_code *code);
+
+void llvm_unload(jit_code *code);
+
+#endif
