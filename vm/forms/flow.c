@@ -149,7 +149,7 @@ bool flow_structure(kernel_module *module, vm_function *function, const flow_mar
     if (worked && !f.too_deep)
         worked = flow_order(&f) && flow_write(&f);
     if (worked && f.too_deep)
-        worked = flow_write_flat(&f);
+        worked = flow_order_flat(&f) && flow_write_flat(&f);
     arena_free(&f.scratch);
     return worked && VECTOR_PUSH(&module->memory, &function->code, end);
 }

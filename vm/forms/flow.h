@@ -78,7 +78,9 @@ bool flow_order(flow *f);
 /* Writes nothing, and sets too_deep, if the regions would nest past the limit. */
 bool flow_write(flow *f);
 
-/* For such a graph: one loop that tests a selector before each node. */
+/* For such a graph: one loop that tests a selector before each node. Only an edge that goes back in
+ * the order costs another time round. */
+bool flow_order_flat(flow *f);
 bool flow_write_flat(flow *f);
 
 #endif

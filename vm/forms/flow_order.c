@@ -71,3 +71,25 @@ bool flow_order(flow *f) {
     line_up(&s);
     return true;
 }
+
+/* Reverse postorder, which needs no knowledge of the loops. */
+bool flow_order_flat(flow *f) {
+    uint32_t *caller = ARENA_NEW(&f->scratch, uint32_t, f->nodes.count);
+    uint32_t *visits = ARENA_NEW(&f->scratch, uint32_t, f->nodes.count);
+    uint32_t *end = ARENA_NEW(&f->scratch, uint32_t, f->nodes.count);
+    if (f->scratch.failed)
+        return false;
+    f->order = end += f->nodes.count;
+    for (uint32_t node = 0; visits[0] <= f->nodes.at[0].edges;) {
+        uint32_t edge = visits[node]++;
+        if (edge == f->nodes.at[node].edges) {
+            *--f->order = node;
+            node = caller[node];
+        } else if (!visits[f->nodes.at[node].next[edge]]) {
+            caller[f->nodes.at[node].next[edge]] = node;
+            node = f->nodes.at[node].next[edge];
+        }
+    }
+    f->order_count = (uint32_t)(end - f->order);
+    return true;
+}

@@ -213,9 +213,8 @@ bool flow_write_flat(flow *f) {
     if (!flow_add_selector(f, &selector))
         return false;
     put_op(&w, KERNEL_OP_LOOP, 0);
-    for (uint32_t n = 0; n < f->nodes.count; n++)
-        if (f->nodes.at[n].reached)
-            write_guarded_node(&w, n, selector);
+    for (uint32_t p = 0; p < f->order_count; p++)
+        write_guarded_node(&w, f->order[p], selector);
     put_op(&w, KERNEL_OP_END, 0);
     return !f->module->memory.failed;
 }

@@ -82,7 +82,7 @@ static size_t edit_distance(forms_span a, forms_span b) {
 
 forms_span forms_names_nearest(const forms_names *names, forms_span wrong) {
     forms_span nearest = {"", 0};
-    size_t least = wrong.length / 3 + 1;
+    size_t least = (wrong.length + 1) / 3 + 1;
     for (uint32_t i = 0; i < names->capacity && wrong.length <= LONGEST_HINT; i++) {
         const struct forms_name *entry = &names->entries[i];
         if (!entry->value || entry->name.length > LONGEST_HINT)

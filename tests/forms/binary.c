@@ -1,0 +1,186 @@
+/* The binary form against docs/binary-format.md: its bytes, damage, and a stored file. */
+#include "tests/forms/common.h"
+
+typedef struct bytes {
+    uint8_t at[1024];
+    size_t size;
+} bytes;
+
+static bytes read_fixture(void) {
+    bytes file = {0};
+    FILE *in = fopen(FOLDER "/version1.kcb", "rb");
+    CU_ASSERT_PTR_NOT_NULL_FATAL(in);
+    file.size = fread(file.at, 1, sizeof file.at, in);
+    fclose(in);
+    return file;
+}
+
+/* Parses a copy of exactly the file's size, so that the sanitizers see any read past it. */
+static kernel_module *decode(const bytes *file) {
+    void *copy = memcpy(malloc(file->size), file->at, file->size);
+    kernel_module *module = kernel_module_parse(copy, file->size, "t.kcb");
+    free(copy);
+    return module;
+}
+
+static void repair_header(bytes *file) {
+    uint32_t crc = UINT32_MAX;
+    for (size_t bit = 8 * (size_t)16; bit < 8 * file->size; bit++)
+        crc = (crc ^ file->at[bit / 8] >> bit % 8) & 1 ? crc >> 1 ^ 0xedb88320 : crc >> 1;
+    for (int i = 0; i < 4; i++) {
+        file->at[8 + i] = (uint8_t)(file->size >> 8 * i);
+        file->at[12 + i] = (uint8_t)(~crc >> 8 * i);
+    }
+}
+
+static bytes with_header(const char *body, size_t size) {
+    bytes file = {"\x89KCB\r\n\x1a\n\0\0\0\0\0\0\0\0\1\0\0\0", 20 + size};
+    memcpy(file.at + 20, body, size);
+    repair_header(&file);
+    return file;
+}
+
+#define BODY(literal) literal, sizeof(literal) - 1
+
+static void the_bytes_are_as_documented(void) {
+    bytes expected = with_header(BODY("\5t.kca\1"
+                                      "\1k\1\0\1"
+                                      "\1\1a\x0a\1\0\1\0"
+                                      "\3\x10\5\xac\2\x14\5"
+                                      "\2\2\1\3"));
+    kernel_module *module = required(parse("kernel k(a: f32[])\n    300 drop\nend"));
+    size_t size;
+    void *actual = kernel_module_binary(module, &size);
+    EXPECT(size == expected.size && memcmp(actual, expected.at, size) == 0);
+    free(actual);
+    kernel_module_free(module);
+}
+
+static int32_t twice(int32_t x) {
+    return 2 * x;
+}
+
+static void keep_line(void *user, const char *line) {
+    snprintf(user, 128, "%s", line);
+}
+
+static void the_stored_version_1_file_runs(void) {
+    kernel_module *module = required(kernel_module_load(FOLDER "/version1.kcb"));
+    kernel_module *assembled = required(kernel_module_load(FOLDER "/version1.kca"));
+    EXPECT(same_binary(module, assembled));
+    kernel_module_free(assembled);
+
+    kernel_instance *kernel = interpreted(module);
+    float m[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    uint16_t half = 0x3e00, brain = 0x4000; /* 1.5 and 2 */
+    double out[6] = {0}, expected[6] = {-4, 6, 42, 3.5, 5, 1.5};
+    const int64_t ones[] = {1, 1, 1, 1, 1, 1};
+    char line[128] = "";
+    kernel_set_print(kernel, keep_line, line);
+    EXPECT_OK(kernel_bind_array(kernel, "m", kernel_view_2d(KERNEL_F32, m, 2, 3)));
+    EXPECT_OK(kernel_bind_array(kernel, "half", kernel_view_1d(KERNEL_F16, &half, 1)));
+    EXPECT_OK(kernel_bind_array(kernel, "brain", kernel_view_nd(KERNEL_BF16, &brain, 6, ones)));
+    EXPECT_OK(kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_F64, out, 6)));
+    EXPECT_OK(
+        kernel_bind_function(kernel, "twice", (kernel_host_function)twice, KERNEL_ANY_THREAD));
+    EXPECT_OK(kernel_bind_int(kernel, "n", 1));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));
+    EXPECT(ran_on(kernel, "vm"));
+    for (size_t i = 0; i < COUNT(out); i++)
+        EXPECT(out[i] == expected[i]);
+    EXPECT_TEXT(line, "true -128 -300 -70000 65535 4000000000 18446744073709551615 0.25 -2.5 {}");
+
+    EXPECT_OK(kernel_bind_int(kernel, "n", 0));
+    EXPECT_ERROR(kernel_execute(kernel, kernel_range_1d(1)), KERNEL_ERROR_ASSERT, "n is \"zero\"");
+    EXPECT_CONTAINS(kernel_last_error()->message, "fixture é.py:201");
+    kernel_free(kernel);
+}
+
+static void every_truncation_is_named(void) {
+    bytes file = read_fixture();
+    while (--file.size > 0)
+        EXPECT_ERROR(status_of(decode(&file)), KERNEL_ERROR_MODULE,
+                     "t.kcb: the module is truncated");
+}
+
+static void every_damaged_byte_is_named(void) {
+    bytes file = read_fixture();
+    for (size_t i = 0; i < file.size; i++) {
+        for (int flip = 1; flip < 256; flip++) {
+            file.at[i] ^= flip;
+            EXPECT_ERROR(status_of(decode(&file)), KERNEL_ERROR_MODULE, "the module is damaged");
+            file.at[i] ^= flip;
+        }
+    }
+    file.size++;
+    EXPECT_ERROR(status_of(decode(&file)), KERNEL_ERROR_MODULE, "the module is damaged");
+}
+
+static void a_newer_version_is_named(void) {
+    bytes file = read_fixture();
+    file.at[16] = 2;
+    repair_header(&file);
+    EXPECT_ERROR(status_of(decode(&file)), KERNEL_ERROR_MODULE, "format version 2");
+}
+
+static void malformed_bodies_are_named(void) {
+    static const struct {
+        const char *body;
+        size_t size;
+        const char *part;
+    } cases[] = {
+        {BODY(""), "ends in the middle"},
+        {BODY("\0\xff\xff\xff\xff\x0f"), "a count of 4294967295"},
+        {BODY("\0\xff\xff\xff\xff\x1f"), "too large"},
+        {BODY("\0\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80"), "too large"},
+        {BODY("\1\0\0"), "zero byte"},
+        {BODY("\0\0\0"), "more follows"},
+        {BODY("\0\1\1k\3\0\0\0\0\0\1\5\1\0"), "too large"},
+        {BODY("\0\1\1k\1\2\0\0\0\0\1\5\1\0"), "too large"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\1\0\1\0"), "opcode 0x00 is unknown"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\1\5\0\0"), "empty run"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\1\5\2\0"), "too large"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\2\x11\7\5\2\0"), "names variable 7"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\7\1\0\1\5\1\0"), "a type that does not exist"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        bytes file = with_header(cases[i].body, cases[i].size);
+        EXPECT_ERROR(status_of(decode(&file)), KERNEL_ERROR_MODULE, cases[i].part);
+    }
+}
+
+static void mutate(bytes *file, uint64_t *state) {
+    size_t at = 20 + random_bits(state) % (file->size - 21);
+    uint64_t choice = random_bits(state);
+    if (choice % 8 == 0)
+        memmove(file->at + at, file->at + at + 1, --file->size - at);
+    else if (choice % 8 == 1)
+        memmove(file->at + at + 1, file->at + at, file->size++ - at);
+    else
+        file->at[at] = (uint8_t)(choice % 2 ? choice >> 8 : (choice >> 8) % 16);
+}
+
+static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
+    const bytes original = read_fixture();
+    uint64_t state = 3;
+    int accepted = 0;
+    for (int trial = 0; trial < 40000; trial++) {
+        bytes file = original;
+        for (int i = 0; i <= trial % 3; i++)
+            mutate(&file, &state);
+        repair_header(&file);
+        kernel_module *module = decode(&file);
+        if (module)
+            expect_round_trip(module);
+        else
+            EXPECT_INT(kernel_last_error()->status, KERNEL_ERROR_MODULE);
+        accepted += module != NULL;
+        kernel_module_free(module);
+    }
+    EXPECT(accepted > 1000);
+}
+
+TEST_MAIN(TEST(the_bytes_are_as_documented), TEST(the_stored_version_1_file_runs),
+          TEST(every_truncation_is_named), TEST(every_damaged_byte_is_named),
+          TEST(a_newer_version_is_named), TEST(malformed_bodies_are_named),
+          TEST(mutants_with_a_right_checksum_are_refused_or_round_trip))
