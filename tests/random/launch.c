@@ -14,7 +14,7 @@ enum { FIRST_LAUNCH_STREAM = 16 };
 /* A view before it has memory: `origin` is where element 0 lies, from any point of its stretch. */
 typedef struct layout {
     int64_t origin[PLAN_ARRAYS];
-    bool plain; /* every array is dense and aligned, as in most real launches */
+    bool strided, overlaid, ragged;
 } layout;
 
 static void draw_range(chance *random, launch *drawn) {
@@ -74,7 +74,7 @@ static void draw_strides(chance *random, launch *drawn, layout *places, int inde
                          bool packed) {
     kernel_view *view = &drawn->views[index];
     const plan_array *array = &drawn->kernel->arrays[index];
-    bool dense = places->plain || chance_percent(random, 35);
+    bool dense = !places->strided || chance_percent(random, 35);
     int order[KERNEL_MAX_RANK] = {0};
     for (int i = 0; i < view->rank; i++) { /* innermost first */
         int other = dense || packed || chance_percent(random, 60) ? i : chance_below(random, i + 1);
@@ -86,7 +86,7 @@ static void draw_strides(chance *random, launch *drawn, layout *places, int inde
         int d = order[i], kind = dense || (packed && i == 0) ? -1 : chance_below(random, 12);
         if (kind >= 0 && kind < 3)
             stride += cell * chance_between(random, 1, 2);
-        else if (kind == 3)
+        else if (kind == 3 && places->ragged)
             stride += chance_between(random, 1, 7);
         view->stride[d] = stride;
         stride *= view->extent[d];
@@ -121,7 +121,14 @@ static void overlay(chance *random, launch *drawn, layout *places, int index, in
     else if (array->overlay == PLAN_SHIFTED)
         *origin += (under->extent[last] - view->extent[last]) * under->stride[last];
     int64_t spare = chance_below(random, (int)(cell - size_of(view)) + 1);
-    *origin += chance_percent(random, 75) ? spare - spare % size_of(view) : spare;
+    *origin +=
+        !places->ragged || chance_percent(random, 75) ? spare - spare % size_of(view) : spare;
+}
+
+static bool may_overlay(const launch *drawn, const layout *places, int index) {
+    const plan_array *array = &drawn->kernel->arrays[index];
+    return places->overlaid && (places->strided || array->overlay != PLAN_REVERSED) &&
+           (places->ragged || drawn->views[index].type == drawn->views[array->parent].type);
 }
 
 /* Lays out an array that has no parent, and those that lie over it in this launch. */
@@ -130,7 +137,7 @@ static void draw_family(chance *random, launch *drawn, layout *places, int root)
     int64_t cell = size_of(&drawn->views[root]);
     for (int i = root + 1; root && i < drawn->signature->array_count; i++) {
         const plan_array *array = &drawn->kernel->arrays[i];
-        if (array->parent != root || chance_percent(random, places->plain ? 60 : 20))
+        if (array->parent != root || !may_overlay(drawn, places, i) || chance_percent(random, 15))
             continue;
         bool splits = array->overlay == PLAN_SPLIT, widens = size_of(&drawn->views[i]) > cell;
         if (splits ? cell != size_of(&drawn->views[root]) : widens && packed)
@@ -139,7 +146,7 @@ static void draw_family(chance *random, launch *drawn, layout *places, int root)
         packed |= splits;
         cell = widens ? size_of(&drawn->views[i]) : cell;
     }
-    if (!packed && !places->plain && chance_percent(random, 15))
+    if (!packed && places->strided && chance_percent(random, 15))
         cell *= 2; /* the arrays may be fields of a record */
     draw_strides(random, drawn, places, root, cell, packed);
     for (int i = root + 1; i < drawn->signature->array_count; i++)
@@ -175,7 +182,7 @@ static void allocate(chance *random, launch *drawn, const layout *places, int ho
         if (drawn->home[i] == home)
             widen_to_view(&drawn->views[i], places->origin[i], &low, &high);
     int64_t margin = chance_percent(random, 70) ? 0 : 8 * chance_below(random, 12);
-    if (!places->plain && chance_percent(random, 12))
+    if (places->ragged && chance_percent(random, 25))
         margin += chance_between(random, 1, 7);
     int64_t size = (high - low + margin + page - 1) / page * page;
 
@@ -226,7 +233,11 @@ static void fill(chance *random, launch *drawn, int home) {
 }
 
 static void draw_arrays(chance *random, launch *drawn) {
-    layout places = {.plain = chance_percent(random, 40)};
+    unsigned liberties =
+        drawn->signature->bundled ? drawn->signature->liberties : plan_draw_liberties(random);
+    layout places = {.strided = liberties & PLAN_STRIDED,
+                     .overlaid = liberties & PLAN_OVERLAID,
+                     .ragged = liberties & PLAN_RAGGED};
     int count = drawn->signature->array_count;
     for (int i = 0; i < count; i++) {
         measure(drawn, i);
@@ -290,9 +301,27 @@ static bool is_written(const kernel_instance *kernel, const char *name) {
     return false;
 }
 
+/* No launch touches these arrays. */
+static kernel_status bind_pins(unsigned liberties, kernel_instance *kernel) {
+    static uint32_t memory[4];
+    kernel_view pin = kernel_view_1d(KERNEL_U32, memory, 2), peg = pin;
+    if (liberties & PLAN_RAGGED)
+        peg.data = (uint8_t *)memory + 1;
+    else if (!(liberties & PLAN_OVERLAID))
+        peg.data = &memory[2];
+    if (liberties & PLAN_STRIDED) {
+        pin.data = &memory[1];
+        pin.stride[0] = -pin.stride[0];
+    }
+    kernel_status status = kernel_bind_array(kernel, "pin", pin);
+    return status ? status : kernel_bind_array(kernel, "peg", peg);
+}
+
 kernel_status launch_bind(const launch *drawn, kernel_instance *kernel) {
     const plan_signature *signature = drawn->signature;
     kernel_status status = kernel_bind_int(kernel, "n", drawn->n);
+    if (signature->bundled && !status)
+        status = bind_pins(signature->liberties, kernel);
     for (int i = 0; i < signature->scalar_count && !status; i++)
         status = bind_scalar(kernel, &signature->scalars[i], drawn->scalars[i]);
     for (int i = 0; i < signature->array_count && !status; i++) {

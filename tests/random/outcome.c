@@ -17,7 +17,8 @@ static void keep_line(void *user, const char *line) {
     outcome *result = user;
     pthread_mutex_lock(&lock);
     char *copy = arena_string(&result->memory, line, strlen(line));
-    draft_need(VECTOR_PUSH(&result->memory, &result->lines, copy) ? copy : NULL);
+    bool kept = VECTOR_PUSH(&result->memory, &result->lines, copy);
+    draft_need(kept ? copy : NULL);
     pthread_mutex_unlock(&lock);
 }
 

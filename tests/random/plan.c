@@ -31,9 +31,10 @@ static void add_random_array(chance *random, plan_signature *signature) {
     add_array(signature, name, element, rank, access);
 }
 
-plan_signature plan_draw_signature(uint64_t seed, bool portable) {
+plan_signature plan_draw_signature(uint64_t seed, bool portable, bool bundled) {
     chance random = chance_start(seed, SIGNATURE_STREAM);
-    plan_signature signature = {.portable = portable};
+    plan_signature signature = {.portable = portable, .bundled = bundled};
+    signature.liberties = plan_draw_liberties(&random);
     signature.grouped = chance_percent(&random, 15);
     signature.prints = chance_percent(&random, 6);
     signature.calls_host = chance_percent(&random, 5) && !portable;
@@ -70,6 +71,12 @@ int64_t plan_draw_offset(chance *random) {
                                     INT64_C(1) << 53};
     int64_t edge = CHANCE_PICK(random, edges);
     return edge - chance_between(random, -3, chance_percent(random, 70) ? 12 : 200);
+}
+
+unsigned plan_draw_liberties(chance *random) {
+    enum { BOTH = PLAN_STRIDED | PLAN_OVERLAID, ALL = BOTH | PLAN_RAGGED };
+    static const unsigned liberties[] = {0, 0, 0, PLAN_OVERLAID, PLAN_STRIDED, BOTH, ALL, ALL, ALL};
+    return CHANCE_PICK(random, liberties);
 }
 
 unsigned plan_all_axes(const plan *kernel) {

@@ -18,6 +18,13 @@ typedef struct plan_parameter {
     unsigned access;
 } plan_parameter;
 
+/* What a launch may do with its arrays. With none of these they are dense, aligned and apart. */
+enum {
+    PLAN_STRIDED = 1 << 0,
+    PLAN_OVERLAID = 1 << 1,
+    PLAN_RAGGED = 1 << 2, /* be unaligned, or lie over an array of another type */
+};
+
 /* What all the kernels of one module share. The first array, `hash`, takes a digest of each
  * work-item's values. If the module is portable, the last, `rough`, takes the results that a device
  * need not compute exactly, and nothing else depends on those. */
@@ -25,6 +32,10 @@ typedef struct plan_signature {
     plan_parameter arrays[PLAN_ARRAYS], scalars[PLAN_SCALARS];
     int array_count, scalar_count;
     bool portable, grouped, prints, calls_host;
+    /* A device builds a program for each kind of layout. So that a bundle is built once, all its
+     * launches have these liberties, and its arrays `pin` and `peg` always take them. */
+    bool bundled;
+    unsigned liberties;
 } plan_signature;
 
 /* How work-items share out one dimension of an array. Their positions along `axes` are flattened
@@ -79,9 +90,10 @@ typedef struct plan {
     int rough_count;
 } plan;
 
-plan_signature plan_draw_signature(uint64_t seed, bool portable);
+plan_signature plan_draw_signature(uint64_t seed, bool portable, bool bundled);
 plan plan_draw(const plan_signature *signature, uint64_t seed);
 int64_t plan_draw_offset(chance *random);
+unsigned plan_draw_liberties(chance *random);
 
 /* Sets of axes: those of the range, and those that some dimension of the array has. */
 unsigned plan_all_axes(const plan *kernel);

@@ -170,8 +170,9 @@ static void write_kernel(writer *w, const char *keyword, int size) {
 }
 
 static void write_dispatch(writer *w, const program *module) {
-    fputs("\nkernel bundle(which: i64, ", w->out);
+    fputs("\nkernel bundle(which: i64, pin: u32[], peg: u32[], ", w->out);
     write_parameters(w, true);
+    fputs("\n    $which 0 lt if $pin 0 $peg 0 load store end", w->out);
     for (int i = 0; i < module->count; i++) {
         writer_open_part(w);
         write_newline(w);
@@ -184,7 +185,7 @@ static void write_dispatch(writer *w, const program *module) {
 }
 
 program program_generate(uint64_t seed, int count, int size, bool portable, coverage *covered) {
-    program module = {.signature = plan_draw_signature(seed, portable),
+    program module = {.signature = plan_draw_signature(seed, portable, count > 1),
                       .kernels = draft_need(calloc((size_t)count, sizeof(plan))),
                       .count = count};
     size_t length;
