@@ -28,6 +28,13 @@ static double error_in_ulp(kernel_type type, double result, long double exact) {
     return (double)ldexpl(fabsl(result - exact), digits - (exponent > lowest ? exponent : lowest));
 }
 
+/* Whether a result is at an end of the type's range, where docs/maths.md sets devices no bound. */
+static bool is_extreme(kernel_type type, double a, long double exact) {
+    long double most = type == KERNEL_F32 ? FLT_MAX : DBL_MAX, size = fabsl(exact);
+    long double least = type == KERNEL_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+    return (size < least && a != 0) || (size > most / 2 && size <= most);
+}
+
 static void check_bound(const sheet *s, const opcode *code, uint64_t *const operands[3],
                         const uint64_t *results) {
     const function *f = find_function(code);
@@ -38,7 +45,7 @@ static void check_bound(const sheet *s, const opcode *code, uint64_t *const oper
         double result = value_of(s->type, results[i]);
         long double exact = f->unary ? f->unary(a) : f->binary(a, b);
         double error = error_in_ulp(s->type, result, exact);
-        if (error > bound)
+        if (error > bound && !(on_device() && is_extreme(s->type, a, exact)))
             snprintf(excess, sizeof excess, "%s %s of %a, %a gave %a, not %La: %g ulp", code->name,
                      kernel_type_name(s->type), a, b, result, exact, error);
     }

@@ -11,6 +11,8 @@
 #include "vm/interpreter/routines.h"
 #include "vm/launch.h"
 
+#define VM_INLINE __attribute__((always_inline)) static inline
+
 /* Packed lanes of any type. Values share them, and only a sole owner may write to them. */
 typedef struct vm_lanes {
     unsigned char *bytes;
@@ -144,9 +146,9 @@ void vm_activate(vm_batch *batch, vm_mask mask);
 
 /* ---- Arithmetic (compute.c) ---- */
 
-/* Takes two integers of one type, and gives the result of a PURE opcode that keeps to that type or
- * compares. Nothing traps. */
-vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b);
+/* Takes the operands of a PURE or MATH opcode, and leaves its result in place of the first. */
+void vm_run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
+                    vm_value *operands, int arity);
 
 /* Traps if an active lane of the divisor is zero. */
 void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor);

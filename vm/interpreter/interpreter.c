@@ -1,12 +1,12 @@
 /* The lockstep interpreter: cuts a slice into batches, and runs the kernel's steps on each. */
-#include "vm/interpreter/batch.h"
+#include "vm/interpreter/ramp.h"
 
 /* A step takes from nanoseconds to, for the slowest maths, tens of microseconds. */
 enum { STEPS_PER_POLL = 256 };
 
 /* ---- Steps ---- */
 
-static void push_copy(vm_batch *batch, const vm_value *slots, vm_type type) {
+VM_INLINE void push_copy(vm_batch *batch, const vm_value *slots, vm_type type) {
     for (uint32_t i = 0; i < vm_slot_count(type); i++)
         vm_push(batch, vm_share(slots[i]));
 }
@@ -155,4 +155,4 @@ static void run_slice(const vm_program *program, vm_launch *launch, const vm_sli
     arena_free(&batch.memory);
 }
 
-const vm_program vm_interpreter = {.run = run_slice, .grain = {64, 4, 1}, .axis = 0};
+const vm_program vm_interpreter = {.run = run_slice, .grain = {256, 4, 1}, .axis = 0};

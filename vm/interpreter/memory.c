@@ -1,6 +1,6 @@
 /* Array steps. A reference is several i64 values (vm/type.h), so views, bounds checks and addresses
  * are plain arithmetic on those, and any of them may differ between lanes. */
-#include "vm/interpreter/batch.h"
+#include "vm/interpreter/ramp.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ static vm_value *strides(vm_value *array, vm_type type) {
     return extents(array) + type.rank;
 }
 
-static vm_value combine(vm_batch *batch, kernel_op op, vm_value a, vm_value b) {
+VM_INLINE vm_value combine(vm_batch *batch, kernel_op op, vm_value a, vm_value b) {
     return vm_combine(batch, op, KERNEL_U64, a, b);
 }
 
@@ -21,10 +21,12 @@ static int64_t lane_number(const vm_value *value, uint32_t lane) {
 }
 
 /* Traps unless index < limit in every active lane. */
-static void check_below(vm_batch *batch, vm_site site, const vm_value *array, vm_value index,
+VM_INLINE void check_below(vm_batch *batch, vm_site site, const vm_value *array, vm_value index,
                         vm_value limit) {
-    vm_mask outside =
-        vm_where(batch, combine(batch, KERNEL_OP_GE, vm_share(index), vm_share(limit)));
+    vm_value beyond = combine(batch, KERNEL_OP_GE, vm_share(index), vm_share(limit));
+    if (!beyond.lanes && !beyond.base)
+        return;
+    vm_mask outside = vm_where(batch, beyond);
     if (!vm_mask_any(outside))
         return;
     uint32_t lane = vm_mask_next(&outside, 0);
@@ -36,14 +38,14 @@ static void check_below(vm_batch *batch, vm_site site, const vm_value *array, vm
 }
 
 /* Takes a number of elements, and moves the reference along a dimension by that many. */
-static void advance(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
+VM_INLINE void advance(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
                     vm_value count) {
     vm_value bytes =
         combine(batch, KERNEL_OP_MUL, count, vm_share(strides(array, type)[dimension]));
     array[VM_SLOT_OFFSET] = combine(batch, KERNEL_OP_ADD, array[VM_SLOT_OFFSET], bytes);
 }
 
-static void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
+VM_INLINE void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
                         vm_value index) {
     vm_site site = {.fault = VM_FAULT_INDEX, .dimension = dimension};
     check_below(batch, site, array, index, extents(array)[dimension]);
@@ -58,7 +60,7 @@ static uint64_t parameter_data(const vm_launch *launch, int64_t number) {
 
 /* Where the parameters that a reference points into begin. An index into it has been checked, so
  * no active lane has the empty reference. */
-static vm_value find_data(vm_batch *batch, const vm_value *number) {
+VM_INLINE vm_value find_data(vm_batch *batch, const vm_value *number) {
     if (vm_is_uniform(number))
         return vm_uniform(parameter_data(batch->launch, (int64_t)number->base));
     vm_lanes *data = vm_new_lanes(batch);
@@ -72,7 +74,7 @@ static vm_value find_data(vm_batch *batch, const vm_value *number) {
 }
 
 /* Pops a reference and its indices, and gives the element's address unless the batch halts. */
-static vm_value pop_address(vm_batch *batch, vm_type type) {
+VM_INLINE vm_value pop_address(vm_batch *batch, vm_type type) {
     vm_value *indices = batch->top - type.rank, *array = indices - vm_slot_count(type);
     batch->top = indices;
     for (uint32_t d = 0; d < type.rank; d++)
@@ -94,7 +96,7 @@ static inline void copy(direction way, void *lanes, uint64_t address, size_t siz
 }
 
 /* Inlined for each size and direction, so that a lane's copy is one move. */
-__attribute__((always_inline)) static inline void copy_each(const vm_batch *batch, direction way,
+VM_INLINE void copy_each(const vm_batch *batch, direction way,
                                                             unsigned char *lanes,
                                                             const lane_U64 *addresses,
                                                             size_t size) {
@@ -113,7 +115,7 @@ __attribute__((always_inline)) static inline void copy_each(const vm_batch *batc
 }
 
 /* Takes an address, and copies the active lanes from or to it, in order. */
-__attribute__((always_inline)) static inline void
+VM_INLINE void
 transfer(vm_batch *batch, direction way, unsigned char *lanes, vm_value address, size_t size) {
     if (address.slope == size && batch->dense) {
         copy(way, lanes + batch->first * size, address.base + batch->first * size,
