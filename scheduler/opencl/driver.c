@@ -3,6 +3,7 @@
 
 #include "support/vector.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -20,6 +21,7 @@ static struct {
     atomic_bool in_force;
     struct sigaction actions[NSIG];
     stack_t stack;
+    fenv_t floats;
 } guard = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void restore_handlers(void) {
@@ -37,6 +39,7 @@ void driver_guard(void) {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &guard.actions[number]);
     sigaltstack(NULL, &guard.stack);
+    fegetenv(&guard.floats);
     guard.in_force = true;
 }
 
@@ -45,6 +48,7 @@ void driver_unguard(void) {
     stack_t now;
     if (sigaltstack(NULL, &now) == 0 && now.ss_sp != guard.stack.ss_sp)
         sigaltstack(&guard.stack, NULL);
+    fesetenv(&guard.floats);
     guard.in_force = false;
     pthread_mutex_unlock(&guard.lock);
 }

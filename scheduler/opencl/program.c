@@ -120,6 +120,8 @@ static device_program *search(device_cache *cache, const device *d, unsigned var
 
 device_program *program_find(device_cache *cache, device *d, const vm_function *kernel,
                              unsigned variant) {
+    if (d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING))
+        variant |= OPENCL_ROUND_IN_F64;
     device_program *p = search(cache, d, variant);
     if (!p && !device_enter(d, true)) {
         p = search(cache, d, variant); /* another thread may have built it meanwhile */

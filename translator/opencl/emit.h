@@ -7,11 +7,12 @@
 #define OPENCL_ENTRY "run"
 
 /* What a translation takes for granted about the arrays that the kernel reads or writes, as they
- * lie on the device. With none of these it serves any arguments. */
+ * lie on the device, and about the device. With none of these it serves any arguments. */
 typedef enum opencl_variant {
     OPENCL_TYPED = 1 << 0,        /* elements are aligned, and overlap only those of their type */
     OPENCL_DISJOINT = 1 << 1,     /* no array that may be written overlaps another */
     OPENCL_UNIT_STRIDES = 1 << 2, /* each array's last stride is the size of its element */
+    OPENCL_ROUND_IN_F64 = 1 << 3, /* the device has OPENCL_FP64, to stand in for OPENCL_ROUNDING */
 } opencl_variant;
 
 /* What a device must have to give the same bits as every other unit. */

@@ -109,9 +109,14 @@ void opencl_write_operation(opencl_writer *w, ir_value v) {
     kernel_op op = ir_at(w->f, v)->op;
     kernel_type type = ir_type_of(w->f, ir_operand(w->f, v, 0)).element;
     kernel_type to = ir_type_of(w->f, v).element;
-    if (!w->kernel->fast_math)
-        w->interface->needs |= features_for(op, type, to);
+    unsigned needs = w->kernel->fast_math ? 0 : features_for(op, type, to);
     const char *pattern = find_pattern(op, type, to);
+    if (needs & OPENCL_ROUNDING && w->variant & OPENCL_ROUND_IN_F64) {
+        /* An f64 has over twice the digits of an f32, so rounding twice does these no harm. */
+        pattern = op == KERNEL_OP_DIV ? "(float)((double)$a / $b)" : "(float)sqrt((double)$a)";
+        needs ^= OPENCL_ROUNDING | OPENCL_FP64;
+    }
+    w->interface->needs |= needs;
     if (op == KERNEL_OP_CONVERT && vm_is_float(type) && vm_is_integer(to))
         write_saturation(w, v, type, to);
     else if (pattern)

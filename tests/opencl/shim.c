@@ -1,0 +1,217 @@
+/* The stand-in loader that shim.h describes. */
+#include "tests/opencl/shim.h"
+
+#include "scheduler/opencl/driver.h"
+
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+shim_controls controls;
+
+static struct {
+    DRIVER_FUNCTIONS(DYNAMIC_FIELD)
+    DYNAMIC_FIELD(clEnqueueMarkerWithWaitList)
+} real;
+
+__attribute__((constructor)) static void open_loader(void) {
+    static const char *const names[] = {DRIVER_FUNCTIONS(DYNAMIC_NAME)
+                                            DYNAMIC_NAME(clEnqueueMarkerWithWaitList)};
+    void *loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!loader)
+        abort();
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        memcpy((char *)&real + i * sizeof(void *), &(void *){dlsym(loader, names[i])},
+               sizeof(void *));
+}
+
+static bool fails(const char *function) {
+    if (controls.before_call)
+        controls.before_call(function);
+    return controls.failing && strcmp(function, controls.failing) == 0 && --controls.countdown == 0;
+}
+
+#define FORWARD(function, ...) (fails(#function) ? CL_OUT_OF_RESOURCES : real.function(__VA_ARGS__))
+
+#define CREATE(function, ...) \
+    (fails(#function) ? (*code = CL_OUT_OF_RESOURCES, NULL) : real.function(__VA_ARGS__, code))
+
+static void *count_object(void *object) {
+    controls.live_objects += object != NULL;
+    return object;
+}
+
+static cl_int count_event(cl_int code) {
+    controls.live_objects += code == CL_SUCCESS;
+    return code;
+}
+
+static cl_int answer_text(const char *text, size_t size, void *value, size_t *needed) {
+    if (needed)
+        *needed = strlen(text) + 1;
+    if (value && size <= strlen(text))
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, text, strlen(text) + 1);
+    return CL_SUCCESS;
+}
+
+static cl_int show_one(cl_int code, cl_uint *count) {
+    if (count)
+        *count = code == CL_SUCCESS;
+    return code;
+}
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+    if (controls.no_platform)
+        return show_one(CL_PLATFORM_NOT_FOUND_KHR, count);
+    return show_one(FORWARD(clGetPlatformIDs, room, platforms, count), count);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
+                         size_t *needed) {
+    if (name == CL_PLATFORM_NAME && (controls.as_gpu || controls.as_pocl))
+        return answer_text(controls.as_pocl ? "Portable Computing Language" : "Shim", size, value,
+                           needed);
+    return FORWARD(clGetPlatformInfo, platform, name, size, value, needed);
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id *devices, cl_uint *count) {
+    controls.listings++;
+    return show_one(FORWARD(clGetDeviceIDs, platform, type, room, devices, count), count);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
+                       size_t *needed) {
+    if (name == CL_DEVICE_EXTENSIONS && controls.no_fp64)
+        return answer_text("cl_khr_icd", size, value, needed);
+    cl_int code = FORWARD(clGetDeviceInfo, device, name, size, value, needed);
+    if (name == CL_DEVICE_TYPE && controls.as_gpu)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && controls.no_denormals)
+        *(cl_device_fp_config *)value &= ~CL_FP_DENORM;
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && controls.no_rounding)
+        *(cl_device_fp_config *)value &= ~CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && controls.largest_buffer)
+        *(cl_ulong *)value = controls.largest_buffer;
+    return code;
+}
+
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                           const cl_device_id *devices,
+                           void (*notify)(const char *, const void *, size_t, void *), void *user,
+                           cl_int *code) {
+    return CREATE(clCreateContext, properties, count, devices, notify, user);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *code) {
+    return CREATE(clCreateCommandQueue, context, device, properties);
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *code) {
+    return count_object(CREATE(clCreateProgramWithSource, context, count, strings, lengths));
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                      const char *options, void (*notify)(cl_program, void *), void *user) {
+    controls.builds++;
+    if (controls.no_rounding && strstr(options, "correctly-rounded"))
+        return CL_INVALID_BUILD_OPTIONS;
+    if (fails(__func__))
+        return CL_BUILD_PROGRAM_FAILURE;
+    return real.clBuildProgram(program, count, devices, options, notify, user);
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t size, void *value, size_t *needed) {
+    if (name == CL_PROGRAM_BUILD_LOG && controls.failing)
+        return answer_text(SHIM_BUILD_LOG, size, value, needed);
+    return real.clGetProgramBuildInfo(program, device, name, size, value, needed);
+}
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code) {
+    return count_object(CREATE(clCreateKernel, program, name));
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void *value,
+                                size_t *needed) {
+    cl_int code = FORWARD(clGetKernelWorkGroupInfo, kernel, device, name, size, value, needed);
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && controls.largest_group)
+        *(size_t *)value = controls.largest_group;
+    return code;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    return FORWARD(clSetKernelArg, kernel, index, size, value);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *data,
+                      cl_int *code) {
+    return count_object(CREATE(clCreateBuffer, context, flags, size, data));
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void *data, cl_uint count, const cl_event *after,
+                            cl_event *event) {
+    controls.bytes_written += size;
+    return count_event(FORWARD(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, data,
+                               count, after, event));
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void *data, cl_uint count, const cl_event *after,
+                           cl_event *event) {
+    controls.bytes_read += size;
+    memset(data, 0x55, size); /* a read that fails may leave anything */
+    return count_event(FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, data,
+                               count, after, event));
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint count, const cl_event *after, cl_event *event) {
+    uint64_t items = 1, group = 1;
+    for (cl_uint axis = 0; axis < axes; axis++) {
+        items *= global[axis];
+        group *= local[axis];
+    }
+    if (controls.largest_group && group > controls.largest_group)
+        return CL_INVALID_WORK_GROUP_SIZE;
+    controls.enqueues++;
+    controls.items += items;
+    if (items / group > controls.most_groups)
+        controls.most_groups = items / group;
+    if (controls.skip_kernels)
+        return count_event(real.clEnqueueMarkerWithWaitList(queue, count, after, event));
+    return count_event(FORWARD(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local,
+                               count, after, event));
+}
+
+cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    cl_int code = real.clWaitForEvents(count, events);
+    return fails(__func__) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : code;
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void *value,
+                      size_t *needed) {
+    cl_int code = FORWARD(clGetEventInfo, event, name, size, value, needed);
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && fails(SHIM_COMMAND))
+        *(cl_int *)value = CL_OUT_OF_RESOURCES;
+    return code;
+}
+
+#define RELEASE(function, type)           \
+    cl_int function(type object) {        \
+        controls.live_objects--;          \
+        return FORWARD(function, object); \
+    }
+
+RELEASE(clReleaseProgram, cl_program)
+RELEASE(clReleaseKernel, cl_kernel)
+RELEASE(clReleaseMemObject, cl_mem)
+RELEASE(clReleaseEvent, cl_event)

@@ -1,0 +1,32 @@
+/* The controls of a stand-in for the OpenCL loader. It forwards to the real one, shows only its
+ * first device, and lies or fails as told. */
+#ifndef TESTS_OPENCL_SHIM_H
+#define TESTS_OPENCL_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* As `failing`: a command that was enqueued, and whose event then reports a failure. */
+#define SHIM_COMMAND "a command on the device"
+#define SHIM_BUILD_LOG "the shim refuses\nto compile"
+
+typedef struct shim_controls {
+    const char *failing; /* the function whose calls are counted down */
+    int countdown;       /* the call that takes it from 1 to 0 fails */
+    void (*before_call)(const char *function);
+
+    bool no_platform, no_fp64, no_denormals, no_rounding;
+    bool as_gpu, as_pocl;
+    size_t largest_group;    /* for every kernel, unless 0 */
+    uint64_t largest_buffer; /* unless 0 */
+    bool skip_kernels;       /* they are only counted */
+
+    /* What it has seen: */
+    int listings, builds, enqueues;
+    int live_objects; /* programs, kernels, buffers and events */
+    uint64_t bytes_written, bytes_read;
+    uint64_t items, most_groups;
+} shim_controls;
+
+#endif
