@@ -1,17 +1,19 @@
 /* The binary form against docs/binary-format.md: its bytes, damage, and a stored file. */
 #include "tests/forms/common.h"
 
+enum { FIXTURE_BYTES = 478 };
+
 typedef struct bytes {
     uint8_t at[1024];
     size_t size;
 } bytes;
 
 static bytes read_fixture(void) {
-    bytes file = {0};
+    bytes file = {.size = FIXTURE_BYTES};
     FILE *in = fopen(FOLDER "/version1.kcb", "rb");
-    CU_ASSERT_PTR_NOT_NULL_FATAL(in);
-    file.size = fread(file.at, 1, sizeof file.at, in);
-    fclose(in);
+    EXPECT(in && fread(file.at, 1, sizeof file.at, in) == file.size);
+    if (in)
+        fclose(in);
     return file;
 }
 

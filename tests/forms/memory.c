@@ -6,7 +6,9 @@
 static int countdown; /* the allocation that brings it to zero fails */
 
 static bool fails(void) {
-    return countdown > 0 && --countdown == 0;
+    if (countdown == 0)
+        return false;
+    return --countdown == 0;
 }
 
 void *real_malloc(size_t size) __asm__("__real_malloc");

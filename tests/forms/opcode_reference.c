@@ -8,6 +8,8 @@
 
 #define PAGE FOLDER "/../../docs/opcodes.md"
 
+enum { PAGE_BYTES = 1 << 17 };
+
 static const struct row {
     int code;
     const char *name, *operand, *effect, *domain, *kind, *meaning;
@@ -79,13 +81,12 @@ static bool write_page(FILE *out) {
 }
 
 static bool file_holds(FILE *file, const char *text) {
-    while (*text && fgetc(file) == (unsigned char)*text)
-        text++;
-    return !*text && fgetc(file) == EOF;
+    static char held[PAGE_BYTES];
+    return fread(held, 1, sizeof held - 1, file) == strlen(text) && strcmp(held, text) == 0;
 }
 
 int main(int argc, char **argv) {
-    static char page[1 << 17];
+    static char page[PAGE_BYTES];
     FILE *out = fmemopen(page, sizeof page, "w");
     if (!out || !write_page(out) || fclose(out) != 0) {
         fputs("a kind of opcode needs a section in " __FILE__ "\n", stderr);

@@ -174,9 +174,8 @@ static void files_are_loaded_under_their_base_name(void) {
 
     char path[] = "/tmp/kernelcast-XXXXXX",
          *text = repeat("", "# padding\n", 9000, "kernel k() end");
-    FILE *file = fdopen(mkstemp(path), "w");
-    fputs(text, file);
-    fclose(file);
+    int file = mkstemp(path);
+    EXPECT(file >= 0 && dprintf(file, "%s", text) > 0 && close(file) == 0);
     kernel_module *loaded = required(kernel_module_load(path));
     kernel_module *parsed = required(kernel_module_parse(text, strlen(text), basename(path)));
     EXPECT(same_binary(loaded, parsed));

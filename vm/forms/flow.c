@@ -11,7 +11,8 @@ typedef struct cutter {
     flow *f;
     uint32_t current; /* the node that is being filled */
     uint32_t line;
-    VECTOR(open_region) regions;
+    open_region *regions; /* with room for every instruction to open one */
+    uint32_t level;
 } cutter;
 
 bool flow_add_node(flow *f, flow_node node, const vm_instruction *code, uint32_t count,
@@ -80,7 +81,8 @@ static bool lower_opening(cutter *c, kernel_op op) {
     else
         place(c, inside);
     region.repeat = op == KERNEL_OP_LOOP ? inside : 0;
-    return VECTOR_PUSH(&c->f->scratch, &c->regions, region);
+    c->regions[c->level++] = region;
+    return true;
 }
 
 static void lower_else(cutter *c, open_region *region) {
@@ -89,7 +91,7 @@ static void lower_else(cutter *c, open_region *region) {
 }
 
 static void lower_end(cutter *c) {
-    open_region region = c->regions.at[--c->regions.count];
+    open_region region = c->regions[--c->level];
     if (region.otherwise)
         lower_else(c, &region);
     cut(c, 1, region.repeat ? region.repeat : region.after, 0, region.after);
@@ -101,13 +103,13 @@ static bool lower(cutter *c, vm_instruction instruction) {
     case KERNEL_OP_BLOCK:
     case KERNEL_OP_LOOP:
     case KERNEL_OP_IF: return lower_opening(c, instruction.op);
-    case KERNEL_OP_ELSE: lower_else(c, &VECTOR_LAST(&c->regions)); return true;
+    case KERNEL_OP_ELSE: lower_else(c, &c->regions[c->level - 1]); return true;
     case KERNEL_OP_BREAK:
     case KERNEL_OP_BREAK_IF:
         return jump(c, instruction.op == KERNEL_OP_BREAK_IF,
-                    c->regions.at[c->regions.count - 1 - instruction.operand].after);
+                    c->regions[c->level - 1 - instruction.operand].after);
     case KERNEL_OP_END:
-        if (!c->regions.count)
+        if (!c->level)
             return leave_function(c);
         lower_end(c);
         return true;
@@ -126,7 +128,9 @@ static bool lower_mark(cutter *c, flow_mark mark) {
 }
 
 bool flow_build(flow *f, const flow_mark *marks, uint32_t mark_count, uint32_t label_count) {
-    cutter c = {.f = f};
+    cutter c = {f, .regions = ARENA_NEW(&f->scratch, open_region, f->function->code.count)};
+    if (!c.regions)
+        return false;
     for (uint32_t i = 0; i <= label_count; i++)
         if (!add_empty(&c, &(uint32_t){0}))
             return false;

@@ -160,7 +160,7 @@ bool flow_find_loops(flow *f) {
     if (!VECTOR_PUSH(&f->scratch, &f->loops, (flow_loop){0}))
         return false;
     for (uint32_t loop = 0; loop < f->loops.count && !f->too_deep; loop++) {
-        while (s.visits.count < f->nodes.count)
+        while (s.visits.count <= f->nodes.count)
             if (!VECTOR_PUSH(&f->scratch, &s.visits, (visit){0}))
                 return false;
         s.seen.count = 0;

@@ -80,7 +80,8 @@ static bool read_escape(const forms_lexer *lexer, const char **at, char *byte) {
         *at += 2;
         return true;
     }
-    char digits[3] = {c[2], c[2] ? c[3] : c[2]};
+    char digits[3] = "";
+    memcpy(digits, c + 2, strnlen(c + 2, 2));
     if (c[1] != 'x' || strspn(digits, "0123456789abcdefABCDEF") != 2)
         return forms_fail(&lexer->source, c,
                           "unknown escape; the escapes are \\\", \\\\, \\n, \\t and \\xHH");
