@@ -154,10 +154,8 @@ static kernel_status list_until(stage wanted) {
     if (driver_usable())
         return KERNEL_ERROR_UNIT;
     driver_guard();
-    vm_float_mode mode = vm_float_enter();
     while (census.reached < wanted)
         list_stage(census.reached + 1);
-    vm_float_restore(mode);
     driver_unguard();
     return KERNEL_OK;
 }
@@ -238,12 +236,10 @@ kernel_status device_enter(device *d, bool guarded) {
     d->guarded = guarded;
     if (guarded)
         driver_guard();
-    d->mode = vm_float_enter();
     return KERNEL_OK;
 }
 
 void device_leave(device *d) {
-    vm_float_restore(d->mode);
     if (d->guarded)
         driver_unguard();
     pthread_mutex_unlock(&d->lock);

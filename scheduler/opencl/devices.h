@@ -24,15 +24,13 @@ typedef struct device {
     cl_context context;
     cl_command_queue queue;
     bool guarded;
-    vm_float_mode mode;
 } device;
 
 /* The device for a device_request, or NULL with the reason. */
 device *device_find(int wanted);
 
-/* Every OpenCL call about a device is made between these two, by one thread at a time, and in the
- * kernels' floating-point mode, which a driver's new threads inherit. `guarded` is as for
- * driver_guard. No host code may run in between. */
+/* Every OpenCL call about a device is made between these two, by one thread at a time. No host code
+ * may run in between. `guarded` adds driver_guard. */
 kernel_status device_enter(device *d, bool guarded);
 void device_leave(device *d);
 

@@ -40,6 +40,7 @@ void driver_guard(void) {
         sigaction(number, NULL, &guard.actions[number]);
     sigaltstack(NULL, &guard.stack);
     fegetenv(&guard.floats);
+    fesetenv(FE_DFL_ENV);
     guard.in_force = true;
 }
 

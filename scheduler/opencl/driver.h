@@ -46,8 +46,9 @@ kernel_status driver_load(void);
 kernel_status driver_usable(void);
 
 /* Drivers install signal handlers when they start and when they first compile. Between these two
- * calls, which one thread at a time may be, such changes are temporary. Other calls go unguarded,
- * so that a handler that the host installs during a launch stays. */
+ * calls, which one thread at a time may be, such changes are temporary, and the floating-point
+ * mode, which a driver's new threads inherit, is the default. Other calls go unguarded, so that a
+ * handler that the host installs during a launch stays. */
 void driver_guard(void);
 void driver_unguard(void);
 
