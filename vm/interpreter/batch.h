@@ -46,7 +46,7 @@ typedef struct vm_frame {
     vm_mask entered, running; /* the lanes that made the call, and those yet to return */
 } vm_frame;
 
-enum { VM_REPEATS = 16 };
+enum { VM_CACHE_LINE = 64, VM_REPEATS = 16 };
 
 typedef struct vm_batch {
     vm_launch *launch;
@@ -127,11 +127,26 @@ static inline void vm_drop_to(vm_batch *batch, const vm_value *slot) {
         vm_release(batch, vm_pop(batch).lanes);
 }
 
+/* The slow halves of the next two. */
+vm_lanes *vm_allocate_lanes(vm_batch *batch);
+vm_lanes *vm_lanes_of_ramp(vm_batch *batch, uint64_t base, uint64_t slope, size_t size);
+
 /* Lanes with any contents, or NULL. */
-vm_lanes *vm_new_lanes(vm_batch *batch);
+static inline vm_lanes *vm_new_lanes(vm_batch *batch) {
+    vm_lanes *lanes = batch->free_lanes ? batch->free_lanes : vm_allocate_lanes(batch);
+    if (lanes) {
+        batch->free_lanes = lanes->next_free;
+        lanes->references = 1;
+    }
+    return lanes;
+}
 
 /* Gives a value lanes if it has none. False if that fails. */
-bool vm_spread(vm_batch *batch, vm_value *value, size_t size);
+static inline bool vm_spread(vm_batch *batch, vm_value *value, size_t size) {
+    if (!value->lanes)
+        *value = (vm_value){.lanes = vm_lanes_of_ramp(batch, value->base, value->slope, size)};
+    return value->lanes != NULL;
+}
 
 uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane);
 
@@ -146,9 +161,9 @@ void vm_activate(vm_batch *batch, vm_mask mask);
 
 /* ---- Arithmetic (compute.c) ---- */
 
-/* Takes the operands of a PURE or MATH opcode, and leaves its result in place of the first. */
-void vm_run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
-                    vm_value *operands, int arity);
+/* Takes the two operands of a PURE opcode, and leaves its result in place of the first. */
+void vm_run_binary(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
+                   vm_value *operands);
 
 /* Traps if an active lane of the divisor is zero. */
 void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor);

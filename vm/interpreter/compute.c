@@ -1,11 +1,15 @@
 /* PURE and MATH steps. A result stays a ramp where it can; otherwise a routine computes it. */
 #include "vm/interpreter/ramp.h"
 
-void vm_run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
-                        vm_value *operands, int arity) {
-    vm_routine *routine = vm_find_routine(op, type, to, batch->launch->kernel->fast_math);
+/* Inlined for each arity, so that its loops disappear. */
+VM_INLINE void run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
+                           vm_value *operands, int arity) {
+    vm_routine *routine = batch->exact->pure[op][type];
+    if (!routine)
+        routine = vm_find_routine(op, type, to, batch->launch->kernel->fast_math);
     const void *inputs[3] = {0};
     bool uniform = true;
+#pragma GCC unroll 3
     for (int i = 0; i < arity; i++) {
         uniform &= vm_is_uniform(&operands[i]);
         inputs[i] = &operands[i].base;
@@ -16,6 +20,7 @@ void vm_run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type
         operands[0] = vm_uniform(bits);
         return;
     }
+#pragma GCC unroll 3
     for (int i = 0; i < arity; i++) {
         size_t size = op == KERNEL_OP_SELECT && i == 2 ? sizeof(bool) : batch->sizes[type];
         if (vm_spread(batch, &operands[i], size))
@@ -25,9 +30,15 @@ void vm_run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type
     if (!batch->halted)
         routine(result->bytes + batch->begin * batch->sizes[to], inputs[0], inputs[1], inputs[2],
                 batch->end - batch->begin);
+#pragma GCC unroll 3
     for (int i = 0; i < arity; i++)
         vm_release(batch, operands[i].lanes);
     operands[0] = (vm_value){.lanes = result};
+}
+
+void vm_run_binary(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
+                   vm_value *operands) {
+    run_routine(batch, op, type, to, operands, 2);
 }
 
 void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor) {
@@ -46,7 +57,7 @@ static void run_select(vm_batch *batch, vm_type type) {
         if (condition.lanes && !vm_is_same(&a[i], &b[i])) {
             vm_value operands[] = {a[i], b[i], vm_share(condition)};
             kernel_type lane = vm_slot_type(type);
-            vm_run_routine(batch, KERNEL_OP_SELECT, lane, lane, operands, 3);
+            run_routine(batch, KERNEL_OP_SELECT, lane, lane, operands, 3);
             a[i] = operands[0];
         } else {
             vm_release(batch, condition.base ? b[i].lanes : a[i].lanes);
@@ -66,15 +77,17 @@ static bool keeps_bits(const vm_step *step) {
 void vm_run_arithmetic(vm_batch *batch, const vm_step *step) {
     kernel_op op = step->op;
     kernel_type type = step->type.element;
-    if (op == KERNEL_OP_SELECT) {
-        run_select(batch, step->type);
-    } else if (!keeps_bits(step)) {
+    int arity = vm_arity(op);
+    if (arity == 2) {
         if ((op == KERNEL_OP_DIV || op == KERNEL_OP_REM) && vm_is_integer(type))
             vm_check_divisor(batch, type, batch->top[-1]);
-        int arity = vm_arity(op);
+        vm_value *operands = --batch->top - 1;
+        if (!vm_combine_ramps(batch, op, type, &operands[0], &operands[1]))
+            run_routine(batch, op, type, step->to, operands, 2);
+    } else if (op == KERNEL_OP_SELECT) {
+        run_select(batch, step->type);
+    } else if (!keeps_bits(step)) {
         batch->top -= arity - 1;
-        vm_value *operands = batch->top - 1;
-        if (arity != 2 || !vm_combine_ramps(batch, op, type, &operands[0], &operands[1]))
-            vm_run_routine(batch, op, type, step->to, operands, arity);
+        run_routine(batch, op, type, step->to, batch->top - 1, arity);
     }
 }

@@ -155,4 +155,6 @@ static void run_slice(const vm_program *program, vm_launch *launch, const vm_sli
     arena_free(&batch.memory);
 }
 
-const vm_program vm_interpreter = {.run = run_slice, .grain = {256, 4, 1}, .axis = 0};
+/* The grain is a whole batch wide, so that even the smallest slices have ramps for ids, and a few
+ * rows high, so that those of a narrow range still hold several work-items. */
+const vm_program vm_interpreter = {.run = run_slice, .grain = {VM_LANES, 4, 1}, .axis = 0};

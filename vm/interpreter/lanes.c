@@ -3,35 +3,25 @@
 
 #include <string.h>
 
-enum {
-    CACHE_LINE = 64,
-    VECTOR_LANES = 32, /* the most that one turn of a routine's loop handles */
-};
+enum { VECTOR_LANES = 32 }; /* the most that one turn of a routine's loop handles */
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
-vm_lanes *vm_new_lanes(vm_batch *batch) {
-    vm_lanes *lanes = batch->free_lanes;
-    if (lanes) {
-        batch->free_lanes = lanes->next_free;
-    } else {
-        size_t size = sizeof *lanes + CACHE_LINE + batch->capacity * sizeof(uint64_t);
-        lanes = arena_array(&batch->memory, 1, size);
-        if (!lanes) {
-            vm_trap_memory(batch);
-            return NULL;
-        }
-        lanes->bytes = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % CACHE_LINE;
-    }
-    lanes->references = 1;
+vm_lanes *vm_allocate_lanes(vm_batch *batch) {
+    size_t size = sizeof(vm_lanes) + VM_CACHE_LINE + batch->capacity * sizeof(uint64_t);
+    vm_lanes *lanes = arena_array(&batch->memory, 1, size);
+    if (lanes)
+        lanes->bytes = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % VM_CACHE_LINE;
+    else
+        vm_trap_memory(batch);
     return lanes;
 }
 
 /* A share in lanes that all hold the same bits, or NULL. */
 static vm_lanes *repeat(vm_batch *batch, uint64_t bits, size_t size) {
-    uint64_t pattern = bits;
-    for (size_t width = 8 * size; width < 64; width *= 2)
-        pattern |= pattern << width;
+    static const uint64_t copies[] = {
+        [1] = EVERY_BYTE, [2] = 0x0001000100010001, [4] = 0x0000000100000001, [8] = 1};
+    uint64_t pattern = bits * copies[size];
     uint64_t hash = pattern * UINT64_C(0x9e3779b97f4a7c15) >> 56;
     struct vm_repeat *known = &batch->repeats[hash % VM_REPEATS];
     if (!known->lanes || known->pattern != pattern || known->size < size) {
@@ -46,14 +36,13 @@ static vm_lanes *repeat(vm_batch *batch, uint64_t bits, size_t size) {
     return known->lanes;
 }
 
-bool vm_spread(vm_batch *batch, vm_value *value, size_t size) {
-    if (value->lanes)
-        return true;
-    vm_lanes *lanes = value->slope ? vm_new_lanes(batch) : repeat(batch, value->base, size);
-    if (lanes && value->slope)
-        batch->exact->ramp((lane_U64 *)lanes->bytes, value->base, value->slope, batch->count);
-    *value = (vm_value){.lanes = lanes};
-    return lanes != NULL;
+vm_lanes *vm_lanes_of_ramp(vm_batch *batch, uint64_t base, uint64_t slope, size_t size) {
+    if (!slope)
+        return repeat(batch, base, size);
+    vm_lanes *lanes = vm_new_lanes(batch);
+    if (lanes)
+        batch->exact->ramp((lane_U64 *)lanes->bytes, base, slope, batch->count);
+    return lanes;
 }
 
 uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane) {

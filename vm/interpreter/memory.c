@@ -22,7 +22,7 @@ static int64_t lane_number(const vm_value *value, uint32_t lane) {
 
 /* Traps unless index < limit in every active lane. */
 VM_INLINE void check_below(vm_batch *batch, vm_site site, const vm_value *array, vm_value index,
-                        vm_value limit) {
+                           vm_value limit) {
     vm_value beyond = combine(batch, KERNEL_OP_GE, vm_share(index), vm_share(limit));
     if (!beyond.lanes && !beyond.base)
         return;
@@ -39,14 +39,14 @@ VM_INLINE void check_below(vm_batch *batch, vm_site site, const vm_value *array,
 
 /* Takes a number of elements, and moves the reference along a dimension by that many. */
 VM_INLINE void advance(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
-                    vm_value count) {
+                       vm_value count) {
     vm_value bytes =
         combine(batch, KERNEL_OP_MUL, count, vm_share(strides(array, type)[dimension]));
     array[VM_SLOT_OFFSET] = combine(batch, KERNEL_OP_ADD, array[VM_SLOT_OFFSET], bytes);
 }
 
 VM_INLINE void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
-                        vm_value index) {
+                           vm_value index) {
     vm_site site = {.fault = VM_FAULT_INDEX, .dimension = dimension};
     check_below(batch, site, array, index, extents(array)[dimension]);
     advance(batch, array, type, dimension, index);
@@ -89,17 +89,19 @@ VM_INLINE vm_value pop_address(vm_batch *batch, vm_type type) {
 
 typedef enum direction { LOADING, STORING } direction;
 
+static void *pointer_to(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Memory needs no alignment, so every access is a memcpy. */
 static inline void copy(direction way, void *lanes, uint64_t address, size_t size) {
-    void *memory = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+    void *memory = pointer_to(address);
     memcpy(way == LOADING ? lanes : memory, way == LOADING ? memory : lanes, size);
 }
 
 /* Inlined for each size and direction, so that a lane's copy is one move. */
-VM_INLINE void copy_each(const vm_batch *batch, direction way,
-                                                            unsigned char *lanes,
-                                                            const lane_U64 *addresses,
-                                                            size_t size) {
+VM_INLINE void copy_each(const vm_batch *batch, direction way, unsigned char *lanes,
+                         const lane_U64 *addresses, size_t size) {
     if (batch->dense) {
 #pragma GCC unroll 4
         for (size_t lane = batch->first, last = batch->last; lane <= last; lane++)
@@ -115,11 +117,15 @@ VM_INLINE void copy_each(const vm_batch *batch, direction way,
 }
 
 /* Takes an address, and copies the active lanes from or to it, in order. */
-VM_INLINE void
-transfer(vm_batch *batch, direction way, unsigned char *lanes, vm_value address, size_t size) {
+VM_INLINE void transfer(vm_batch *batch, direction way, unsigned char *lanes, vm_value address,
+                        size_t size) {
     if (address.slope == size && batch->dense) {
-        copy(way, lanes + batch->first * size, address.base + batch->first * size,
-             (batch->last + 1 - batch->first) * size);
+        size_t skipped = batch->first * size, bytes = (batch->last + 1) * size - skipped;
+        copy(way, lanes + skipped, address.base + skipped, bytes);
+        /* The next batch is likely to want what follows, which can arrive while this one computes.
+         */
+        for (size_t ahead = bytes; ahead < 2 * bytes; ahead += VM_CACHE_LINE)
+            __builtin_prefetch(pointer_to(address.base + skipped + ahead));
         return;
     }
     if (!vm_spread(batch, &address, sizeof(uint64_t)))

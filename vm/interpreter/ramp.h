@@ -1,5 +1,5 @@
-/* Integer arithmetic that keeps ramps as ramps. It is all inline: with its opcode known, the address
- * and the bounds check of a whole batch's access come to a few instructions. */
+/* Integer arithmetic that keeps ramps as ramps. It is all inline: with its opcode known, the
+ * address and the bounds check of a whole batch's access come to a few instructions. */
 #ifndef VM_INTERPRETER_RAMP_H
 #define VM_INTERPRETER_RAMP_H
 
@@ -12,7 +12,7 @@ VM_INLINE bool vm_is_wide_integer(kernel_type type) {
 /* A ramp's first and last active lanes, as unsigned numbers in the order of its type. False if it
  * wraps around between them. */
 VM_INLINE bool vm_ramp_ends(const vm_batch *batch, kernel_type type, const vm_value *ramp,
-                      uint64_t ends[2]) {
+                            uint64_t ends[2]) {
     int64_t reach;
     ends[0] = (ramp->base + batch->first * ramp->slope) ^ (uint64_t)(type == KERNEL_I64) << 63;
     return !__builtin_mul_overflow((int64_t)ramp->slope, batch->last - batch->first, &reach) &&
@@ -22,7 +22,7 @@ VM_INLINE bool vm_ramp_ends(const vm_batch *batch, kernel_type type, const vm_va
 /* Whether a < b has one answer in all active lanes. Two lines cross once at most, so it does if it
  * has at both ends. */
 VM_INLINE bool vm_ramp_less(const vm_batch *batch, kernel_type type, const vm_value *a,
-                        const vm_value *b, bool *less) {
+                            const vm_value *b, bool *less) {
     uint64_t x[2], y[2];
     if (!vm_ramp_ends(batch, type, a, x) || !vm_ramp_ends(batch, type, b, y))
         return false;
@@ -32,7 +32,7 @@ VM_INLINE bool vm_ramp_less(const vm_batch *batch, kernel_type type, const vm_va
 
 /* Leaves the result in `a` if it and both operands are ramps of 64-bit integers. */
 VM_INLINE bool vm_combine_ramps(const vm_batch *batch, kernel_op op, kernel_type type, vm_value *a,
-                          const vm_value *b) {
+                                const vm_value *b) {
     if (a->lanes || b->lanes || !vm_is_wide_integer(type))
         return false;
     bool less;
@@ -76,7 +76,7 @@ VM_INLINE vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, v
         return a;
     vm_value operands[] = {a, b};
     bool compares = op >= KERNEL_OP_EQ && op <= KERNEL_OP_GE;
-    vm_run_routine(batch, op, type, compares ? KERNEL_BOOL : type, operands, 2);
+    vm_run_binary(batch, op, type, compares ? KERNEL_BOOL : type, operands);
     return operands[0];
 }
 
