@@ -35,7 +35,8 @@ enum {
     SIDE_COUNT = sizeof sides / sizeof *sides,
     EXIT_USAGE = 2,
 };
-static_assert(SIDE_COUNT <= (int)BENCH_MAX_SIDES, "a row holds a timing for each side");
+static_assert(sizeof sides / sizeof *sides <= BENCH_MAX_SIDES,
+              "a row holds a timing for each side");
 
 typedef struct options {
     bool benchmarks[BENCHMARK_COUNT], sides[SIDE_COUNT];

@@ -1,4 +1,4 @@
-/* Runs each file of cases/ on the unit under test. Comments that start with "#>" are its steps:
+/* Runs each kernel file in $CASES_FOLDER on the unit under test. Its "#>" comments are its steps:
  *
  *     kernel NAME                 chooses the kernel, if there are several
  *     declined UNIT...: TEXT      those units must refuse it, saying TEXT; "vm" then runs it
@@ -281,10 +281,12 @@ static void run_step(script *self, char *step) {
     expect(false, "the step is known", HERE);
 }
 
+static const char *folder;
+
 static void run_case(void) {
     script *self = zeroed(1, sizeof *self);
     pthread_mutex_init(&self->print_lock, NULL);
-    snprintf(self->path, sizeof self->path, "%s/%s", CASES_FOLDER, CU_get_current_test()->pName);
+    snprintf(self->path, sizeof self->path, "%s/%s", folder, CU_get_current_test()->pName);
     self->module = kernel_module_load(self->path);
     FILE *file = fopen(self->path, "r");
     REQUIRE(file != NULL);
@@ -304,8 +306,12 @@ static void run_case(void) {
 
 /* Each file is a test of its own name. */
 int main(int argc, char **argv) {
+    folder = getenv("CASES_FOLDER");
+    require(folder != NULL, "CASES_FOLDER is set", __FILE__, __LINE__);
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/*.kca", folder);
     glob_t files;
-    REQUIRE(glob(CASES_FOLDER "/*.kca", 0, NULL, &files) == 0);
+    REQUIRE(glob(pattern, 0, NULL, &files) == 0);
     test_case *tests = zeroed(files.gl_pathc, sizeof *tests);
     for (size_t i = 0; i < files.gl_pathc; i++)
         tests[i] = (test_case){basename(files.gl_pathv[i]), run_case};

@@ -8,9 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-void require(bool held, const char *what, const char *file, int line) {
-    if (held)
-        return;
+void give_up(const char *what, const char *file, int line) {
     fprintf(stderr, "%s:%d: %s does not hold; the last error was \"%s\"\n", file, line, what,
             kernel_last_error()->message);
     abort();

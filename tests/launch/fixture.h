@@ -21,7 +21,12 @@ bool expect_runs(kernel_instance *kernel, kernel_range range, const char *file, 
 
 /* Ends the process if a step of setting a test up failed. Unlike EXPECT, it suits any thread. */
 #define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
-void require(bool held, const char *what, const char *file, int line);
+_Noreturn void give_up(const char *what, const char *file, int line);
+
+static inline void require(bool held, const char *what, const char *file, int line) {
+    if (!held)
+        give_up(what, file, line);
+}
 
 /* As test_kernel, for any thread or child. */
 kernel_instance *make_kernel(const char *text, const char *unit);

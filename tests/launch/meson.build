@@ -10,19 +10,19 @@ once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
 programs = {}
 foreach name : on_every_unit + on_the_pool + once + ['huge']
   programs += {name: executable(name, name + '.c',
-    c_args: ['-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
-      '-DHAVE_JIT=@0@'.format(have_jit.to_int())],
+    c_args: '-DHAVE_JIT=@0@'.format(have_jit.to_int()),
     link_with: fixture,
     dependencies: [harness_dep, kernelcast_dep],
   )}
 endforeach
 
 foreach unit : units
+  variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}
   foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
-    test('@0@ on @1@'.format(name, unit), programs[name], env: {'KERNELCAST_UNIT': unit},
+    test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
       suite: ['launch', 'launch-' + unit], timeout: 300)
   endforeach
-  test('huge on ' + unit, programs['huge'], env: {'KERNELCAST_UNIT': unit}, suite: 'slow',
+  test('huge on ' + unit, programs['huge'], env: variables, suite: 'slow',
     timeout: 900)
 endforeach
 

@@ -57,7 +57,7 @@ static void scramble(void *memory, size_t size) {
 
 typedef struct layout {
     const char *name;
-    int64_t start, row_stride, column_stride;
+    int start, row_stride, column_stride;
 } layout;
 
 enum { ROW = COLUMNS * CELL, LAST_ROW = (ROWS - 1) * ROW, LAST_COLUMN = ROW - CELL };
@@ -203,7 +203,7 @@ static void check_fenced(kernel_instance *kernel, int64_t columns, int64_t strid
 
 static void gaps_that_fault(void) {
     static const int64_t widths[] = {1, 3, 8, 17, 64, COLUMNS};
-    static const int64_t strides[] = {CELL, -CELL, 2 * CELL, 3 * CELL, 5};
+    static const int strides[] = {CELL, -CELL, 2 * CELL, 3 * CELL, 5};
     kernel_instance *kernel = test_kernel(mix_text, unit_under_test());
     for (size_t width = 0; width < COUNT(widths); width++) {
         for (size_t stride = 0; stride < COUNT(strides); stride++) {
