@@ -232,9 +232,7 @@ static void fill(chance *random, launch *drawn, int home) {
     memcpy(stretch->initial, stretch->bytes, stretch->size);
 }
 
-static void draw_arrays(chance *random, launch *drawn) {
-    unsigned liberties =
-        drawn->signature->bundled ? drawn->signature->liberties : plan_draw_liberties(random);
+static void draw_arrays(chance *random, launch *drawn, unsigned liberties) {
     layout places = {.strided = liberties & PLAN_STRIDED,
                      .overlaid = liberties & PLAN_OVERLAID,
                      .ragged = liberties & PLAN_RAGGED};
@@ -255,22 +253,30 @@ static void draw_arrays(chance *random, launch *drawn) {
         }
 }
 
-launch launch_draw(const plan_signature *signature, const plan *kernel, int number) {
-    chance random = chance_start(kernel->seed, FIRST_LAUNCH_STREAM + (uint64_t)number);
+static void draw_scalars(chance *random, launch *drawn) {
+    drawn->n = chance_between(random, 1, PLAN_MOST_N);
+    for (int i = 0; i < drawn->signature->scalar_count; i++) {
+        kernel_type type = drawn->signature->scalars[i].type.element;
+        bool small = vm_is_integer(type) && chance_percent(random, 50);
+        drawn->scalars[i] = small ? (uint64_t)chance_below(random, 9) : chance_value(random, type);
+    }
+}
+
+launch launch_draw(const plan_signature *signature, const plan *kernel, int series, int number) {
     launch drawn = {.signature = signature,
                     .kernel = kernel,
                     .hazard = kernel->hazard,
                     .one_victim = kernel->one_victim};
+    uint64_t seed = chance_start(kernel->seed, FIRST_LAUNCH_STREAM + (uint64_t)series).state;
+    chance shared = chance_start(seed, (uint64_t)number / 2);
+    draw_scalars(&shared, &drawn);
+    unsigned liberties = signature->bundled ? signature->liberties : plan_draw_liberties(&shared);
+
+    chance random = chance_start(shared.state, (uint64_t)number);
     draw_range(&random, &drawn);
     drawn.passes = chance_percent(&random, 20) ? chance_between(&random, 2, 3) : 1;
-    drawn.n = chance_between(&random, 1, PLAN_MOST_N);
     drawn.read_only = chance_percent(&random, 50);
-    for (int i = 0; i < signature->scalar_count; i++) {
-        kernel_type type = signature->scalars[i].type.element;
-        bool small = vm_is_integer(type) && chance_percent(&random, 50);
-        drawn.scalars[i] = small ? (uint64_t)chance_below(&random, 9) : chance_value(&random, type);
-    }
-    draw_arrays(&random, &drawn);
+    draw_arrays(&random, &drawn, liberties);
     return drawn;
 }
 

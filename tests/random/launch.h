@@ -27,7 +27,9 @@ typedef struct launch {
     bool one_victim;      /* and whether one work-item at most can */
 } launch;
 
-launch launch_draw(const plan_signature *signature, const plan *kernel, int number);
+/* Launches 0 and 1 of a series have the same scalars and kind of layout, as have 2 and 3, so that
+ * code compiled for the first meets another range in the second. */
+launch launch_draw(const plan_signature *signature, const plan *kernel, int series, int number);
 void launch_free(launch *drawn);
 
 /* Restores the memory, and binds everything but `which` and the host functions. */

@@ -22,7 +22,7 @@ static const char usage[] =
     "  --schedules K   on jit, K random schedules after the default one (0)\n"
     "  --launches L    launches of each kernel, each with other arguments (3)\n"
     "  --bundle B      kernels in each module, which share one build (1)\n"
-    "  --size N        expressions and statements in a typical kernel (50)\n"
+    "  --size N        expressions and statements in a typical kernel (24)\n"
     "  --show          print every kernel and launch\n"
     "  --reduce        cut the first module that fails down to what matters, and print it\n";
 
@@ -182,7 +182,7 @@ static bool check_unit(const settings *chosen, const char *unit) {
 
 int main(int argc, char **argv) {
     settings chosen = {
-        .units = "jit,opencl", .seed = 1, .count = 100, .launches = 3, .bundle = 1, .size = 50};
+        .units = "jit,opencl", .seed = 1, .count = 100, .launches = 3, .bundle = 1, .size = 24};
     if (!parse_options(argc, argv, &chosen)) {
         fputs(usage, stderr);
         return WRONG_USAGE;

@@ -88,8 +88,8 @@ static trial_verdict run_launches(trial *run, kernel_instance *oracle, kernel_in
             kernel_bind_int(oracle, "which", which);
             kernel_bind_int(subject, "which", which);
         }
-        launch drawn = launch_draw(&module->signature, &module->kernels[which],
-                                   run->schedule * run->launches + i % run->launches);
+        launch drawn = launch_draw(&module->signature, &module->kernels[which], run->schedule,
+                                   i % run->launches);
         if (run->show) {
             launch_describe(&drawn, out);
             fflush(out); /* the launch may crash */
