@@ -51,7 +51,7 @@ static bool is_integer(const writer *w, const variable *candidate, const variabl
 
 /* Positive, and the same for all work-items. */
 static void write_factor(writer *w) {
-    static const int factors[] = {2, 2, 3, 4, 5, 7, 8, 16, 100, 256};
+    static const int factors[] = {2, 2, 3, 4, 5, 7, 8, 16, 64, 100, 256};
     int kind = writer_between(w, 0, 9);
     if (kind < 3 && !w->here.function)
         write_words(w, "$n");

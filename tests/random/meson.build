@@ -9,3 +9,23 @@ random_kernels = executable('random-kernels',
 # planned, and cover the opcode table.
 test('random-vm', random_kernels, args: ['--units', 'vm', '--count', '4000', '--launches', '1'],
   timeout: 600)
+
+if 'jit' in units
+  # Seeds differ, so that between them the runs cover more kernels.
+  foreach run : [['native', '1', '40'], ['avx2', '1001', '20'], ['sse2', '2001', '20']]
+    test('random-jit-' + run[0], random_kernels,
+      args: ['--units', 'jit', '--seed', run[1], '--count', run[2], '--size', '14',
+        '--schedules', '1', '--launches', '2'],
+      env: run[0] == 'native' ? {} : {'KERNELCAST_ISA': run[0]},
+      timeout: 600)
+  endforeach
+endif
+
+# PoCL builds fastest for groups of one work-item. Kernels on their own use its usual
+# groups, and meet several layouts each.
+test('random-opencl-bundled', random_kernels,
+  args: ['--units', 'opencl', '--count', '40', '--size', '14', '--bundle', '8', '--launches', '4'],
+  env: {'POCL_MAX_WORK_GROUP_SIZE': '1'},
+  timeout: 600)
+test('random-opencl', random_kernels, args: ['--units', 'opencl', '--seed', '1001', '--count', '3'],
+  timeout: 600)

@@ -60,32 +60,38 @@ static bool errors_agree(const kernel_error *a, const kernel_error *b, bool one_
     return same;
 }
 
-/* OpenCL's bounds, which this is one more than for the oracle's own error. */
+/* OpenCL's bounds in three classes, each with room for the oracle's own error. */
 static double allowed_ulps(kernel_op op) {
     switch (op) {
     case KERNEL_OP_FMOD:
     case KERNEL_OP_REMAINDER:
     case KERNEL_OP_FLOOR_DIV:
-    case KERNEL_OP_FLOOR_MOD: return 1;
+    case KERNEL_OP_FLOOR_MOD: return 0;
     case KERNEL_OP_POW:
     case KERNEL_OP_ERF:
     case KERNEL_OP_ERFC:
-    case KERNEL_OP_TGAMMA: return 17;
+    case KERNEL_OP_TGAMMA: return 18;
     case KERNEL_OP_LGAMMA: return 1024; /* for which OpenCL has none */
     default: return 7;
     }
 }
 
+/* As docs/maths.md says, devices are not held to their bounds for results that are tiny or nearly
+ * overflow, so all of either kind count as one. */
+static double tame(double value, bool single) {
+    double tiny = single ? 0x1p-103 : 0x1p-970, huge = (single ? FLT_MAX : DBL_MAX) / 2;
+    return fabs(value) < tiny ? 0 : fmin(fmax(value, -huge), huge);
+}
+
 static bool is_close(plan_rough rough, double expected, double actual) {
-    if (isnan(expected) || isnan(actual) || expected == actual)
-        return isnan(expected) == isnan(actual);
+    if (isnan(expected) || isnan(actual))
+        return isnan(expected) && isnan(actual);
     bool single = rough.type == KERNEL_F32;
-    double most = single ? FLT_MAX : DBL_MAX;
-    expected = fmin(fmax(expected, -most), most);
-    actual = fmin(fmax(actual, -most), most);
-    double least = rough.op == KERNEL_OP_LGAMMA ? 1 : single ? FLT_MIN : DBL_MIN;
-    double ulp = ldexp(single ? FLT_EPSILON : DBL_EPSILON, ilogb(fmax(fabs(expected), least)));
-    return fabs(expected - actual) <= allowed_ulps(rough.op) * ulp;
+    /* Near the zeros of lgamma, only the absolute error is small. */
+    double size = fmax(fabs(expected), rough.op == KERNEL_OP_LGAMMA ? 1 : DBL_MIN);
+    double ulp = ldexp(single ? FLT_EPSILON : DBL_EPSILON, ilogb(fmin(size, DBL_MAX)));
+    return tame(expected, single) == tame(actual, single) ||
+           (isfinite(expected) && fabs(expected - actual) <= allowed_ulps(rough.op) * ulp);
 }
 
 static size_t place_of(const launch *drawn, int array, int64_t element) {
