@@ -13,6 +13,7 @@ enum {
     WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
     CLAIM_TIME = 100 * MICROSECOND,
     FIRST_CLAIM_ITEMS = 256,
+    SMALLEST_GRAIN = 16,
     WAIT_BETWEEN_POLLS = 5 * MILLISECOND,
 };
 
@@ -49,10 +50,15 @@ static bool is_unpredictable(const vm_launch *launch) {
 }
 
 static void lay_tiles(pass *p, const vm_program *program) {
+    /* A few items may yet be long ones, and tiles are what threads share and tiers switch at. */
+    bool few = program == &vm_interpreter && is_unpredictable(p->launch);
     p->tile_count = 1;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
         p->order[i] = i == 0 ? program->axis : i - (i <= program->axis);
         p->grain[i] = program->grain[i];
+        while (few && i == program->axis && p->grain[i] > SMALLEST_GRAIN &&
+               8 * p->grain[i] > p->items)
+            p->grain[i] /= 2;
         p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
         p->tile_count *= p->tiles[i];
     }

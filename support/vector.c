@@ -1,23 +1,19 @@
-/* The untyped half of vector.h. */
+/* The slow half of a push. */
 #include "support/vector.h"
 
-#include <string.h>
-
-bool vector_reserve(arena *memory, void *at, uint32_t count, uint32_t *capacity, size_t size) {
-    if (count < *capacity)
-        return true;
-    if (count > UINT32_MAX / 2) {
+bool vector_grow(arena *memory, void *at, uint32_t *capacity, size_t size) {
+    if (*capacity > UINT32_MAX / 2) {
         memory->failed = true;
         return false;
     }
-    uint32_t larger = count ? 2 * count : 8;
+    uint32_t larger = *capacity ? 2 * *capacity : 8;
     void *old, *moved = arena_array(memory, larger, size);
     if (!moved)
         return false;
-    memcpy(&old, at, sizeof old);
-    if (count)
-        memcpy(moved, old, count * size);
-    memcpy(at, &moved, sizeof moved);
+    memcpy((void *)&old, at, sizeof old);
+    if (*capacity)
+        memcpy(moved, old, *capacity * size);
+    memcpy(at, (void *)&moved, sizeof moved);
     *capacity = larger;
     return true;
 }

@@ -67,11 +67,12 @@ typedef struct ir_type {
     X(ANY,       "any",       PURE)      /* mask */ \
     X(ALL,       "all",       PURE)      /* mask */ \
     X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, as an i64 */ \
-    X(LOAD_RUN,  "load_run",  READ)      /* array, offset of lane 0; bytes between lanes */ \
+    X(LOAD_RUN,  "load_run",  READ)      /* array, offset of lane 0, mask; bytes between lanes */ \
     X(STORE_RUN, "store_run", EFFECT)    /* array, offset of lane 0, value, mask; the same */ \
     X(GATHER,    "gather",    READ)      /* array, offsets, mask */ \
     X(SCATTER,   "scatter",   EFFECT)    /* array, offsets, value, mask */ \
     X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
+    X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then a stride and a mask; site */ \
     X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
     X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
     X(POLL,      "poll",      EFFECT)    /* gives up the run if the launch has stopped */ \

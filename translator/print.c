@@ -17,6 +17,7 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_BREAK_IF:
     case IR_REPEAT: fprintf(out, " @%" PRIu64, at->immediate); break;
     case IR_CHECK:
+    case IR_CHECK_RUN:
     case IR_ASSERT:
     case IR_PRINT:
     case IR_CALL_HOST:

@@ -29,7 +29,7 @@ typedef struct vm_instruction {
     uint8_t op;       /* kernel_op */
     uint8_t type;     /* kernel_type, for a CONSTANT or TYPE operand */
     uint32_t line;    /* in the module's source; 0 if unknown */
-    uint32_t column;  /* known only while text is being assembled */
+    uint32_t column;  /* a position that only the assembler sets and reads */
     uint64_t operand; /* a constant's bits, or an index, depth, axis or dimension */
 } vm_instruction;
 

@@ -95,7 +95,7 @@ static ir_value treats_alike(ir_function *f, kernel_op op, ends row, ir_value fi
     }
 }
 
-/* The first item of one row, and in `holds` what the operation itself adds to the test. */
+/* The first item of one row, and in `holds` what the operation itself adds to the tests. */
 static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_value *holds) {
     ir_function *f = w->to;
     const ir_instruction *old = ir_at(w->from, v);
@@ -139,20 +139,23 @@ static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_val
 void widen_linear(widener *w, ir_value v) {
     uint32_t count = ir_at(w->from, v)->count;
     const widened *operands[3];
-    widened result = {.holds = ir_bool(w->to, true)};
+    widened result = {.holds = ir_bool(w->to, true), .inside = ir_bool(w->to, true)};
+    ir_value *test = ir_at(w->from, v)->op == IR_CHECK ? &result.inside : &result.holds;
     for (uint32_t i = 0; i < count; i++) {
         ir_value operand = ir_operand(w->from, v, i);
         operands[i] = &w->map[operand];
         result.value.axes |= operands[i]->value.axes;
-        if (widen_motion(w, operand).gait == IR_MOSTLY_LINEAR)
+        if (widen_motion(w, operand).gait == IR_MOSTLY_LINEAR) {
             result.holds = both(w->to, result.holds, operands[i]->holds);
+            result.inside = both(w->to, result.inside, operands[i]->inside);
+        }
     }
     EACH_PART(p, w, result.value.axes) {
         ir_value firsts[3] = {0}, holds;
         for (uint32_t i = 0; i < count; i++)
             firsts[i] = operands[i]->value.part[p];
         result.value.part[p] = widen_row(w, v, firsts, &holds);
-        result.holds = both(w->to, result.holds, holds);
+        *test = both(w->to, *test, holds);
     }
     result.value = widen_share(w, result.value);
     w->map[v] = result;

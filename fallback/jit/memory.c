@@ -1,8 +1,7 @@
 /* Widens checks, loads and stores.
  *
- * An offset is made of checked indices, and a linear check holds only if its whole row is in
- * bounds. So where an offset holds, in a row with an active item, every lane may be read, masked or
- * not. */
+ * An offset is made of checked indices. So where one is linear and inside, in a row that has an
+ * active item, every lane may be read, whatever the mask. */
 #include "fallback/jit/widener.h"
 
 static bool is_hopeful(const widener *w, ir_value v) {
@@ -38,6 +37,14 @@ static wide failing_items(widener *w, ir_value v) {
                        widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent));
 }
 
+/* The ids of a part's item in that lane. */
+static void locate_item(widener *w, int part, ir_value lane, ir_value *ids) {
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        ids[a] = w->ids[a].part[part];
+    ir_value *along = &ids[w->schedule.axis];
+    *along = ir_binary(w->to, KERNEL_OP_ADD, widen_first_lane(w, *along, 1, part), lane);
+}
+
 static void trap_part(widener *w, ir_value v, int part, ir_value failing) {
     ir_function *f = w->to;
     ir_type i64 = ir_scalar(KERNEL_I64);
@@ -45,10 +52,7 @@ static void trap_part(widener *w, ir_value v, int part, ir_value failing) {
     ir_value region =
         ir_open_if(f, IR_EMIT(f, IR_ANY, ir_scalar(KERNEL_BOOL), 0, failing), IR_RARE);
     ir_value lane = IR_EMIT(f, IR_FIRST, i64, 0, failing), facts[KERNEL_MAX_AXES + 3];
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        facts[a] = w->ids[a].part[part];
-    ir_value *along = &facts[w->schedule.axis];
-    *along = ir_binary(f, KERNEL_OP_ADD, widen_first_lane(w, *along, 1, part), lane);
+    locate_item(w, part, lane, facts);
     for (uint32_t i = 0; i < 3; i++)
         facts[KERNEL_MAX_AXES + i] =
             old->op == IR_CHECK
@@ -60,25 +64,48 @@ static void trap_part(widener *w, ir_value v, int part, ir_value failing) {
 
 static void trap_if_failing(widener *w, ir_value v) {
     wide failing = failing_items(w, v);
-    wide active = widen_logic(w, KERNEL_OP_AND, failing, mask_along(w, failing.axes));
-    ir_value region = ir_open_if(w->to, widen_any(w, active, 0).part[0], IR_RARE);
+    /* What is still fails for every item alike, so the mask matters only once it has failed. */
+    ir_value region =
+        ir_open_if(w->to, failing.axes ? ir_bool(w->to, true) : failing.part[0], IR_RARE);
     failing = widen_logic(w, KERNEL_OP_AND, failing, w->mask);
     EACH_PART(p, w, failing.axes)
         trap_part(w, v, p, failing.part[p]);
     ir_close(w->to, region);
 }
 
+/* Leaves the active lanes of an index that is surely linear to the runtime, which needs no vector.
+ */
+static void check_runs(widener *w, ir_value v) {
+    ir_function *f = w->to;
+    wide first = w->map[v].value, extent = operand_value(w, v, 1), array = operand_value(w, v, 2);
+    int64_t stride = widen_motion(w, v).stride;
+    EACH_PART(p, w, first.axes | array.axes | w->mask.axes | w->lane_axis) {
+        ir_value ids[KERNEL_MAX_AXES];
+        locate_item(w, p, ir_i64(f, 0), ids);
+        IR_EMIT(f, IR_CHECK_RUN, IR_VOID, ir_at(w->from, v)->immediate, ids[0], ids[1], ids[2],
+                widen_first_lane(w, first.part[p], stride, p), extent.part[p], array.part[p],
+                ir_i64(f, stride), ir_splat(f, w->mask.part[p], w->schedule.lanes));
+    }
+}
+
 static void check_linear(widener *w, ir_value v) {
+    ir_function *f = w->to;
     widened *index = &w->map[v];
     widen_linear(w, v);
+    ir_value passes = ir_binary(f, KERNEL_OP_AND, index->holds, index->inside);
     if (is_hopeful(w, v)) {
-        index->value = guard(w, index->holds, index->value);
-        index->holds = ir_bool(w->to, true);
+        index->value = guard(w, passes, index->value);
+        index->holds = index->inside = ir_bool(f, true);
         return;
     }
-    ir_value region = ir_open_if(w->to, ir_unary(w->to, KERNEL_OP_NOT, index->holds), IR_RARE);
-    trap_if_failing(w, v);
-    ir_close(w->to, region);
+    ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, passes), IR_RARE);
+    if (ir_equals(f, index->holds, true) && !widen_motion(w, ir_operand(w->from, v, 2)).gait)
+        check_runs(w, v);
+    else
+        trap_if_failing(w, v);
+    ir_close(f, region);
+    if (!w->mask.axes && ir_equals(f, index->holds, true))
+        index->inside = index->holds; /* every lane is active, and has passed */
 }
 
 void widen_check(widener *w, ir_value v) {
@@ -102,15 +129,17 @@ void widen_check(widener *w, ir_value v) {
 
 typedef struct access {
     unsigned axes;
-    ir_value array;  /* a constant; if it is 0, offsets are addresses */
-    ir_value offset; /* the old value */
+    ir_value array;    /* a constant; if it is 0, offsets are addresses */
+    ir_value offset;   /* the old value */
+    const wide *value; /* NULL for a load */
     bool linear;
 } access;
 
-static access access_of(widener *w, ir_value v, unsigned more_axes) {
+static access access_of(widener *w, ir_value v, const wide *value) {
     ir_value array = ir_operand(w->from, v, 0), offset = ir_operand(w->from, v, 1);
     bool fixed = ir_is_const(w->from, array);
-    return (access){.axes = w->of[array].varies | w->of[offset].varies | more_axes,
+    return (access){.axes = w->of[array].varies | w->of[offset].varies | (value ? value->axes : 0),
+                    .value = value,
                     .array = fixed ? w->map[array].value.part[0] : ir_i64(w->to, 0),
                     .offset = offset,
                     .linear = widen_motion(w, offset).gait == IR_MOSTLY_LINEAR &&
@@ -141,8 +170,8 @@ static wide locate(widener *w, ir_value v, wide offset) {
     return widen_share(w, offset);
 }
 
-/* The access lane by lane. `value` is NULL for a load. */
-static wide access_scattered(widener *w, ir_value v, const access *a, const wide *value) {
+/* The access lane by lane. */
+static wide access_scattered(widener *w, ir_value v, const access *a) {
     ir_function *f = w->to;
     unsigned lanes = widen_lanes(w, a->axes);
     wide offsets = locate(w, v, widen_value(w, a->offset)), mask = mask_along(w, a->axes);
@@ -150,9 +179,9 @@ static wide access_scattered(widener *w, ir_value v, const access *a, const wide
     EACH_PART(p, w, a->axes) {
         ir_value offset = ir_splat(f, offsets.part[p], lanes),
                  active = ir_splat(f, mask.part[p], lanes);
-        if (value)
-            IR_EMIT(f, IR_SCATTER, IR_VOID, 0, a->array, offset, ir_splat(f, value->part[p], lanes),
-                    active);
+        if (a->value)
+            IR_EMIT(f, IR_SCATTER, IR_VOID, 0, a->array, offset,
+                    ir_splat(f, a->value->part[p], lanes), active);
         else
             loaded.part[p] =
                 IR_EMIT(f, IR_GATHER, ((ir_type){ir_type_of(w->from, v).element, lanes}), 0,
@@ -162,58 +191,67 @@ static wide access_scattered(widener *w, ir_value v, const access *a, const wide
 }
 
 /* The access as runs, from each row's first offset. */
-static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
-                           const wide *value) {
+static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts, wide mask) {
     ir_function *f = w->to;
     unsigned lanes = w->schedule.lanes;
     int64_t stride = widen_motion(w, a->offset).stride;
-    wide mask = mask_along(w, a->axes), loaded = {.axes = a->axes};
+    wide loaded = {.axes = a->axes};
     firsts = locate(w, v, firsts);
     EACH_PART(p, w, a->axes) {
         ir_value offset = widen_first_lane(w, firsts.part[p], stride, p);
-        if (value)
+        ir_value active = ir_splat(f, mask.part[p], lanes);
+        if (a->value)
             IR_EMIT(f, IR_STORE_RUN, IR_VOID, (uint64_t)stride, a->array, offset,
-                    ir_splat(f, value->part[p], lanes), ir_splat(f, mask.part[p], lanes));
+                    ir_splat(f, a->value->part[p], lanes), active);
         else
             loaded.part[p] =
                 IR_EMIT(f, IR_LOAD_RUN, ((ir_type){ir_type_of(w->from, v).element, lanes}),
-                        (uint64_t)stride, a->array, offset);
+                        (uint64_t)stride, a->array, offset, active);
     }
     return widen_share(w, loaded);
 }
 
-static wide widen_access(widener *w, ir_value v, const access *a, const wide *value) {
-    ir_function *f = w->to;
-    if (!a->linear)
-        return access_scattered(w, v, a, value);
-    const widened *offset = &w->map[a->offset];
-    ir_value holds = offset->holds;
-    if (!value) /* a store has its mask */
-        holds = ir_binary(f, KERNEL_OP_AND, holds,
-                          widen_all(w, mask_along(w, a->axes & ~w->lane_axis)));
-    if (is_hopeful(w, v))
-        return access_in_runs(w, v, a, guard(w, holds, offset->value), value);
-
-    wide result = value ? *value : widen_declare(w, ir_type_of(w->from, v).element, a->axes);
-    ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, holds), IR_RARE);
-    wide loaded = access_scattered(w, v, a, value);
-    if (!value)
-        widen_write(w, result, loaded);
-    ir_else(f, region);
-    loaded = access_in_runs(w, v, a, offset->value, value);
-    if (!value)
-        widen_write(w, result, loaded);
-    ir_close(f, region);
-    return value ? result : widen_read(w, result);
-}
-
 void widen_load(widener *w, ir_value v) {
-    access a = access_of(w, v, 0);
-    w->map[v].value = widen_access(w, v, &a, NULL);
+    ir_function *f = w->to;
+    access a = access_of(w, v, NULL);
+    if (!a.linear) {
+        w->map[v].value = access_scattered(w, v, &a);
+        return;
+    }
+    const widened *offset = &w->map[a.offset];
+    wide every_lane = widen_uniform(ir_bool(f, true));
+    ir_value safe =
+        ir_binary(f, KERNEL_OP_AND, ir_binary(f, KERNEL_OP_AND, offset->holds, offset->inside),
+                  widen_all(w, mask_along(w, a.axes & ~w->lane_axis)));
+    if (is_hopeful(w, v)) {
+        w->map[v].value = access_in_runs(w, v, &a, guard(w, safe, offset->value), every_lane);
+        return;
+    }
+    wide loaded = widen_declare(w, ir_type_of(w->from, v).element, a.axes);
+    ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, safe), IR_RARE);
+    widen_write(w, loaded,
+                ir_equals(f, offset->holds, true)
+                    ? access_in_runs(w, v, &a, offset->value, mask_along(w, a.axes))
+                    : access_scattered(w, v, &a));
+    ir_else(f, region);
+    widen_write(w, loaded, access_in_runs(w, v, &a, offset->value, every_lane));
+    ir_close(f, region);
+    w->map[v].value = widen_read(w, loaded);
 }
 
 void widen_store(widener *w, ir_value v) {
     wide value = widen_value(w, ir_operand(w->from, v, 2));
-    access a = access_of(w, v, value.axes);
-    widen_access(w, v, &a, &value);
+    access a = access_of(w, v, &value);
+    const widened *offset = &w->map[a.offset];
+    if (!a.linear) {
+        access_scattered(w, v, &a);
+    } else if (is_hopeful(w, v)) {
+        access_in_runs(w, v, &a, guard(w, offset->holds, offset->value), mask_along(w, a.axes));
+    } else {
+        ir_value region = ir_open_if(w->to, ir_unary(w->to, KERNEL_OP_NOT, offset->holds), IR_RARE);
+        access_scattered(w, v, &a);
+        ir_else(w->to, region);
+        access_in_runs(w, v, &a, offset->value, mask_along(w, a.axes));
+        ir_close(w->to, region);
+    }
 }

@@ -71,6 +71,22 @@ void jit_trap(jit_run *run, uint64_t site, const int64_t *facts) {
             run->code->sites[site], {facts[0], facts[1], facts[2]}, rest[0], rest[1], rest[2]});
 }
 
+uint64_t jit_check_run(jit_run *run, uint64_t site, const int64_t *facts) {
+    enum { INDEX = KERNEL_MAX_AXES, EXTENT, ARRAY, STRIDE, MASK };
+    for (uint64_t mask = (uint64_t)facts[MASK]; mask; mask &= mask - 1) {
+        int lane = __builtin_ctzll(mask);
+        uint64_t index = (uint64_t)facts[INDEX] + (uint64_t)(lane * facts[STRIDE]);
+        if (index >= (uint64_t)facts[EXTENT]) {
+            int64_t own[] = {facts[0],       facts[1],      facts[2],
+                             (int64_t)index, facts[EXTENT], facts[ARRAY]};
+            own[run->code->schedule.axis] += lane;
+            jit_trap(run, site, own);
+            return false;
+        }
+    }
+    return true;
+}
+
 void jit_print(jit_run *run, uint64_t site, const uint64_t *values) {
     vm_print(run->launch, run->code->sites[site].format, values);
 }
@@ -90,7 +106,8 @@ uint64_t jit_poll(jit_run *run) {
     return vm_poll(run->launch);
 }
 
-static void copy_lane(char *to, const char *from, uint64_t size) {
+static void move_lane(char *lane, char *address, uint64_t size, bool storing) {
+    char *to = storing ? address : lane, *from = storing ? lane : address;
     switch (size) {
     case 1: memcpy(to, from, 1); break;
     case 2: memcpy(to, from, 2); break;
@@ -99,12 +116,23 @@ static void copy_lane(char *to, const char *from, uint64_t size) {
     }
 }
 
-void jit_gather(char *lanes, char *const *addresses, uint64_t mask, uint64_t size) {
-    for (; mask; mask &= mask - 1)
-        copy_lane(lanes + __builtin_ctzll(mask) * size, addresses[__builtin_ctzll(mask)], size);
+void jit_move_scattered(char *lanes, uint64_t mask, uint64_t size, uint64_t storing,
+                        char *const *addresses) {
+    for (; mask; mask &= mask - 1) {
+        int lane = __builtin_ctzll(mask);
+        move_lane(lanes + lane * size, addresses[lane], size, storing);
+    }
 }
 
-void jit_scatter(const char *lanes, char *const *addresses, uint64_t mask, uint64_t size) {
-    for (; mask; mask &= mask - 1)
-        copy_lane(addresses[__builtin_ctzll(mask)], lanes + __builtin_ctzll(mask) * size, size);
+void jit_move_run(char *lanes, uint64_t mask, uint64_t size, uint64_t storing, char *start,
+                  int64_t stride) {
+    while (mask) {
+        /* Lanes that are neighbours both in the mask and in memory move together. */
+        int lane = __builtin_ctzll(mask), count = 1;
+        if (stride == (int64_t)size)
+            count = __builtin_popcountll(mask & ~(mask + (mask & -mask)));
+        char *held = lanes + lane * size, *address = start + lane * stride;
+        memcpy(storing ? address : held, storing ? held : address, count * size);
+        mask &= ~(UINT64_MAX >> (64 - count) << lane);
+    }
 }

@@ -29,12 +29,15 @@ void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice 
 /* Native code passes each argument and result as 64 bits. Those that give a number give whether the
  * launch may go on. */
 void jit_trap(jit_run *run, uint64_t site, const int64_t *facts);
+uint64_t jit_check_run(jit_run *run, uint64_t site, const int64_t *facts);
 void jit_print(jit_run *run, uint64_t site, const uint64_t *values);
 uint64_t jit_call_host(jit_run *run, uint64_t site, uint64_t *arguments_then_result);
 uint64_t jit_poll(jit_run *run);
 
-/* For each bit of the mask, they move one lane of `size` bytes between `lanes` and its address. */
-void jit_gather(char *lanes, char *const *addresses, uint64_t mask, uint64_t size);
-void jit_scatter(const char *lanes, char *const *addresses, uint64_t mask, uint64_t size);
+/* For each bit of the mask, these move one lane of `size` bytes from its address, or to it. */
+void jit_move_scattered(char *lanes, uint64_t mask, uint64_t size, uint64_t storing,
+                        char *const *addresses);
+void jit_move_run(char *lanes, uint64_t mask, uint64_t size, uint64_t storing, char *start,
+                  int64_t stride);
 
 #endif

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ASSUMED_TRIPS = 32, DEEPEST_WEIGHED = 4, MOST_WIDENED = 1500 /* instructions */ };
+enum { ASSUMED_TRIPS = 32, DEEPEST_WEIGHED = 4, MOST_WIDENED = 800 /* instructions */ };
 
 static const double issue_cost = 1.0 / 3; /* of a simple instruction */
 
@@ -42,7 +42,9 @@ static int parts_along(const pricing *p, unsigned axes) {
 
 static double vectors_for(const pricing *p, kernel_type type) {
     size_t bytes = p->schedule.lanes * kernel_type_size(type);
-    return fmax(1, (double)bytes / jit_vector_bytes(vm_cpu_isa()));
+    double vectors = (double)bytes / jit_vector_bytes(vm_cpu_isa());
+    /* Masks are as narrow as the lanes allow, so wider values cost some unpacking too. */
+    return vectors <= 1 ? 1 : vectors * (1 + 0.15 * log2(vectors));
 }
 
 static bool is_vector(const pricing *p, ir_value v) {
@@ -179,7 +181,9 @@ static double price_schedule(pricing *p, const int64_t *size) {
      * pays for a call, and with nothing else to go by, earlier axes are the likelier to be long. */
     double call = size[p->schedule.axis] < JIT_LONG_AXIS ? 30 : 0;
     double cost = (batch.throughput + batch.inner_loops + 1 + call) / items;
-    return cost * (1 + 0.015 * parts + 0.001 * jit_span(&p->schedule, p->schedule.axis)) *
+    return cost *
+           (1 + 0.015 * parts + 0.003 * jit_span(&p->schedule, p->schedule.axis) +
+            0.2 * p->size / MOST_WIDENED) *
            (1 + 0.001 * p->schedule.axis);
 }
 

@@ -22,8 +22,9 @@ typedef struct wide {
 typedef struct widened {
     /* For a value that is linear, or mostly so, along the lane axis: the first item of each row. */
     wide value;
-    ir_value holds; /* whether it is linear over this batch */
-    wide variables; /* for an argument or result: what is passed to it */
+    ir_value holds;  /* whether it is linear over this batch */
+    ir_value inside; /* if so, whether its checks pass even in the lanes that are not active */
+    wide variables;  /* for an argument or result: what is passed to it */
     struct wide_region *region;
 } widened;
 
@@ -88,7 +89,7 @@ wide widen_ramp(widener *w, wide first, int64_t stride);
  */
 wide widen_value(widener *w, ir_value v);
 
-/* Computes a linear value's first items, and whether it holds. */
+/* Computes a linear value's first items, and its two tests. */
 void widen_linear(widener *w, ir_value v);
 
 /* ---- memory.c ---- */

@@ -91,6 +91,8 @@ static llvm_value float_operation(const emitter *e, const operation *o) {
 
 /* Divides by 1 in place of 0 and -1, at which the processor would trap. */
 static llvm_value divide(const emitter *e, const operation *o) {
+    if (o->type.lanes > 1 && !llvm.LLVMIsConstant(o->b))
+        return call_routine(e, o); /* as quick as going lane by lane here, and much shorter */
     bool with_sign = vm_is_signed(o->type.element);
     llvm_value zero = emit_constant(e, o->type, 0), one = emit_constant(e, o->type, 1);
     llvm_value awkward = with_sign ? BUILD(e, ICmp, LLVMIntULE, BUILD(e, Add, o->b, one), one)

@@ -113,7 +113,9 @@ static llvm_value call_with_operands(const emitter *e, ir_value v, void (*functi
     for (uint32_t i = 0; i < ir_at(e->f, v)->count; i++) {
         ir_type type = emit_operand_type(e, v, i);
         llvm_value bits = emit_operand(e, v, i);
-        if (vm_is_float(type.element))
+        if (type.lanes > 1)
+            bits = emit_mask_bits(e, bits, type.lanes);
+        else if (vm_is_float(type.element))
             bits = BUILD(e, BitCast, bits, emit_type(e, ir_scalar(vm_unsigned(type.element))));
         emit_store(e, BUILD(e, IntCast2, bits, emit_integer_type(e, 64, 1), false), e->buffers[0],
                    i * (int64_t)sizeof(uint64_t));
@@ -137,6 +139,9 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
         emit_store(e, emit_operand(e, v, 0), e->run, offsetof(jit_run, progress));
         return NULL;
     case IR_POLL: give_up_if_zero(e, EMIT_CALL(e, jit_poll, e->run)); return NULL;
+    case IR_CHECK_RUN:
+        give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_check_run));
+        return NULL;
     case IR_PRINT: return call_with_operands(e, v, (void (*)(void))jit_print);
     case IR_CALL_HOST:
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_call_host));

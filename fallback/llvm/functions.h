@@ -30,7 +30,7 @@
     X(LLVMGetHostCPUName) X(LLVMGetInsertBlock) X(LLVMGetIntrinsicDeclaration) \
     X(LLVMGetMDKindIDInContext) X(LLVMGetModuleContext) X(LLVMGetParam) X(LLVMGetPoison) \
     X(LLVMGetTargetFromTriple) X(LLVMGetVersion) X(LLVMGlobalGetValueType) \
-    X(LLVMIntTypeInContext) X(LLVMLookupIntrinsicID) X(LLVMMDNodeInContext2) \
+    X(LLVMIntTypeInContext) X(LLVMIsConstant) X(LLVMLookupIntrinsicID) X(LLVMMDNodeInContext2) \
     X(LLVMMDStringInContext2) X(LLVMMetadataAsValue) X(LLVMModuleCreateWithNameInContext) \
     X(LLVMMoveBasicBlockAfter) X(LLVMOrcCreateLLJIT) \
     X(LLVMOrcExecutionSessionGetSymbolStringPool) X(LLVMOrcExecutionSessionSetErrorReporter) \

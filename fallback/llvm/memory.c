@@ -14,7 +14,8 @@ typedef struct access {
     int64_t size;     /* of a lane */
     llvm_value start; /* an address, or a vector of them */
     llvm_value value; /* NULL for a load */
-    llvm_value mask;  /* NULL if every lane is active */
+    llvm_value mask;
+    bool whole; /* every lane is known to be active */
 } access;
 
 static llvm_value lane_of(const emitter *e, llvm_value vector, unsigned lanes, unsigned lane) {
@@ -39,20 +40,27 @@ static llvm_value move_lanes(const emitter *e, const access *a, llvm_value addre
     return loaded;
 }
 
+/* The same in the runtime, under a mask. */
 static llvm_value move_by_call(const emitter *e, const access *a, llvm_value addresses,
-                               llvm_value mask) {
-    emit_store(e, a->value ? a->value : emit_constant(e, a->type, 0), e->buffers[0], 0);
-    emit_store(e, addresses, e->buffers[1], 0);
-    EMIT_CALL(e, a->value ? (void (*)(void))jit_scatter : (void (*)(void))jit_gather, e->buffers[0],
-              e->buffers[1], emit_mask_bits(e, mask, a->type.lanes), emit_i64(e, a->size));
-    return a->value ? NULL : emit_load(e, emit_type(e, a->type), e->buffers[0], 0);
+                               int64_t stride) {
+    llvm_value lanes = e->buffers[0], size = emit_i64(e, a->size),
+               storing = emit_i64(e, a->value != NULL);
+    llvm_value mask = emit_mask_bits(e, a->mask, a->type.lanes);
+    emit_store(e, a->value ? a->value : emit_constant(e, a->type, 0), lanes, 0);
+    if (addresses) {
+        emit_store(e, addresses, e->buffers[1], 0);
+        EMIT_CALL(e, jit_move_scattered, lanes, mask, size, storing, e->buffers[1]);
+    } else {
+        EMIT_CALL(e, jit_move_run, lanes, mask, size, storing, a->start, emit_i64(e, stride));
+    }
+    return a->value ? NULL : emit_load(e, emit_type(e, a->type), lanes, 0);
 }
 
 static llvm_value masked_intrinsic(const emitter *e, const char *name, const access *a,
-                                   llvm_value address, llvm_value mask) {
+                                   llvm_value address) {
     LLVMTypeRef types[] = {emit_type(e, a->type), llvm.LLVMTypeOf(address)};
     llvm_value unaligned = emit_constant(e, ir_scalar(KERNEL_I32), 1);
-    llvm_value active = emit_to_i1(e, mask, a->type.lanes), zeros = emit_constant(e, a->type, 0);
+    llvm_value active = emit_to_i1(e, a->mask, a->type.lanes), zeros = emit_constant(e, a->type, 0);
     return emit_intrinsic(e, name, 2, types, 4,
                           a->value ? (llvm_value[]){a->value, address, unaligned, active}
                                    : (llvm_value[]){address, unaligned, active, zeros});
@@ -60,14 +68,14 @@ static llvm_value masked_intrinsic(const emitter *e, const char *name, const acc
 
 static llvm_value move_scattered(const emitter *e, const access *a, llvm_value addresses) {
     unsigned lanes = a->type.lanes;
-    llvm_value mask = a->mask ? a->mask : emit_constant(e, (ir_type){KERNEL_BOOL, lanes}, true);
+
     if (vm_cpu_isa() == VM_AVX512 && a->size >= 4 && lanes >= 8)
         return masked_intrinsic(e, a->value ? "llvm.masked.scatter" : "llvm.masked.gather", a,
-                                addresses, mask);
+                                addresses);
     if (lanes > MOST_LANES_SPELT_OUT || (lanes > 1 && e->rare_depth))
-        return move_by_call(e, a, addresses, mask);
-    if (a->mask) /* inactive lanes use a buffer instead */
-        addresses = BUILD(e, Select, emit_to_i1(e, mask, lanes), addresses,
+        return move_by_call(e, a, addresses, 0);
+    if (!a->whole) /* inactive lanes use a buffer instead */
+        addresses = BUILD(e, Select, emit_to_i1(e, a->mask, lanes), addresses,
                           emit_splat(e, e->buffers[0], lanes));
     return move_lanes(e, a, addresses, 0);
 }
@@ -75,7 +83,7 @@ static llvm_value move_scattered(const emitter *e, const access *a, llvm_value a
 /* Short steps load all that lies from the lowest lane to the highest, which is on their pages. */
 static llvm_value load_run(const emitter *e, const access *a, int64_t stride) {
     int64_t step = stride / a->size, last = step * (a->type.lanes - 1);
-    if (step == 0 && stride == 0)
+    if (stride == 0)
         return emit_splat(e, emit_load(e, emit_type(e, ir_scalar(a->type.element)), a->start, 0),
                           a->type.lanes);
     if (stride % a->size || llabs(step) > LONGEST_SHUFFLED_STEP)
@@ -98,26 +106,26 @@ static void store_whole_run(const emitter *e, const access *a, int64_t stride) {
         move_lanes(e, a, NULL, stride);
 }
 
-static void store_part_of_run(const emitter *e, const access *a, int64_t stride) {
-    ir_type offsets = {KERNEL_I64, a->type.lanes};
-    if (stride == a->size && vm_cpu_isa() == VM_AVX2 && a->size >= 4 && a->type.lanes >= 4)
-        masked_intrinsic(e, "llvm.masked.store", a, a->start, a->mask);
-    else
-        move_by_call(e, a,
-                     emit_address(e, a->start, emit_sequence(e, offsets, 0, (uint64_t)stride)),
-                     a->mask);
+static llvm_value move_part_of_run(const emitter *e, const access *a, int64_t stride) {
+    vm_isa isa = vm_cpu_isa();
+    bool has_instruction =
+        isa == VM_AVX512 || (isa == VM_AVX2 && a->size >= 4 && a->type.lanes >= 4);
+    return stride == a->size && has_instruction
+               ? masked_intrinsic(e, a->value ? "llvm.masked.store" : "llvm.masked.load", a,
+                                  a->start)
+               : move_by_call(e, a, NULL, stride);
 }
 
 /* Only AVX-512's masked stores are as quick as plain ones; elsewhere a full mask is worth a test.
  */
 static void store_run(const emitter *e, const access *a, int64_t stride) {
     unsigned lanes = a->type.lanes;
-    if (!a->mask) {
+    if (a->whole) {
         store_whole_run(e, a, stride);
         return;
     }
     if (stride == a->size && vm_cpu_isa() == VM_AVX512) {
-        masked_intrinsic(e, "llvm.masked.store", a, a->start, a->mask);
+        move_part_of_run(e, a, stride);
         return;
     }
     LLVMBasicBlockRef whole = emit_block(e), part = emit_block(e), after = emit_block(e);
@@ -128,7 +136,7 @@ static void store_run(const emitter *e, const access *a, int64_t stride) {
     store_whole_run(e, a, stride);
     llvm.LLVMBuildBr(e->builder, after);
     emit_continue_in(e, part);
-    store_part_of_run(e, a, stride);
+    move_part_of_run(e, a, stride);
     llvm.LLVMBuildBr(e->builder, after);
     emit_continue_in(e, after);
 }
@@ -143,13 +151,13 @@ llvm_value emit_access(const emitter *e, ir_value v) {
     a.start = data ? emit_address(e, data, emit_operand(e, v, 1))
                    : BUILD(e, IntToPtr, emit_operand(e, v, 1),
                            emit_pointer_type(e, emit_operand_type(e, v, 1).lanes));
-    if (at->op != IR_LOAD_RUN && !ir_equals(e->f, ir_operand(e->f, v, at->count - 1), true))
-        a.mask = emit_operand(e, v, at->count - 1);
+    a.mask = emit_operand(e, v, at->count - 1);
+    a.whole = ir_equals(e->f, ir_operand(e->f, v, at->count - 1), true);
 
     if (a.type.lanes == 1 || at->op == IR_GATHER || at->op == IR_SCATTER)
         return move_scattered(e, &a, a.start);
     if (!stores)
-        return load_run(e, &a, (int64_t)at->immediate);
+        return (a.whole ? load_run : move_part_of_run)(e, &a, (int64_t)at->immediate);
     store_run(e, &a, (int64_t)at->immediate);
     return NULL;
 }
