@@ -16,6 +16,7 @@ units = have_jit ? ['vm', 'jit', 'opencl'] : ['vm', 'opencl']
 subdir('forms')
 subdir('interpreter')
 subdir('translator')
+subdir('scheduler')
 subdir('launch')
 subdir('opencl')
 subdir('random')

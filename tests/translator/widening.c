@@ -1,0 +1,93 @@
+/* The shape of the JIT's code. The random kernels show that it is right; these, that it is wide. */
+#include "tests/translator/fixture.h"
+
+#include "fallback/jit/widen.h"
+
+#include <stdlib.h>
+
+#define IDS "var x: i64, y: i64, k: i64, s: f32 global_id 0 set $x global_id 1 set $y\n"
+
+static const char product[] =
+    "kernel k(a: f32[,], b: f32[,], c: f32[,])" IDS "loop $k $a extent 1 ge break_if"
+    "  $s $a $y $k load $b $k $x load mul add set $s  $k 1 add set $k end $c $y $x $s store end";
+
+static ir_function widened(const char *text, jit_schedule schedule, jit_mode mode) {
+    ir_function scalar = translated(text), f = jit_widen(&scalar, &schedule, mode);
+    EXPECT_OK(ir_status(f.context));
+    return f;
+}
+
+static void values_are_computed_along_their_own_axes(void) {
+    ir_function f = widened(product, (jit_schedule){0, 8, {2, 4, 1}}, JIT_HOPEFUL);
+    EXPECT_INT(count_of(&f, IR_LOAD_RUN), 2);
+    EXPECT_INT(count_of(&f, IR_GATHER), 4);
+    EXPECT_INT(ir_type_of(&f, last_of(&f, IR_GATHER)).lanes, 1);
+    EXPECT_INT(count_of(&f, IR_STORE_RUN), 8);
+    EXPECT_INT(count_of(&f, IR_ANY) + count_of(&f, KERNEL_OP_SELECT), 0);
+}
+
+static void a_clamped_index_is_a_run_with_a_fallback(void) {
+    const char *text =
+        "kernel k(a: f32[], out: f32[])" IDS "$out $x $a $x 1 sub 0 max load store end";
+    jit_schedule schedule = {0, 8, {1, 1, 1}};
+    ir_function f = widened(text, schedule, JIT_HOPEFUL);
+    EXPECT_INT(count_of(&f, IR_LOAD_RUN), 1);
+    EXPECT_INT(count_of(&f, IR_GATHER) + count_of(&f, IR_RAMP), 0);
+    f = widened(text, schedule, JIT_GENERAL);
+    EXPECT_INT(count_of(&f, IR_LOAD_RUN), 1);
+    EXPECT_INT(count_of(&f, IR_GATHER), 1);
+    EXPECT_INT(count_of(&f, IR_GUARD), 0);
+}
+
+static void no_batch_is_given_up_after_an_update_in_place(void) {
+    ir_function f = widened("kernel k(a: f32[], b: f32[])" IDS "$a $x $a $x load 1f32 add store "
+                            "$b $x 0f32 store end",
+                            (jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
+    ir_value first_store = 1;
+    while (ir_at(&f, first_store)->op != IR_STORE_RUN)
+        first_store++;
+    EXPECT(last_of(&f, IR_GUARD) < first_store);
+    EXPECT(last_of(&f, IR_CHECK_RUN) > first_store);
+}
+
+static void guarded_loads_leave_loops(void) {
+    ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS "loop $k $n ge break_if"
+                            "  $s $a $x load mul set $s  $k 1 add set $k end $out $x $s store end",
+                            (jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
+    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 1), 1);
+    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 2), 0);
+    EXPECT_INT(count_within(&f, IR_POLL, 2), 1);
+}
+
+static jit_schedule chosen(const char *text) {
+    ir_function f = translated(text);
+    jit_schedule schedule;
+    EXPECT_OK(jit_choose_schedule(&f, (int64_t[]){1000, 1000, 1}, &schedule));
+    return schedule;
+}
+
+static void lanes_follow_the_strides(void) {
+    unsetenv("KERNELCAST_SCHEDULE");
+    jit_schedule rows = chosen("kernel k(a: f32[,])" IDS "$a $y $x $a $y $x load neg store end");
+    jit_schedule columns = chosen("kernel k(a: f32[,])" IDS "$a $x $y $a $x $y load neg store end");
+    EXPECT(rows.axis == 0 && rows.lanes >= 4);
+    EXPECT(columns.axis == 1 && columns.lanes >= 4);
+    jit_schedule tiled = chosen(product);
+    EXPECT(tiled.axis == 0 && tiled.copies[1] > 1 && tiled.copies[2] == 1);
+}
+
+static void illegal_schedules_are_refused(void) {
+    static const char *const texts[] = {"3,8,1x1x1", "0,6,1x1x1",   "0,8,4x4x2",  "0,8,0x1x1",
+                                        "0,8",       "0,128,1x1x1", "0,8,1x1x1x", "wide"};
+    ir_function f = translated(product);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        setenv("KERNELCAST_SCHEDULE", texts[i], true);
+        EXPECT_ERROR(jit_choose_schedule(&f, (int64_t[]){1, 1, 1}, &(jit_schedule){0}),
+                     KERNEL_ERROR_UNIT, texts[i]);
+    }
+}
+
+TEST_MAIN(TEST(values_are_computed_along_their_own_axes),
+          TEST(a_clamped_index_is_a_run_with_a_fallback),
+          TEST(no_batch_is_given_up_after_an_update_in_place), TEST(guarded_loads_leave_loops),
+          TEST(lanes_follow_the_strides), TEST(illegal_schedules_are_refused))
