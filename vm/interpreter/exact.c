@@ -7,7 +7,7 @@
 __extension__ typedef __int128 wide_signed;
 __extension__ typedef unsigned __int128 wide_unsigned;
 
-#define WIDTH(x) (8 * (unsigned)sizeof(x))
+#define WIDTH(x) ((unsigned)(8 * sizeof(x)))
 
 /* The libm function for the type of a. */
 #define LIBM(name, ...) _Generic(a, float: name##f, double: name)(__VA_ARGS__)

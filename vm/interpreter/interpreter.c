@@ -85,11 +85,14 @@ static uint32_t pass_items(cursor *walk, uint32_t most) {
         walk->at[0] += most;
         return most;
     }
-    int axis = 0;
-    do
-        walk->at[axis] = walk->slice->begin[axis];
-    while (++axis < KERNEL_MAX_AXES && ++walk->at[axis] == walk->slice->end[axis]);
-    walk->finished = axis == KERNEL_MAX_AXES;
+    walk->at[0] = walk->slice->begin[0];
+    walk->finished = true;
+    for (int a = 1; a < KERNEL_MAX_AXES && walk->finished; a++) {
+        walk->at[a]++;
+        walk->finished = walk->at[a] == walk->slice->end[a];
+        if (walk->finished)
+            walk->at[a] = walk->slice->begin[a];
+    }
     return (uint32_t)left;
 }
 

@@ -63,8 +63,8 @@ static inline uint32_t vm_mask_last(const vm_mask *mask) {
     return 64 * w + 63 - (uint32_t)__builtin_clzll(mask->words[w]);
 }
 
-#define VM_EACH_LANE(lane, mask)                                 \
-    for (uint32_t lane = vm_mask_next(mask, 0); lane < VM_LANES; \
-         lane = vm_mask_next(mask, lane + 1))
+#define VM_EACH_LANE(lane, mask)                                   \
+    for (uint32_t lane = vm_mask_next(mask, 0); (lane) < VM_LANES; \
+         (lane) = vm_mask_next(mask, (lane) + 1))
 
 #endif

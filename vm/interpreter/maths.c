@@ -87,34 +87,37 @@ typedef float64x2_t vector_F64;
 #define SECOND_2(a, b) b
 #define CALL(function, ...) function(__VA_ARGS__)
 
-/* Applies a vector function. The last vector is filled up with copies of a lane that exists. */
-#define DEFINE_APPLY(T, arity)                                                                     \
-    static void apply_##arity##_##T(vector_##T function(OPERANDS_##arity(vector_##T, vector_##T)), \
-                                    lane_##T *out, const lane_##T *a, const lane_##T *b,           \
-                                    size_t count) {                                                \
-        enum { WIDTH = sizeof(vector_##T) / sizeof *out };                                         \
-        vector_##T x = {0}, y = {0}, result;                                                       \
-        for (; count >= WIDTH; count -= WIDTH, out += WIDTH, a += WIDTH, b += WIDTH) {             \
-            memcpy(&x, a, sizeof x);                                                               \
-            memcpy(&y, b, sizeof y);                                                               \
-            result = function(OPERANDS_##arity(x, y));                                             \
-            memcpy(out, &result, sizeof result);                                                   \
-        }                                                                                          \
-        if (count == 0)                                                                            \
-            return;                                                                                \
-        _Pragma("GCC unroll 16") for (size_t i = 0; i < WIDTH; i++) {                              \
-            x[i] = a[i < count ? i : 0];                                                           \
-            y[i] = b[i < count ? i : 0];                                                           \
-        }                                                                                          \
-        result = function(OPERANDS_##arity(x, y));                                                 \
-        _Pragma("GCC unroll 16") for (size_t i = 0; i < WIDTH; i++) if (i < count) out[i] =        \
-            result[i];                                                                             \
-    }
+#define LANES(T) (sizeof(vector_##T) / sizeof(lane_##T))
+#define UNROLLED _Pragma("GCC unroll 16") for
 
-DEFINE_APPLY(F32, 1)
-DEFINE_APPLY(F32, 2)
-DEFINE_APPLY(F64, 1)
-DEFINE_APPLY(F64, 2)
+/* Moves one vector, or the `count` lanes that are left. The first lane stands in for the rest. */
+// clang-format off
+#define DEFINE_MOVES(T)                                                               \
+    static vector_##T load_part_##T(const lane_##T *from, size_t count) {             \
+        vector_##T vector = {0};                                                      \
+        UNROLLED (size_t i = 0; i < LANES(T); i++)                                    \
+            vector[i] = from[i < count ? i : 0];                                      \
+        return vector;                                                                \
+    }                                                                                 \
+    static inline vector_##T load_##T(const lane_##T *from, size_t count) {           \
+        if (count < LANES(T))                                                         \
+            return load_part_##T(from, count);                                        \
+        vector_##T vector;                                                            \
+        memcpy(&vector, from, sizeof vector);                                         \
+        return vector;                                                                \
+    }                                                                                 \
+    static inline void store_##T(lane_##T *to, size_t count, vector_##T vector) {     \
+        if (count >= LANES(T))                                                        \
+            memcpy(to, &vector, sizeof vector);                                       \
+        else                                                                          \
+            UNROLLED (size_t i = 0; i < LANES(T); i++)                                \
+                if (i < count)                                                        \
+                    to[i] = vector[i];                                                \
+    }
+// clang-format on
+
+DEFINE_MOVES(F32)
+DEFINE_MOVES(F64)
 
 /* Redoes the lanes that meet the condition, after one vectorised look for any. The environment is
  * replaced because, on x86-64, the kernels' floating-point mode does not cover long double. */
@@ -139,12 +142,15 @@ DEFINE_APPLY(F64, 2)
         fesetenv(&saved);                                                             \
     }
 
-#define DEFINE_ROUTINE(T, name, arity, mode, accuracy)                                       \
-    static void name##_##mode##_##T(void *out, const void *a, const void *b, const void *c,  \
-                                    size_t count) {                                          \
-        (void)b, (void)c;                                                                    \
-        apply_##arity##_##T(SLEEF_##T(name, accuracy), out, a, SECOND_##arity(a, b), count); \
-        name##_patch_##T(out, a, SECOND_##arity(a, b), count);                               \
+#define LOAD(T, operand) load_##T((const lane_##T *)(operand) + i, count - i)
+#define DEFINE_ROUTINE(T, name, arity, mode, accuracy)                                      \
+    static void name##_##mode##_##T(void *out, const void *a, const void *b, const void *c, \
+                                    size_t count) {                                         \
+        (void)b, (void)c;                                                                   \
+        for (size_t i = 0; i < count; i += LANES(T))                                        \
+            store_##T((lane_##T *)out + i, count - i,                                       \
+                      SLEEF_##T(name, accuracy)(OPERANDS_##arity(LOAD(T, a), LOAD(T, b)))); \
+        name##_patch_##T(out, a, SECOND_##arity(a, b), count);                              \
     }
 
 #define DEFINE_FOR_TYPE(T, name, arity, accuracy, fast_accuracy, condition) \
