@@ -4,8 +4,8 @@
 #include "translator/passes.h"
 
 typedef struct hoister {
-    ir_value *position;     /* by value: itself, or the loop that it moves to just before */
-    ir_value *first, *last; /* by loop: the values that move there, linked by `next` */
+    ir_value *position;     /* by value: itself, or what it moves to just before */
+    ir_value *first, *last; /* by instruction: the values that move there, linked by `next` */
     ir_value *next;
 } hoister;
 
@@ -23,8 +23,17 @@ static bool may_leave(const ir_function *f, ir_value v, ir_value arm) {
     return ir_is_cheap(f, v) && !(start->flags & IR_RARE);
 }
 
+/* A splat right behind its load becomes one instruction, which a guard between them would prevent.
+ */
+static ir_value join_load(const hoister *h, const ir_function *f, ir_value v) {
+    ir_value load = ir_at(f, v)->op == IR_SPLAT ? ir_operand(f, v, 0) : 0;
+    bool joins = ir_class_of(ir_at(f, load)->op) == IR_CLASS_READ && h->position[load] == load &&
+                 ir_at(f, load)->arm == ir_at(f, v)->arm;
+    return joins ? load + 1 : v;
+}
+
 static ir_value find_position(const hoister *h, const ir_function *f, ir_value v) {
-    ir_value ready = 0, position = v; /* every operand is known by `ready` */
+    ir_value ready = 0, position = join_load(h, f, v); /* every operand is known by `ready` */
     for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
         if (h->position[ir_operand(f, v, i)] > ready)
             ready = h->position[ir_operand(f, v, i)];
@@ -45,10 +54,10 @@ void ir_hoist(const ir_function *from, ir_function *to) {
     if (!ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < count; v++) {
-        ir_value loop = h.position[v] = may_move(from, v) ? find_position(&h, from, v) : v;
-        if (loop != v) {
-            *(h.first[loop] ? &h.next[h.last[loop]] : &h.first[loop]) = v;
-            h.last[loop] = v;
+        ir_value place = h.position[v] = may_move(from, v) ? find_position(&h, from, v) : v;
+        if (place != v) {
+            *(h.first[place] ? &h.next[h.last[place]] : &h.first[place]) = v;
+            h.last[place] = v;
         }
     }
     for (ir_value v = 1; v < count; v++) {

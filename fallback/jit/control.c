@@ -7,11 +7,12 @@
 #include "fallback/jit/widener.h"
 
 typedef struct wide_region {
-    ir_value exit; /* the new region; for a divergent IF, that of the current arm */
-    ir_value idle; /* where to go when no item is left */
-    wide entry;    /* the mask on entering */
-    wide carried;  /* variables for a loop's mask, if that shrinks */
-    wide arrived;  /* variables for the mask at the end, if items may escape */
+    ir_value exit;    /* the new region; for a divergent IF, that of the current arm */
+    ir_value idle;    /* where to go when no item is left */
+    wide entry;       /* the mask on entering */
+    wide carried;     /* variables for a loop's mask, if that shrinks */
+    wide arrived;     /* variables for the mask at the end, if items may escape */
+    bool may_be_idle; /* a loop's test for that has been put off to the end of its trip */
 } wide_region;
 
 static void burn_fuel(widener *w, uint32_t amount) {
@@ -50,16 +51,6 @@ static void leave_if_idle(widener *w, ir_value idle) {
     ir_break_if(w->to, idle, ir_unary(w->to, KERNEL_OP_NOT, widen_any(w, w->mask, 0).part[0]));
 }
 
-/* Goes on with only the items that meet a condition. */
-static void restrict_to(widener *w, wide condition, ir_value idle) {
-    if (!condition.axes) {
-        ir_break_if(w->to, idle, ir_unary(w->to, KERNEL_OP_NOT, condition.part[0]));
-        return;
-    }
-    w->mask = widen_logic(w, KERNEL_OP_AND, w->mask, condition);
-    leave_if_idle(w, idle);
-}
-
 static ir_value idle_around(const widener *w, ir_value v) {
     ir_value parent = ir_parent(w->from, v);
     return parent ? w->map[parent].region->idle : 0;
@@ -69,8 +60,11 @@ static void open_divergent_arm(widener *w, ir_value v, bool first) {
     wide_region *region = w->map[v].region;
     wide condition = widen_value(w, ir_operand(w->from, v, 0));
     region->exit = region->idle = ir_open_block(w->to);
-    restrict_to(w, first ? condition : widen_logic(w, KERNEL_OP_NOT, condition, condition),
-                region->idle);
+    w->mask = widen_logic(w, KERNEL_OP_AND, w->mask,
+                          first ? condition : widen_logic(w, KERNEL_OP_NOT, condition, condition));
+    leave_if_idle(w, region->idle);
+    if (!condition.axes)
+        w->mask = region->entry;
 }
 
 static void open_loop(widener *w, ir_value v) {
@@ -83,6 +77,7 @@ static void open_loop(widener *w, ir_value v) {
         widen_write(w, region->carried, w->mask);
     }
     region->exit = ir_open_loop(w->to, 0, NULL);
+    burn_fuel(w, (ir_end(w->from, v) - v) * w->parts);
     if (shrinks)
         w->mask = widen_read(w, region->carried);
 }
@@ -146,13 +141,25 @@ static void arrive(widener *w, ir_value v, wide leaving) {
     }
 }
 
+/* Whether the rest of a trip may run with no item active, and so stay in one piece of code. */
+static bool only_arithmetic_follows(const ir_function *f, ir_value v) {
+    while (ir_is_cheap(f, v + 1))
+        v++;
+    return ir_at(f, v + 1)->op == IR_REPEAT;
+}
+
 static void widen_break(widener *w, ir_value v) {
     ir_value target = ir_target(w->from, v), idle = idle_around(w, v);
     wide condition = ir_first_passed(w->from, v) ? widen_value(w, ir_operand(w->from, v, 0))
                                                  : widen_uniform(ir_bool(w->to, true));
     if (condition.axes) {
         arrive(w, v, widen_logic(w, KERNEL_OP_AND, w->mask, condition));
-        restrict_to(w, widen_logic(w, KERNEL_OP_NOT, condition, condition), idle);
+        w->mask = widen_logic(w, KERNEL_OP_AND, w->mask,
+                              widen_logic(w, KERNEL_OP_NOT, condition, condition));
+        if (only_arithmetic_follows(w->from, v))
+            w->map[ir_parent(w->from, v)].region->may_be_idle = true;
+        else
+            leave_if_idle(w, idle);
         return;
     }
     ir_value taken = ir_open_if(w->to, condition.part[0], 0);
@@ -163,10 +170,11 @@ static void widen_break(widener *w, ir_value v) {
 
 static void widen_repeat(widener *w, ir_value v) {
     ir_value loop = ir_target(w->from, v);
+    if (w->map[loop].region->may_be_idle)
+        leave_if_idle(w, w->map[loop].region->idle);
     pass_values(w, v, false);
     if (w->of[loop].varies | w->of[loop].escapes)
         widen_write(w, w->map[loop].region->carried, w->mask);
-    burn_fuel(w, (v - loop) * w->parts);
 }
 
 void widen_control(widener *w, ir_value v) {

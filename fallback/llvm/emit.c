@@ -36,6 +36,16 @@ static void give_up_if_zero(const emitter *e, llvm_value number) {
     give_up_unless(e, BUILD(e, ICmp, LLVMIntNE, number, emit_i64(e, 0)));
 }
 
+/* The parts of a value come one after another, all under one condition. */
+static llvm_value emit_guard(emitter *e, ir_value v) {
+    const ir_function *f = e->f;
+    if (!e->guarded || ir_operand(f, e->guarded, 0) != ir_operand(f, v, 0) ||
+        ir_at(f, e->guarded)->arm != ir_at(f, v)->arm)
+        give_up_unless(e, emit_operand(e, v, 0));
+    e->guarded = v;
+    return emit_operand(e, v, 1);
+}
+
 /* ---- Regions ---- */
 
 /* Makes the block for a LOOP or END, with a phi for each argument or result after it. */
@@ -189,10 +199,7 @@ static void emit_instruction(emitter *e, ir_value v) {
     case IR_CLASS_READ: e->values[v] = emit_access(e, v); break;
     case IR_CLASS_EFFECT: e->values[v] = emit_effect(e, v); break;
     case IR_CLASS_STRUCTURE: emit_structure(e, v); break;
-    case IR_CLASS_CHECK:
-        give_up_unless(e, emit_operand(e, v, 0));
-        e->values[v] = emit_operand(e, v, 1);
-        break;
+    case IR_CLASS_CHECK: e->values[v] = emit_guard(e, v); break;
     case IR_CLASS_JUMP:
         if (op != IR_TRAP) {
             emit_jump(e, v);

@@ -23,6 +23,7 @@ typedef struct emitter {
     llvm_value *arrays;        /* by array operand: its data */
     LLVMBasicBlockRef *blocks; /* by LOOP, its head; by IF, its second arm; by END, what follows */
     int rare_depth;
+    ir_value guarded; /* the latest GUARD */
 } emitter;
 
 /* Adds a function of type jit_entry to the module. */
