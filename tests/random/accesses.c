@@ -132,15 +132,24 @@ void write_reference(writer *w, const variable *wanted, int depth) {
     writer_close_part(w, 0);
 }
 
+/* An index is in bounds for longest if it follows the axis that sized the dimension. */
+static void write_free_index(writer *w, const variable *array, int d) {
+    unsigned varies = w->here.varies, axes = array->array ? array->array->dimensions[d].axes : 0;
+    if (varies & axes && writer_percent(w, 60))
+        w->here.varies &= axes;
+    write_bounded(w, extent_of(array, d).text);
+    w->here.varies = varies;
+}
+
 static void write_index(writer *w, const variable *array, int d) {
     const plan_dimension *dimension = array->array ? &array->array->dimensions[d] : NULL;
-    if (is_owned(array) ||
-        (dimension && !(dimension->axes & ~w->here.varies) && writer_percent(w, 60)))
+    if (is_owned(array) || (dimension && !(dimension->axes & ~w->here.varies) &&
+                            writer_percent(w, dimension->axes ? 40 : 60)))
         write_slot_index(w, dimension, is_owned(array));
     else if (writer_percent(w, w->budget > 0 ? 10 * array->type.rank : 70))
         write_words(w, writer_percent(w, 50) ? "0" : "%s 1 sub", extent_of(array, d).text);
     else
-        write_bounded(w, extent_of(array, d).text);
+        write_free_index(w, array, d);
 }
 
 /* An array and its indices, with `given` as the index in dimension `d` unless it is NULL. */

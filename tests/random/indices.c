@@ -74,10 +74,16 @@ static void write_id(writer *w, int axis) {
         write_position(w, axis);
 }
 
-static void write_term(writer *w) {
-    int axis = writer_between(w, 0, w->kernel->axes - 1);
-    if (!(w->here.varies & 1U << axis))
+/* Mostly an axis that the expression may vary along. */
+static int draw_axis(writer *w) {
+    int axis = writer_percent(w, 30) ? 0 : writer_between(w, 0, w->kernel->axes - 1);
+    for (int tries = 1; tries < w->kernel->axes && !(w->here.varies & 1U << axis); tries++)
         axis = (axis + 1) % w->kernel->axes;
+    return axis;
+}
+
+static void write_term(writer *w) {
+    int axis = draw_axis(w);
     const variable *integer = writer_find(w, is_integer, (variable){0});
     if (w->here.varies & 1U << axis && writer_percent(w, 65)) {
         write_id(w, axis);
@@ -136,10 +142,53 @@ static void write_adjustment(writer *w) {
     }
 }
 
+/* A positive number that tends to fall inside the range. */
+static void write_knot(writer *w, int axis) {
+    int kind = writer_between(w, 0, 3);
+    if (kind == 0)
+        write_words(w, "global_size %d 2 div 1 add", axis);
+    else if (kind == 1)
+        write_words(w, "global_size %d %d sub 1 max", axis, writer_between(w, 0, 12));
+    else
+        write_words(w, "%d", kind == 2 ? writer_between(w, 1, 40) : writer_between(w, 63, 100));
+}
+
+/* Linear but for a bend or a jump, and about as large as a position. Used as an index it stays in
+ * bounds on both sides of the bend, so that no bounds check makes up for a wrong guess. */
+static void write_piecewise(writer *w, int axis) {
+    static const char *const bends[] = {"min", "min", "max",       "max",
+                                        "rem", "rem", "floor_mod", "div"};
+    static const char *const tests[] = {"lt", "le", "gt", "ge", "eq", "ne"};
+    write_position(w, axis);
+    if (writer_percent(w, 20))
+        write_words(w, "not global_size %d add", axis);
+    int kind = writer_between(w, 0, 9), shift = writer_between(w, 1, 60);
+    if (kind < 5) {
+        write_knot(w, axis);
+        write_words(w, "%s", CHANCE_PICK(&w->random, bends));
+    } else if (kind < 7) {
+        write_words(w, writer_percent(w, 50) ? "dup %d add" : "%d", shift % 4 + 1);
+        write_position(w, axis);
+        write_knot(w, axis);
+        write_words(w, "%s select", CHANCE_PICK(&w->random, tests));
+    } else if (kind < 9) {
+        write_words(w, "%d sub convert u8 convert i64 %d sub", shift,
+                    writer_percent(w, 50) ? 190 : 0);
+    } else {
+        write_words(w, "%d add convert i32 convert i64 %d sub", INT32_MAX - shift,
+                    INT32_MAX - shift);
+    }
+}
+
 void write_affine(writer *w) {
     writer_open_part(w);
-    write_term(w);
-    for (int left = writer_between(w, 0, 3); left > 0; left--) {
+    int axis = draw_axis(w);
+    bool piecewise = w->here.varies & 1U << axis && writer_percent(w, 30);
+    if (piecewise)
+        write_piecewise(w, axis);
+    else
+        write_term(w);
+    for (int left = writer_between(w, piecewise ? -2 : 0, piecewise ? 1 : 3); left > 0; left--) {
         writer_open_part(w);
         write_adjustment(w);
         writer_close_part(w, 0);
@@ -218,6 +267,11 @@ static void write_first_slot(writer *w, const plan_dimension *dimension, int shi
         write_words(w, "1 sub");
     }
     write_flat_position(w, dimension->axes, dimension->transposed);
+    if (dimension->turn) {
+        write_words(w, "%d add", dimension->turn);
+        write_flat_size(w, dimension->axes);
+        write_words(w, writer_percent(w, 70) ? "rem" : "floor_mod");
+    }
     if (dimension->mirrored)
         write_words(w, "sub");
     if (dimension->axes && !dimension->blocked && !has_one_slot(dimension))

@@ -98,6 +98,8 @@ bool plan_is_rough(const plan_signature *signature, int array) {
 static void draw_slots(chance *random, plan_dimension *dimension, int *room) {
     dimension->transposed = chance_percent(random, 15);
     dimension->mirrored = dimension->axes && chance_percent(random, 12);
+    if (dimension->axes && chance_percent(random, 12))
+        dimension->turn = chance_between(random, 1, 70);
     dimension->slots = 1;
     if (*room >= PLAN_MOST_N && chance_percent(random, dimension->axes ? 25 : 85)) {
         dimension->times_n = chance_percent(random, 30);

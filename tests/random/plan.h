@@ -47,7 +47,8 @@ typedef struct plan_signature {
 typedef struct plan_dimension {
     unsigned axes;
     bool transposed; /* the highest axis varies fastest */
-    bool mirrored;   /* p counts down */
+    int turn;        /* p is moved on by this much, modulo P, ... */
+    bool mirrored;   /* ... and then counts down */
     bool blocked;
     bool times_n; /* S is slots * n */
     int slots, before, after;
