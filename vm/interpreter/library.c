@@ -5,12 +5,6 @@
 #include <assert.h>
 #include <string.h>
 
-/* A capital T stands for the type's name, so 1T is a constant of it. */
-typedef struct definition {
-    const char *any;
-    const char *floats; /* if they need code of their own */
-} definition;
-
 #define UNARY "function f(a: T) -> T\n"
 #define BINARY "function f(a: T, b: T) -> T\n"
 #define TEST "function f(a: T) -> bool\n"
@@ -18,8 +12,10 @@ typedef struct definition {
 /* Whether the remainder r of a truncating division must move to take the sign of b. */
 #define SIGNS_DIFFER " $r 0T ne  $r 0T lt  $b 0T lt  ne  and "
 
+/* Each opcode's code, and then that for floats if it differs. A capital T stands for the type's
+ * name, so 1T is a constant of it. */
 // clang-format off
-static const definition definitions[] = {
+static const char *const definitions[][2] = {
     [KERNEL_OP_ROTR] = {BINARY "$a $b neg rotl end"},
     [KERNEL_OP_CTZ] = {UNARY "$a 1T sub  $a not  and popcount end"},
 
@@ -97,11 +93,11 @@ static const definition definitions[] = {
 // clang-format on
 
 static kernel_module *assemble(kernel_op op, kernel_type type) {
-    const definition *found = &definitions[op];
+    const char *code = definitions[op][vm_is_float(type) && definitions[op][1]];
     const char *name = kernel_type_name(type);
     char text[1024];
     char *end = text;
-    for (const char *c = found->floats && vm_is_float(type) ? found->floats : found->any; *c; c++) {
+    for (const char *c = code; *c; c++) {
         assert(end + strlen(name) < text + sizeof text);
         if (*c == 'T')
             end = stpcpy(end, name);
