@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHILDREN = 10, ITEMS = 4096 };
+enum { CHILDREN = 8, ITEMS = 4096 };
 
 static int64_t delay;
 static kernel_instance *kernel;
@@ -66,7 +66,7 @@ static void check_roles(role *on_main, role *on_other) {
     main_role = on_main;
     other_role = on_other;
     for (int64_t i = 0; i < CHILDREN; i++) {
-        delay = 500 * i * i;
+        delay = 800 * i * i;
         EXPECT_CHILD(start_child(play_roles));
     }
 }

@@ -1,6 +1,7 @@
 /* The launch tests' shared kernels and child processes. */
 #include "tests/launch/fixture.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,7 +110,27 @@ static int report_failures_after(unsigned inherited) {
     return count > inherited ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+int count_threads(bool only_awake) {
+    glob_t tasks;
+    REQUIRE(glob("/proc/self/task/*/stat", 0, NULL, &tasks) == 0);
+    int count = 0;
+    for (size_t i = 0; i < tasks.gl_pathc; i++) {
+        FILE *file = fopen(tasks.gl_pathv[i], "r");
+        if (!file)
+            continue;
+        char state;
+        count += fscanf(file, "%*[^)]) %c", &state) == 1 && !(only_awake && state == 'S');
+        fclose(file);
+    }
+    globfree(&tasks);
+    return count;
+}
+
 pid_t start_child(void (*body)(void)) {
+    /* AddressSanitizer's allocator deadlocks in the child if another thread was inside it, as a
+     * worker is while it starts. */
+    while (HAVE_ASAN && count_threads(true) > 1)
+        sleep_microseconds(1000);
     fflush(NULL);
     pid_t child = fork();
     REQUIRE(child >= 0);

@@ -62,6 +62,9 @@ bool expect_child(pid_t child, const char *file, int line);
 /* Whether a file with this in its name is mapped into the process. */
 bool is_mapped(const char *name);
 
+/* The process's threads, this one included. */
+int count_threads(bool only_awake);
+
 void sleep_microseconds(int64_t microseconds);
 
 #endif

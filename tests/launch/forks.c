@@ -117,5 +117,15 @@ CHILD_TEST(during_background_compiles) {
     fork_beside("cpu");
 }
 
-TEST_MAIN(TEST(before_the_first_launch), TEST(after_a_launch), TEST(during_launches),
-          TEST(during_compiles), TEST(during_background_compiles))
+/* Under AddressSanitizer, start_child cannot fork beside a busy thread. */
+int main(int argc, char **argv) {
+    enum { BESIDE_A_THREAD = 3 };
+    static const test_case tests[] = {
+        TEST(before_the_first_launch),
+        TEST(after_a_launch),
+        TEST(during_launches),
+        TEST(during_compiles),
+        TEST(during_background_compiles),
+    };
+    return run_tests(tests, COUNT(tests) - (HAVE_ASAN ? BESIDE_A_THREAD : 0), argc, argv);
+}

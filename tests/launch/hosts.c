@@ -101,12 +101,12 @@ static void arguments_of_every_type(void) {
 }
 
 /* X(name, C type): each gets a function that negates. */
-#define RESULT_TYPES(X)                                                               \
-    X(i8, int8_t)                                                                     \
-    X(i16, int16_t)                                                                   \
-    X(i32, int32_t)                                                                   \
-    X(i64, int64_t) X(u8, uint8_t) X(u16, uint16_t) X(u32, uint32_t) X(u64, uint64_t) \
-        X(f32, float) X(f64, double)
+#define RESULT_TYPES(X) \
+    X(i8, int8_t)       \
+    X(i16, int16_t)     \
+    X(i32, int32_t)     \
+    X(i64, int64_t)     \
+    X(u8, uint8_t) X(u16, uint16_t) X(u32, uint32_t) X(u64, uint64_t) X(f32, float) X(f64, double)
 
 #define DEFINE_NEGATE(name, type)           \
     static type negate_##name(type value) { \

@@ -1,5 +1,7 @@
 # Tests of the public API. KERNELCAST_UNIT aims a program at a unit, and its arguments choose tests.
-fixture = static_library('fixture', 'fixture.c', 'values.c',
+build_facts = ['-DHAVE_JIT=@0@'.format(have_jit.to_int()),
+  '-DHAVE_ASAN=@0@'.format(get_option('b_sanitize').contains('address').to_int())]
+fixture = static_library('fixture', 'fixture.c', 'values.c', c_args: build_facts,
   dependencies: [harness_dep, kernelcast_dep])
 
 on_every_unit = ['arguments', 'cancel', 'cases', 'float_mode', 'forks', 'guest', 'ranges',
@@ -10,7 +12,7 @@ once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
 programs = {}
 foreach name : on_every_unit + on_the_pool + once + ['huge']
   programs += {name: executable(name, name + '.c',
-    c_args: '-DHAVE_JIT=@0@'.format(have_jit.to_int()),
+    c_args: build_facts,
     link_with: fixture,
     dependencies: [harness_dep, kernelcast_dep],
   )}
@@ -22,8 +24,9 @@ foreach unit : units
     test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
       suite: ['launch', 'launch-' + unit], timeout: 300)
   endforeach
-  test('huge on ' + unit, programs['huge'], env: variables, suite: 'slow',
-    timeout: 900)
+  # Only native code gets through billions of items in a second or two.
+  test('huge on ' + unit, programs['huge'], env: variables, timeout: 900,
+    suite: unit == 'jit' ? ['launch', 'launch-jit'] : 'slow')
 endforeach
 
 foreach name : once

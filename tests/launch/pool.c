@@ -1,7 +1,6 @@
 /* The pool's size follows the process's affinity and KERNELCAST_THREADS. */
 #include "tests/launch/fixture.h"
 
-#include <glob.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -18,21 +17,13 @@ static void check_in(void) {
         sleep_microseconds(20);
 }
 
-static int count_threads(void) {
-    glob_t tasks;
-    REQUIRE(glob("/proc/self/task/*", 0, NULL, &tasks) == 0);
-    int count = (int)tasks.gl_pathc;
-    globfree(&tasks);
-    return count;
-}
-
 static void expect_pool_of(int threads) {
     kernel_instance *kernel = make_kernel("host check_in()  kernel all() call check_in end", "vm");
     EXPECT_OK(kernel_bind_function(kernel, "check_in", check_in, KERNEL_ANY_THREAD));
     threads_wanted = threads;
     EXPECT_OK(kernel_execute(kernel, kernel_range_1d(200000)));
     EXPECT_INT(threads_seen, threads);
-    EXPECT_INT(count_threads(), threads);
+    EXPECT_INT(count_threads(false), threads);
     kernel_free(kernel);
 }
 
@@ -81,7 +72,7 @@ CHILD_TEST(a_small_launch_starts_no_thread) {
     setenv("KERNELCAST_THREADS", "4", true);
     kernel_instance *kernel = make_kernel(increment_text, "vm");
     EXPECT(increments(kernel, 16));
-    EXPECT_INT(count_threads(), 1);
+    EXPECT_INT(count_threads(false), 1);
     kernel_free(kernel);
 }
 
