@@ -150,7 +150,8 @@ static void take_part(pass *p, bool owner) {
         most = wary ? 8 * least(count, INT64_MAX / 8) : most;
         if (program == &vm_interpreter && p->request->tiers == UNIT_CPU) {
             variant_charge(p->request->variant, time);
-            if ((program = best_program(p->request)) != &vm_interpreter)
+            program = best_program(p->request);
+            if (program != &vm_interpreter)
                 total_time = total_items = 0;
         }
     }

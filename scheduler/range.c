@@ -20,11 +20,12 @@ static kernel_status check_group(const kernel_range *range, const vm_function *k
     int64_t items = 1;
     for (int a = 0; a < range->axes; a++) {
         int64_t group = range->group[a], size = range->size[a];
-        if (group < 0 || group > LARGEST_GROUP || (items *= group ? group : 1) > LARGEST_GROUP)
+        if (group < 0 || group > LARGEST_GROUP / items)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "a group holds from 1 to %d work-items, which a size of %" PRId64
                              " on axis %d does not allow",
                              LARGEST_GROUP, group, a);
+        items *= group ? group : 1;
         if (group && kernel->features & VM_USES_GROUPS && size % group)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "kernel '%s' uses groups, but on axis %d the group size %" PRId64

@@ -175,7 +175,8 @@ static void compile_in_background(void *context) {
 }
 
 void variant_charge(variant *v, int64_t nanoseconds) {
-    if (v->settled || (v->interpreted_time += nanoseconds) < TIME_BEFORE_COMPILE)
+    if (v->settled ||
+        atomic_fetch_add(&v->interpreted_time, nanoseconds) + nanoseconds < TIME_BEFORE_COMPILE)
         return;
     kernel_module *module = vm_module_retain(v->cache->module);
     if (!compiler_try_in_background(compile_in_background, v))

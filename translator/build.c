@@ -93,7 +93,7 @@ static ir_value append_numbered(ir_function *f, ir_instruction instruction,
 /* ---- Instructions ---- */
 
 static ir_value emit_jump(ir_function *f, ir_instruction jump, const ir_value *operands) {
-    if (jump.op == IR_BREAK_IF && ir_is_const(f, operands[0])) {
+    if (jump.op == IR_BREAK_IF && jump.count && ir_is_const(f, operands[0])) {
         if (ir_equals(f, operands[0], false))
             return 0;
         jump.op = IR_BREAK, jump.count--, operands++;

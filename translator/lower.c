@@ -2,6 +2,7 @@
  * a call becomes a block, and `return` a break from it. */
 #include "translator/passes.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Inlining can multiply code without end, and it recurses. */
@@ -227,6 +228,7 @@ static void enter(lowering *l, ir_value region) {
 }
 
 static ir_value region_at(const lowering *l, uint32_t depth) {
+    assert(depth < l->regions.count && l->regions.at);
     return l->regions.at[l->regions.count - 1 - depth];
 }
 
@@ -237,7 +239,7 @@ static void lower_control(lowering *l, const frame *current, const vm_step *step
     case KERNEL_OP_LOOP: enter(l, ir_open_loop(f, 0, NULL)); break;
     case KERNEL_OP_IF: enter(l, ir_open_if(f, pop(l), 0)); break;
     case KERNEL_OP_ELSE: ir_else(f, region_at(l, 0)); break;
-    case KERNEL_OP_END: ir_close(f, l->regions.at[--l->regions.count]); break;
+    case KERNEL_OP_END: ir_close(f, region_at(l, 0)), l->regions.count--; break;
     case KERNEL_OP_BREAK: ir_break(f, region_at(l, step->index)); break;
     case KERNEL_OP_BREAK_IF: ir_break_if(f, region_at(l, step->index), pop(l)); break;
     case KERNEL_OP_CALL: lower_call(l, step->callee); break;

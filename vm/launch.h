@@ -15,7 +15,7 @@ enum {
     VM_WORD_SIZE = VM_WORD_OFFSET + KERNEL_MAX_AXES,
     VM_WORD_GROUP = VM_WORD_SIZE + KERNEL_MAX_AXES,
     VM_WORD_PASS = VM_WORD_GROUP + KERNEL_MAX_AXES,
-    VM_WORD_PARAMETERS,
+    VM_WORD_PARAMETERS = VM_WORD_PASS + 1,
 };
 
 static inline uint32_t vm_extent_word(const vm_variable *array, int dimension) {

@@ -46,7 +46,7 @@ wide widen_value(widener *w, ir_value v) {
 
     /* The analysis bounds this recursion, by the value's weight. */
     const ir_instruction *old = ir_at(w->from, v);
-    wide operands[3];
+    wide operands[3] = {{0}};
     for (uint32_t i = 0; i < old->count; i++)
         operands[i] = widen_value(w, ir_operand(w->from, v, i));
     return old->op == IR_CHECK ? operands[0] : widen_apply(w, old->op, old->type.element, operands);

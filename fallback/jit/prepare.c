@@ -32,8 +32,10 @@ static void unload_released(void) {
 
 static jit_code *new_code(const ir_context *context, const jit_schedule *schedule) {
     jit_code *code = calloc(1, sizeof *code + context->sites.count * sizeof(vm_site));
-    if (!code)
+    if (!code) {
+        error_out_of_memory();
         return NULL;
+    }
     code->schedule = *schedule;
     code->base.program = (vm_program){.run = jit_run_slice, .axis = schedule->axis};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
@@ -53,15 +55,14 @@ static ir_function unrolled(ir_function f) {
     return f;
 }
 
-static kernel_status compile(ir_context *context, const int64_t *size, jit_code **code) {
+static jit_code *compile(ir_context *context, const int64_t *size) {
     ir_function scalar;
-    kernel_status status = ir_translate(context, &scalar);
-    if (status)
-        return status;
+    if (ir_translate(context, &scalar))
+        return NULL;
     ir_function interior = unrolled(scalar);
     jit_schedule schedule;
-    if ((status = ir_status(context)) || (status = jit_choose_schedule(&interior, size, &schedule)))
-        return status;
+    if (ir_status(context) || jit_choose_schedule(&interior, size, &schedule))
+        return NULL;
 
     jit_schedule one_part = {schedule.axis, schedule.lanes, {1, 1, 1}};
     ir_function general = jit_widen(&scalar, &one_part, JIT_GENERAL), hopeful;
@@ -71,22 +72,19 @@ static kernel_status compile(ir_context *context, const int64_t *size, jit_code 
     if (two_versions)
         hopeful = jit_widen(&interior, &schedule, JIT_HOPEFUL);
     context->too_large |= general.code.count > MOST_COMPILED;
-    if ((status = ir_status(context)))
-        return status;
-    *code = new_code(context, &schedule);
-    return *code ? llvm_compile(&general, two_versions ? &hopeful : NULL, *code)
-                 : error_out_of_memory();
+
+    jit_code *code = ir_status(context) ? NULL : new_code(context, &schedule);
+    if (code && !llvm_compile(&general, two_versions ? &hopeful : NULL, code))
+        return code;
+    free(code);
+    return NULL;
 }
 
 jit_program *jit_prepare(const jit_request *request) {
     vm_float_mode mode = vm_float_enter();
     ir_context context = {.kernel = request->kernel, .assumptions = request->assumptions};
-    jit_code *code = NULL;
     unload_released();
-    if (llvm_open() || compile(&context, request->size, &code)) {
-        free(code);
-        code = NULL;
-    }
+    jit_code *code = llvm_open() ? NULL : compile(&context, request->size);
     arena_free(&context.memory);
     vm_float_restore(mode);
     return code ? &code->base : NULL;

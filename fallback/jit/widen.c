@@ -1,6 +1,8 @@
 /* The widening pass: its loop over batches, and the values that are computed part by part. */
 #include "fallback/jit/widener.h"
 
+#include <assert.h>
+
 int widen_position(const widener *w, int part, int axis) {
     for (int a = 0; a < axis; a++)
         part /= w->schedule.copies[a];
@@ -29,6 +31,7 @@ wide widen_uniform(ir_value value) {
 
 wide widen_apply(widener *w, kernel_op op, kernel_type to, const wide *operands) {
     int count = vm_arity(op);
+    assert(count <= 3);
     wide result = {0};
     for (int i = 0; i < count; i++)
         result.axes |= operands[i].axes;
@@ -97,7 +100,7 @@ static void keep_scalar(widener *w, ir_value v) {
 
 static void widen_operation(widener *w, ir_value v) {
     const ir_instruction *old = ir_at(w->from, v);
-    wide operands[3];
+    wide operands[3] = {{0}};
     for (uint32_t i = 0; i < old->count; i++)
         operands[i] = widen_value(w, ir_operand(w->from, v, i));
     w->map[v].value = widen_apply(w, old->op, old->type.element, operands);

@@ -49,8 +49,8 @@ int widen_owner(const widener *w, int part, unsigned axes);
 int widen_position(const widener *w, int part, int axis);
 
 /* Visits each part that has a value of its own; widen_share then gives the rest theirs. */
-#define EACH_PART(p, w, axes)                \
-    for (int p = 0; (p) < (w)->parts; (p)++) \
+#define EACH_PART(p, w, axes)                 \
+    for (int(p) = 0; (p) < (w)->parts; (p)++) \
         if (widen_owner(w, p, axes) == (p))
 wide widen_share(const widener *w, wide value);
 

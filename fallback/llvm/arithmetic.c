@@ -54,7 +54,7 @@ static llvm_value compare(const emitter *e, kernel_op op, kernel_type type, llvm
 /* Calls the interpreter's own routine, through memory: the call would spill every vector anyway. */
 static llvm_value call_routine(const emitter *e, const operation *o) {
     llvm_value operands[] = {o->a, o->b, o->c};
-    for (int i = 0; i < vm_arity(o->op); i++)
+    for (size_t i = 0; i < COUNT_OF(operands) && operands[i]; i++)
         emit_store(e, operands[i], e->buffers[1 + i], 0);
     EMIT_CALL(
         e, vm_find_routine(o->op, o->type.element, o->to.element, e->f->context->kernel->fast_math),

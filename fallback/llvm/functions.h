@@ -45,13 +45,13 @@
 // clang-format on
 
 #if defined(__x86_64__)
-#define LLVM_INITIALISE "LLVMInitializeX86"
+#define LLVM_INITIALISER(part) ("LLVMInitializeX86" #part)
 #else
-#define LLVM_INITIALISE "LLVMInitializeAArch64"
+#define LLVM_INITIALISER(part) ("LLVMInitializeAArch64" #part)
 #endif
 #define LLVM_TARGET_NAMES                                                               \
-    LLVM_INITIALISE "TargetInfo", LLVM_INITIALISE "Target", LLVM_INITIALISE "TargetMC", \
-        LLVM_INITIALISE "AsmPrinter"
+    LLVM_INITIALISER(TargetInfo), LLVM_INITIALISER(Target), LLVM_INITIALISER(TargetMC), \
+        LLVM_INITIALISER(AsmPrinter)
 
 typedef struct llvm_functions {
     LLVM_FUNCTIONS(DYNAMIC_FIELD)
