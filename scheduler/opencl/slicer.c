@@ -24,14 +24,13 @@ static size_t volume(const size_t *shape) {
 }
 
 static void set_shape(slicer *s, const size_t *shape, size_t largest, const size_t *widest) {
-    size_t *local = memcpy(s->local, shape, sizeof s->local);
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-        while (local[axis] > 1 && local[axis] > widest[axis])
-            local[axis] /= 2;
-    while (volume(local) > 1 && volume(local) > largest) {
-        int axis = local[1] >= local[0] ? 1 : 0;
-        local[local[2] >= local[axis] ? 2 : axis] /= 2;
-    }
+    /* Grows from one item, along each axis in turn, as far as the shape and the limits allow. */
+    size_t *local = s->local;
+    local[0] = local[1] = local[2] = 1;
+    for (size_t side = 2; side <= volume(shape); side *= 2)
+        for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+            if (side <= shape[axis] && side <= widest[axis] && 2 * volume(local) <= largest)
+                local[axis] *= 2;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         s->groups[axis] = (s->size[axis] - 1) / (int64_t)local[axis] + 1;
 }

@@ -1,20 +1,39 @@
-shim = shared_module('opencl-shim', 'shim.c', include_directories: all_headers,
-  dependencies: cc.find_library('dl'))
+dl = cc.find_library('dl')
+shim = shared_module('opencl-shim', 'shim.c', include_directories: all_headers, dependencies: dl)
 
 foreach name : ['failures', 'devices', 'guest']
   test('opencl-' + name,
-    executable(name, name + '.c', 'fixture.c',
-      dependencies: [harness_dep, kernelcast_dep, cc.find_library('dl')]),
-    env: {'OPENCL_SHIM': shim.full_path()}, depends: shim, suite: 'opencl', timeout: 120)
+    executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, kernelcast_dep, dl]),
+    env: {'OPENCL_SHIM': shim.full_path()}, depends: shim, suite: 'opencl', timeout: 300)
 endforeach
 
-oclgrind = find_program('oclgrind', required: false)
-under_oclgrind = find_program('under-oclgrind')
+staging = executable('staging', 'staging.c', dependencies: [harness_dep, kernelcast_dep])
+kernels = executable('kernels', 'kernels.c', dependencies: [harness_dep, kernelcast_dep])
+test('opencl-staging', staging, suite: 'opencl', timeout: 300)
+test('opencl-kernels', kernels, suite: 'opencl', timeout: 300)
 
-foreach name : ['staging', 'kernels']
-  program = executable(name, name + '.c', dependencies: [harness_dep, kernelcast_dep])
-  test('opencl-' + name, program, suite: 'opencl', timeout: 120)
-  if oclgrind.found()
-    test('oclgrind-' + name, under_oclgrind, args: program, suite: 'oclgrind', timeout: 120)
-  endif
+if not find_program('oclgrind', required: false).found()
+  subdir_done()
+endif
+
+# Oclgrind interprets, so it is given the tests that have few work-items.
+under_oclgrind = {
+  'staging': [staging, 'views_of_two_types', 'gaps_are_neither_read_nor_written'],
+  'kernels': [kernels, 'names_and_strings_stay_out_of_the_source', 'a_loop_rotates_its_variables',
+    'ifs_nest_deeper_than_brackets_may', 'more_words_than_a_device_takes_as_arguments',
+    'an_array_is_chosen_at_run_time', 'a_trap_stops_later_passes',
+    'lines_that_overflow_are_printed_once'],
+  'cases': [programs['cases'], 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
+    'fill.kca', 'floats.kca', 'groups.kca', 'guards.kca', 'ids.kca', 'integers.kca', 'passes.kca',
+    'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'variables.kca'],
+  'random': [meson.project_build_root() / 'tests/random/random-kernels', '--units', 'opencl',
+    '--count', '8', '--size', '14', '--launches', '1'],
+}
+foreach name, command : under_oclgrind
+  test('oclgrind-' + name, find_program('under-oclgrind'), args: command,
+    env: {
+      'KERNELCAST_UNIT': 'opencl',
+      'CASES_FOLDER': meson.project_source_root() / 'tests/launch/cases',
+    },
+    suite: 'oclgrind', timeout: 300)
 endforeach

@@ -63,6 +63,8 @@ static cl_int show_one(cl_int code, cl_uint *count) {
     return code;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the names are CL/cl.h's affair
+
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
     if (controls.no_platform)
         return show_one(CL_PLATFORM_NOT_FOUND_KHR, count);
@@ -215,3 +217,5 @@ RELEASE(clReleaseProgram, cl_program)
 RELEASE(clReleaseKernel, cl_kernel)
 RELEASE(clReleaseMemObject, cl_mem)
 RELEASE(clReleaseEvent, cl_event)
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
