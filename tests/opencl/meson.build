@@ -7,10 +7,10 @@ foreach name : ['failures', 'devices', 'guest']
     env: {'OPENCL_SHIM': shim.full_path()}, depends: shim, suite: 'opencl', timeout: 300)
 endforeach
 
-staging = executable('staging', 'staging.c', dependencies: [harness_dep, kernelcast_dep])
-kernels = executable('kernels', 'kernels.c', dependencies: [harness_dep, kernelcast_dep])
-test('opencl-staging', staging, suite: 'opencl', timeout: 300)
-test('opencl-kernels', kernels, suite: 'opencl', timeout: 300)
+staging_test = executable('staging', 'staging.c', dependencies: [harness_dep, kernelcast_dep])
+kernels_test = executable('kernels', 'kernels.c', dependencies: [harness_dep, kernelcast_dep])
+test('opencl-staging', staging_test, suite: 'opencl', timeout: 300)
+test('opencl-kernels', kernels_test, suite: 'opencl', timeout: 300)
 
 if not find_program('oclgrind', required: false).found()
   subdir_done()
@@ -18,8 +18,8 @@ endif
 
 # Oclgrind interprets, so it is given the tests that have few work-items.
 under_oclgrind = {
-  'staging': [staging, 'views_of_two_types', 'gaps_are_neither_read_nor_written'],
-  'kernels': [kernels, 'names_and_strings_stay_out_of_the_source', 'a_loop_rotates_its_variables',
+  'staging': [staging_test, 'views_of_two_types', 'gaps_are_neither_read_nor_written'],
+  'kernels': [kernels_test, 'names_and_strings_stay_out_of_the_source', 'a_loop_rotates_its_variables',
     'ifs_nest_deeper_than_brackets_may', 'more_words_than_a_device_takes_as_arguments',
     'an_array_is_chosen_at_run_time', 'a_trap_stops_later_passes',
     'lines_that_overflow_are_printed_once'],
@@ -29,8 +29,8 @@ under_oclgrind = {
   'random': [meson.project_build_root() / 'tests/random/random-kernels', '--units', 'opencl',
     '--count', '8', '--size', '14', '--launches', '1'],
 }
-foreach name, command : under_oclgrind
-  test('oclgrind-' + name, find_program('under-oclgrind'), args: command,
+foreach name, invocation : under_oclgrind
+  test('oclgrind-' + name, find_program('under-oclgrind'), args: invocation,
     env: {
       'KERNELCAST_UNIT': 'opencl',
       'CASES_FOLDER': meson.project_source_root() / 'tests/launch/cases',
