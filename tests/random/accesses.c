@@ -289,15 +289,27 @@ static void write_access(writer *w, variable *view, int d, const variable *index
     }
 }
 
-/* The lanes that the guard turns off hold indices that are out of bounds. */
+static bool is_shaped_input(const writer *w, const variable *candidate, const variable *wanted) {
+    return allows(w, candidate, wanted) && candidate->array && !is_owned(candidate);
+}
+
+/* The work-items that the guard turns off hold indices that are out of bounds. On an input they
+ * are those at the border of a stencil, where whole rows are off. */
 bool write_guarded_access(writer *w) {
-    variable view;
-    if (!write_open_view(w, &view))
+    const variable *input = writer_find(w, is_shaped_input, (variable){.access = PLAN_READ});
+    bool stencil = input && writer_percent(w, 70);
+    variable view = stencil ? *input : (variable){0};
+    if (!stencil && !write_open_view(w, &view))
         return false;
-    int d = writer_percent(w, 60) ? view.type.rank - 1 : writer_between(w, 0, view.type.rank - 1);
+    int d = writer_between(w, 0, view.type.rank - 1);
     extent_text extent = extent_of(&view, d);
     variable index = write_variable(w, "i", vm_scalar(KERNEL_I64));
-    write_affine(w);
+    if (stencil && view.array->dimensions[d].axes) {
+        write_flat_position(w, view.array->dimensions[d].axes, false);
+        write_words(w, "%d add", writer_between(w, -4, 4));
+    } else {
+        write_affine(w);
+    }
     write_set(w, &index);
     if (writer_percent(w, 70)) {
         write_is_within(w, &index, extent.text);

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { FIRST_LAUNCH_STREAM = 16 };
+enum { FIRST_LAUNCH_STREAM = 16, GUARD_BYTES = 1 << 22 };
 
 /* A view before it has memory: `origin` is where element 0 lies, from any point of its stretch. */
 typedef struct layout {
@@ -187,11 +187,11 @@ static void allocate(chance *random, launch *drawn, const layout *places, int ho
     int64_t size = (high - low + margin + page - 1) / page * page;
 
     launch_stretch *stretch = &drawn->stretches[home];
-    uint8_t *mapped =
-        mmap(NULL, (size_t)(size + 2 * page), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    bool usable =
-        mapped != MAP_FAILED && mprotect(mapped + page, (size_t)size, PROT_READ | PROT_WRITE) == 0;
-    *stretch = (launch_stretch){.bytes = draft_need(usable ? mapped + page : NULL),
+    uint8_t *mapped = mmap(NULL, (size_t)(size + 2 * (int64_t)GUARD_BYTES), PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool usable = mapped != MAP_FAILED &&
+                  mprotect(mapped + GUARD_BYTES, (size_t)size, PROT_READ | PROT_WRITE) == 0;
+    *stretch = (launch_stretch){.bytes = draft_need(usable ? mapped + GUARD_BYTES : NULL),
                                 .size = (size_t)size,
                                 .initial = draft_need(malloc((size_t)size))};
     int64_t start = chance_percent(random, 60) ? size - margin - high : margin - low;
@@ -281,10 +281,10 @@ launch launch_draw(const plan_signature *signature, const plan *kernel, int seri
 }
 
 void launch_free(launch *drawn) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < PLAN_ARRAYS; i++) {
         if (drawn->stretches[i].size)
-            munmap(drawn->stretches[i].bytes - page, drawn->stretches[i].size + 2 * page);
+            munmap(drawn->stretches[i].bytes - GUARD_BYTES,
+                   drawn->stretches[i].size + 2 * (size_t)GUARD_BYTES);
         free(drawn->stretches[i].initial);
     }
 }

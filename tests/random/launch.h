@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Whole pages with a PROT_NONE page on each side. Arrays that may overlap share a stretch. */
+/* Whole pages with PROT_NONE pages on each side. Arrays that may overlap share a stretch. */
 typedef struct launch_stretch {
     uint8_t *bytes;
     size_t size; /* 0 for an array that lies in another's stretch */

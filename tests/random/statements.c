@@ -178,7 +178,7 @@ static const struct {
     {write_observation, 8},
     {write_unused, 1},
     {write_store, 15},
-    {write_guarded_access, 5},
+    {write_guarded_access, 9},
     {write_sweep, 2},
     {write_if, 14},
     {write_block, 4},
