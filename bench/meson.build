@@ -19,13 +19,14 @@ endforeach
 list_argument = '-DBENCHMARKS(X)=' + benchmark_list
 
 # Fast math stays out of the references, and out of the link, where it would turn on flush-to-zero
-# for every side.
+# for every side. Clang warns of each `omp simd` loop that it leaves scalar.
+quiet = cc.get_id() == 'clang' ? ['-Wno-pass-failed'] : []
 openmp_builds = []
 foreach with_simd : ['0', '1']
   openmp_builds += static_library('openmp' + with_simd, openmp_sources,
     include_directories: all_headers,
     dependencies: openmp,
-    c_args: ['-march=native', '-ffast-math', '-DWITH_SIMD=' + with_simd, list_argument],
+    c_args: ['-march=native', '-ffast-math', '-DWITH_SIMD=' + with_simd, list_argument, quiet],
     override_options: ['optimization=3', 'c_std=gnu11'],
   )
 endforeach
