@@ -101,10 +101,12 @@ static device_program *add(device_cache *cache, device *d, const vm_function *ke
     }
     p->device = d;
     p->variant = variant;
-    if (build(p, kernel) && !p->refusal) {
+    if (build(p, kernel)) {
         release(p);
-        free_program(p);
-        return NULL;
+        if (!p->refusal) {
+            free_program(p);
+            return NULL;
+        }
     }
     p->next = cache->programs;
     cache->programs = p;
@@ -139,7 +141,7 @@ void device_cache_free(device_cache *cache) {
     for (device_program *p = atomic_exchange(&cache->programs, NULL), *next; p; p = next) {
         next = p->next;
         kernel_error error = *kernel_last_error(); /* freeing is not a failure, even in a child */
-        if (!device_enter(p->device, false)) {
+        if (!p->refusal && !device_enter(p->device, false)) {
             release(p);
             device_leave(p->device);
         }

@@ -1,6 +1,7 @@
 /* Which device is chosen, what it declines, and what it is asked to do. */
 #include "tests/opencl/fixture.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,6 +104,22 @@ SHIM_TEST(an_array_larger_than_any_buffer) {
     expect_passed_over("opencl,cpu", "values needs a buffer of 4000 bytes");
 }
 
+static void count_line(void *lines, const char *line) {
+    *(atomic_int *)lines += strcmp(line, "line") == 0;
+}
+
+SHIM_TEST(more_lines_than_any_buffer_holds) {
+    enum { LINES = 100000 };
+    shim->largest_buffer = 1 << 19;
+    kernel_instance *kernel = test_kernel("kernel k() print \"line\" end", "opencl,vm");
+    atomic_int lines = 0;
+    kernel_set_print(kernel, count_line, &lines);
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(LINES)));
+    EXPECT_CONTAINS(kernel_get_report(kernel)->reason, "prints more than the device can hold");
+    EXPECT_INT(lines, LINES);
+    kernel_free(kernel);
+}
+
 SHIM_TEST(an_enqueue_has_fewer_than_2_to_the_31_groups) {
     shim->largest_group = 1;
     shim->skip_kernels = true;
@@ -148,5 +165,6 @@ TEST_MAIN(TEST(no_loader), TEST(no_platform), TEST(auto_leaves_pocl_alone),
           TEST(auto_prefers_a_gpu), TEST(a_kernel_allows_smaller_groups_than_its_device),
           TEST(a_device_without_fp64), TEST(a_device_without_denormals),
           TEST(a_device_without_correct_rounding), TEST(a_device_without_correct_rounding_or_fp64),
-          TEST(an_array_larger_than_any_buffer), TEST(an_enqueue_has_fewer_than_2_to_the_31_groups),
+          TEST(an_array_larger_than_any_buffer), TEST(more_lines_than_any_buffer_holds),
+          TEST(an_enqueue_has_fewer_than_2_to_the_31_groups),
           TEST(only_elements_travel_and_only_as_needed))

@@ -61,7 +61,8 @@ SHIM_TEST(preparing_fails) {
         EXPECT_ERROR(counters_step(&c, PASSES), KERNEL_ERROR_UNIT, functions[i]);
         EXPECT(counters_are(&c, steps));
         arm(functions[i], 1);
-        EXPECT_OK(kernel_set_unit(c.kernel, "opencl,cpu"));
+        /* Not "cpu", whose background compile would keep the module alive past the end. */
+        EXPECT_OK(kernel_set_unit(c.kernel, "opencl,vm"));
         expect_fallback(&c, counters_step(&c, PASSES), steps += PASSES);
         EXPECT_INT(shim->live_objects, 0);
     }
