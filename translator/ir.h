@@ -123,6 +123,7 @@ typedef struct ir_context {
     arena memory;
     const vm_function *kernel;
     ir_assumptions assumptions;
+    bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
     VECTOR(vm_site) sites;
     bool too_large;
 } ir_context;

@@ -2,6 +2,8 @@
  * a call becomes a block, and `return` a break from it. */
 #include "translator/passes.h"
 
+#include "vm/library.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -160,7 +162,17 @@ static ir_value lower_id(ir_function *f, kernel_op op, uint32_t axis) {
     }
 }
 
+static void lower_function(lowering *l, const vm_function *function);
+
 static void lower_arithmetic(lowering *l, const vm_step *step) {
+    ir_context *context = l->f->context;
+    if (context->estimates && vm_library_estimates(step->op, step->to)) {
+        const vm_function *estimate = vm_library_function(step->op, step->to);
+        context->memory.failed |= !estimate;
+        if (estimate)
+            lower_function(l, estimate);
+        return;
+    }
     ir_value operands[3] = {0};
     pop_many(l, vm_arity(step->op), operands);
     if ((step->op == KERNEL_OP_DIV || step->op == KERNEL_OP_REM) && vm_is_integer(step->to))
@@ -208,8 +220,6 @@ static ir_value emit_effect(lowering *l, ir_op op, ir_type type, vm_site site, u
 }
 
 /* ---- Control ---- */
-
-static void lower_function(lowering *l, const vm_function *function);
 
 static void lower_call(lowering *l, const vm_function *callee) {
     if (callee->role != VM_HOST) {

@@ -9,4 +9,8 @@
  * NULL, with the error set, if memory runs out. */
 const vm_function *vm_library_function(kernel_op op, kernel_type type);
 
+/* Whether it also has a function for a MATH opcode, within fast math's bound. Inlined, that is
+ * quicker than a call, around which native code must save every vector. */
+bool vm_library_estimates(kernel_op op, kernel_type type);
+
 #endif

@@ -82,7 +82,9 @@ static jit_code *compile(ir_context *context, const int64_t *size) {
 
 jit_program *jit_prepare(const jit_request *request) {
     vm_float_mode mode = vm_float_enter();
-    ir_context context = {.kernel = request->kernel, .assumptions = request->assumptions};
+    ir_context context = {.kernel = request->kernel,
+                          .assumptions = request->assumptions,
+                          .estimates = request->kernel->fast_math};
     unload_released();
     jit_code *code = llvm_open() ? NULL : compile(&context, request->size);
     arena_free(&context.memory);

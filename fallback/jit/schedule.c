@@ -11,14 +11,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ASSUMED_TRIPS = 32, DEEPEST_WEIGHED = 4, MOST_WIDENED = 800 /* instructions */ };
+enum {
+    ASSUMED_TRIPS = 32,
+    DEEPEST_WEIGHED = 4,
+    MOST_RECURRENCES = 8,
+    MOST_WIDENED = 800 /* instructions */
+};
 
 static const double issue_cost = 1.0 / 3; /* of a simple instruction */
 
 typedef struct pricing {
     const ir_function *f;
     const ir_axes *of;
-    float *ready; /* by value: when a trip of its loop has it, counting from the arguments */
+    float *ready; /* by value: when a trip of its loop has it, counting from one argument */
     jit_schedule schedule;
     unsigned axes; /* those along which a batch has more than one item */
     double size;   /* in widened instructions */
@@ -44,7 +49,7 @@ static double vectors_for(const pricing *p, kernel_type type) {
     size_t bytes = p->schedule.lanes * kernel_type_size(type);
     double vectors = (double)bytes / jit_vector_bytes(vm_cpu_isa());
     /* Masks are as narrow as the lanes allow, so wider values cost some unpacking too. */
-    return vectors <= 1 ? 1 : vectors * (1 + 0.15 * log2(vectors));
+    return vectors <= 1 ? 1 : vectors * (1 + 0.3 * log2(vectors));
 }
 
 static bool is_vector(const pricing *p, ir_value v) {
@@ -67,7 +72,7 @@ static double access_cost(const pricing *p, ir_value v, ir_value data) {
     if (lanes == 1 || motion.gait == IR_STILL)
         each = 0.5;
     else if (motion.gait == IR_IRREGULAR)
-        each = 1.5 * lanes;
+        each = 2.5 * lanes;
     else
         each = steps <= 1 ? 0.5 * vectors : fmin(steps * vectors, 0.8 * lanes);
     return each * parts_along(p, p->of[offset].varies | p->of[data].varies);
@@ -109,19 +114,25 @@ static double latency(const ir_function *f, ir_value v) {
     return !ir_is_cheap(f, v) ? 14 : vm_is_float(ir_type_of(f, v).element) ? 4 : 1;
 }
 
-/* The longest way from a loop's arguments to their next values. */
-static double chain_length(const pricing *p, ir_value loop) {
+/* The longest way from one of a loop's arguments to its own next value. */
+static double recurrence(const pricing *p, ir_value loop, uint32_t index) {
     const ir_function *f = p->f;
-    double longest = 0;
-    for (ir_value v = loop + 1; v < ir_end(f, loop); v++) {
-        double start = ir_at(f, v)->op == IR_ARGUMENT ? 0 : -INFINITY;
+    ir_value repeat = ir_end(f, loop) - 1;
+    for (ir_value v = loop + 1; v < repeat; v++) {
+        double start = v == loop + 1 + index ? 0 : -INFINITY;
         for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
             if (ir_operand(f, v, i) > loop)
                 start = fmax(start, p->ready[ir_operand(f, v, i)]);
         p->ready[v] = (float)(start + latency(f, v));
-        if (ir_at(f, v)->op == IR_REPEAT)
-            longest = fmax(longest, start);
     }
+    return ir_operand(f, repeat, index) > loop ? p->ready[ir_operand(f, repeat, index)] : 0;
+}
+
+static double longest_recurrence(const pricing *p, ir_value loop) {
+    const ir_instruction *last = ir_at(p->f, ir_end(p->f, loop) - 1);
+    double longest = 0;
+    for (uint32_t i = 0; last->op == IR_REPEAT && i < last->count && i < MOST_RECURRENCES; i++)
+        longest = fmax(longest, recurrence(p, loop, i));
     return longest;
 }
 
@@ -139,9 +150,9 @@ static price price_range(pricing *p, ir_value first, ir_value end, int depth);
 static double price_loop(pricing *p, ir_value loop, int depth) {
     price trip = price_range(p, loop + 1, ir_end(p->f, loop), depth + 1);
     double spare = vm_cpu_isa() == VM_AVX512 || vm_cpu_isa() == VM_NEON ? 26 : 12;
-    double cost = trip.throughput + 1 + 0.75 * fmax(0, carried_registers(p, loop) - spare);
+    double cost = trip.throughput + 1 + 1.5 * fmax(0, carried_registers(p, loop) - spare);
     if (trip.inner_loops == 0)
-        cost = hypot(cost, chain_length(p, loop));
+        cost = hypot(cost, longest_recurrence(p, loop));
     /* A batch goes on until its slowest item is done. */
     double items = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)

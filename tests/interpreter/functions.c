@@ -7,7 +7,7 @@
 
 // clang-format off
 static const function functions[UINT8_MAX + 1] = {
-    [KERNEL_OP_EXP]       = {expl,    NULL,       1,   1,   3},
+    [KERNEL_OP_EXP]       = {expl,    NULL,       1,   3.5, 3},
     [KERNEL_OP_EXP2]      = {exp2l,   NULL,       1,   3.5, 3},
     [KERNEL_OP_EXP10]     = {exp10l,  NULL,       1,   3.5, 3},
     [KERNEL_OP_EXPM1]     = {expm1l,  NULL,       1,   1,   3},

@@ -89,6 +89,37 @@ static const char *const definitions[][2] = {
     [KERNEL_OP_IS_NAN] = {TEST "$a $a ne end"},
     [KERNEL_OP_IS_INF] = {TEST "$a abs infT eq end"},
     [KERNEL_OP_IS_FINITE] = {TEST "$a abs infT lt end"},
+
+    /* The rest are MATH opcodes for f32 under fast math. */
+
+    /* a = n ln 2 + r, where adding 1.5 * 2^23 rounds n into the low bits, and ln 2 comes in two
+     * parts so that r is exact. A Taylor series gives exp(r), and two halves of 2^n scale it, so
+     * that overflow and denormals round as they should. */
+    [KERNEL_OP_EXP] = {
+        UNARY "var n: T, r: T, whole: i32, half: i32\n"
+        "$a -105T max 89T min  set $a\n"
+        "$a 0x1.715476p0T mul 0x1.8p23T add  dup bitcast i32 0x4b400000i32 sub  set $whole\n"
+        "0x1.8p23T sub  set $n\n"
+        "$a  $n 0x1.62e4p-1T mul sub  $n 0x1.7f7d1cp-20T mul sub  set $r\n"
+        "$whole 1i32 shr  set $half\n"
+        "$r 1.984127e-4T mul 1.3888889e-3T add  $r mul 8.333334e-3T add  $r mul 4.1666668e-2T add\n"
+        "$r mul 0.16666667T add  $r mul 0.5T add  $r mul 1T add  $r mul 1T add\n"
+        "$half 127i32 add 23i32 shl bitcast T mul\n"
+        "$whole $half sub 127i32 add 23i32 shl bitcast T mul end"},
+
+    /* a = 2^e (1 + f), with 1 + f within a factor of sqrt(2) of 1, and ln(1 + f) = 2 atanh(s) for
+     * s = f / (2 + f). The first term, 2s, is written f - sf, which keeps the error of s small. */
+    [KERNEL_OP_LOG] = {
+        UNARY "var tiny: bool, bits: i32, e: T, f: T, s: T, z: T\n"
+        "$a 0x1p-126T lt  set $tiny\n"
+        "$a 0x1p23T mul $a $tiny select  bitcast i32 0x3f3504f3i32 sub  set $bits\n"
+        "$bits 23i32 shr convert T  23T 0T $tiny select sub  set $e\n"
+        "$bits 0x7fffffi32 and 0x3f3504f3i32 add bitcast T 1T sub  set $f\n"
+        "$f $f 2T add div  dup set $s  dup mul  set $z\n"
+        "$z 0.22222222T mul 0.2857143T add  $z mul 0.4T add  $z mul 0.6666667T add  $z mul\n"
+        "$f sub $s mul $f add  $e 0x1.62e43p-1T mul add\n"
+        "$a  $a infT lt  select\n"
+        "-infT nanT $a 0T eq select  $a 0T gt  select end"},
 };
 // clang-format on
 
@@ -110,10 +141,16 @@ static kernel_module *assemble(kernel_op op, kernel_type type) {
     return module;
 }
 
+bool vm_library_estimates(kernel_op op, kernel_type type) {
+    return vm_opcodes[op].kind == VM_KIND_MATH && type == KERNEL_F32 &&
+           op < COUNT_OF(definitions) && definitions[op][0];
+}
+
 const vm_function *vm_library_function(kernel_op op, kernel_type type) {
     /* No lock, which a fork could leave held: threads that race each assemble, and one wins. */
     static _Atomic(kernel_module *) modules[COUNT_OF(definitions)][KERNEL_F64 + 1];
-    assert(vm_opcodes[op].kind == VM_KIND_LIBRARY && vm_is_scalar(type));
+    assert((vm_opcodes[op].kind == VM_KIND_LIBRARY && vm_is_scalar(type)) ||
+           vm_library_estimates(op, type));
     kernel_module *module = modules[op][type];
     if (module)
         return module->functions.at;
