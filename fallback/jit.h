@@ -7,6 +7,11 @@
 /* An axis of the range at least this long is worth lanes or copies. */
 enum { JIT_LONG_AXIS = 16 };
 
+/* One size for each class of axis that the choice of schedule tells apart. */
+static inline int64_t jit_typical_size(uint64_t size) {
+    return size <= 1 ? 1 : size < JIT_LONG_AXIS ? 4 : size < 256 ? 48 : 1024;
+}
+
 typedef struct jit_request {
     const vm_function *kernel;
     ir_assumptions assumptions;

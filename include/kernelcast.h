@@ -144,7 +144,9 @@ typedef struct kernel_parameter {
 KERNEL_API bool kernel_get_parameter(const kernel_instance *kernel, int index,
                                      kernel_parameter *parameter);
 
-/* A binding lasts until it is replaced. An array's memory must stay valid while launches use it. */
+/* A binding lasts until it is replaced; a refused one leaves its parameter unbound. An array's
+ * memory must stay valid while launches use it. During its launch, a kernel refuses bindings and
+ * launches. */
 KERNEL_API kernel_status kernel_bind_array(kernel_instance *kernel, const char *name,
                                            kernel_view view);
 
@@ -176,7 +178,8 @@ KERNEL_API void kernel_fail(const char *message);
 /* ---- Launching ---- */
 
 /* Work-items offset[a] to offset[a] + size[a] - 1 along each of the first `axes` axes. `group`
- * matters only to kernels that use group ids; zeros leave the choice to the library. */
+ * matters only to kernels that use group ids; zeros leave the choice to the library. Ids must stay
+ * within 2^62 of zero. */
 typedef struct kernel_range {
     int axes;
     int64_t size[KERNEL_MAX_AXES];

@@ -1,4 +1,4 @@
-/* A variant assumes two kinds of fact. Its layout (short strides, overlap, which axes are long)
+/* A variant assumes two kinds of fact. Its layout (short strides, overlap, how long the axes are)
  * must be the launch's exactly, since a variant that is merely right could be slow. Small integers
  * and extents are assumed only while they have never been seen to change. Past a cap, one general
  * variant takes every launch that is new. */
@@ -50,18 +50,13 @@ static bool is_short_stride(const vm_variable *array, uint64_t stride) {
     return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
 }
 
-/* One size for each class of axis that the schedule tells apart. */
-static int64_t typical_size(uint64_t size) {
-    return size <= 1 ? 1 : size < JIT_LONG_AXIS ? 2 : JIT_LONG_AXIS;
-}
-
 bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
     const vm_function *kernel = v->request.kernel;
     const ir_assumptions *assumed = &v->request.assumptions;
     if (v->general)
         return true;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        if (v->request.size[a] != typical_size(words[VM_WORD_SIZE + a]))
+        if (v->request.size[a] != jit_typical_size(words[VM_WORD_SIZE + a]))
             return false;
     for (uint32_t w = VM_WORD_GROUP; w < kernel->word_count; w++)
         if (assumed->known[w] && assumed->words[w] != words[w])
@@ -114,7 +109,7 @@ static variant *new_variant(kernel_cache *cache, variant *older, bool general,
     v->general = general;
     v->request = (jit_request){cache->kernel, {known, copy, disjoint && !general}, {0}};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        v->request.size[a] = typical_size(words[VM_WORD_SIZE + a]);
+        v->request.size[a] = jit_typical_size(words[VM_WORD_SIZE + a]);
     if (!general)
         choose_known_words(v, words, known);
     return v;

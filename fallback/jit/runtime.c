@@ -126,13 +126,16 @@ void jit_move_scattered(char *lanes, uint64_t mask, uint64_t size, uint64_t stor
 
 void jit_move_run(char *lanes, uint64_t mask, uint64_t size, uint64_t storing, char *start,
                   int64_t stride) {
-    while (mask) {
-        /* Lanes that are neighbours both in the mask and in memory move together. */
-        int lane = __builtin_ctzll(mask), count = 1;
-        if (stride == (int64_t)size)
-            count = __builtin_popcountll(mask & ~(mask + (mask & -mask)));
-        char *held = lanes + lane * size, *address = start + lane * stride;
-        memcpy(storing ? address : held, storing ? held : address, count * size);
-        mask &= ~(UINT64_MAX >> (64 - count) << lane);
+    bool unbroken = mask && !(mask & (mask + (mask & -mask))); /* as at a border or a tail */
+    if (unbroken && stride == (int64_t)size) {
+        char *held = lanes + __builtin_ctzll(mask) * size,
+             *address = start + __builtin_ctzll(mask) * stride;
+        memcpy(storing ? address : held, storing ? held : address,
+               __builtin_popcountll(mask) * size);
+        return;
+    }
+    for (; mask; mask &= mask - 1) {
+        int lane = __builtin_ctzll(mask);
+        move_lane(lanes + lane * size, start + lane * stride, size, storing);
     }
 }

@@ -74,7 +74,7 @@ static double access_cost(const pricing *p, ir_value v, ir_value data) {
     else if (motion.gait == IR_IRREGULAR)
         each = 2.5 * lanes;
     else
-        each = steps <= 1 ? 0.5 * vectors : fmin(steps * vectors, 0.8 * lanes);
+        each = steps <= 1 ? 0.8 * vectors : fmin(steps * vectors, 0.8 * lanes);
     return each * parts_along(p, p->of[offset].varies | p->of[data].varies);
 }
 
@@ -85,11 +85,12 @@ static double operation_cost(const pricing *p, ir_value v) {
     if (is_vector(p, v))
         count = fmax(count, parts_along(p, p->of[v].varies) * vectors_for(p, operand));
     if (at->op < IR_NONE && vm_opcodes[at->op].kind == VM_KIND_MATH)
-        return 20 * count + 10 * parts_along(p, p->of[v].varies);
-    if (at->op == IR_CHECK)
-        return 2 * issue_cost * count;
-    if (ir_is_cheap(p->f, v))
-        return issue_cost * count;
+        return parts_along(p, p->of[v].varies) *
+               (30 + fmax(15, 0.5 * p->schedule.lanes * (double)kernel_type_size(operand)));
+    if (at->op == IR_CHECK) /* as a guard, it leaves a loop that does not change its index */
+        return ir_operand(p->f, v, 0) < ir_parent(p->f, v) ? 0 : 2 * issue_cost * count;
+    if (ir_is_cheap(p->f, v)) /* beside vector work, the scalar units are otherwise idle */
+        return issue_cost * count * (p->schedule.lanes > 1 && !is_vector(p, v) ? 0.4 : 1);
     bool by_lane = is_vector(p, v) && vm_is_integer(operand);
     return 4 * (by_lane ? parts_along(p, p->of[v].varies) * p->schedule.lanes : count);
 }
@@ -174,7 +175,7 @@ static price price_range(pricing *p, ir_value first, ir_value end, int depth) {
 }
 
 static double price_schedule(pricing *p, const int64_t *size) {
-    double items = 1;
+    double items = 1, borders = 0;
     p->axes = 0;
     p->size = 0;
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
@@ -182,7 +183,8 @@ static double price_schedule(pricing *p, const int64_t *size) {
         if (size[a] < JIT_LONG_AXIS && (p->schedule.copies[a] > 1 || (size[a] == 1 && span > 1)))
             return INFINITY;
         p->axes |= (span > 1) << a;
-        items *= size[a] < JIT_LONG_AXIS ? fmin(span, 4) : span;
+        items *= fmin(span, (double)size[a]);
+        borders += size[a] < JIT_LONG_AXIS ? 0 : 2.0 * (span - 1) / (double)size[a];
     }
     price batch = price_range(p, 1, p->f->code.count, 0);
     int parts = jit_part_count(&p->schedule);
@@ -192,9 +194,7 @@ static double price_schedule(pricing *p, const int64_t *size) {
      * pays for a call, and with nothing else to go by, earlier axes are the likelier to be long. */
     double call = size[p->schedule.axis] < JIT_LONG_AXIS ? 30 : 0;
     double cost = (batch.throughput + batch.inner_loops + 1 + call) / items;
-    return cost *
-           (1 + 0.015 * parts + 0.003 * jit_span(&p->schedule, p->schedule.axis) +
-            0.2 * p->size / MOST_WIDENED) *
+    return cost * (1 + 0.015 * parts + borders + 0.2 * p->size / MOST_WIDENED) *
            (1 + 0.001 * p->schedule.axis);
 }
 
@@ -212,6 +212,20 @@ static void try_copies(pricing *p, const int64_t *size, jit_schedule *best, doub
                 if (cost < *lowest)
                     *lowest = cost, *best = p->schedule;
             }
+}
+
+/* Enough to fill a register with the narrowest data, or a few where that spreads a call's cost. */
+static int most_lanes(const pricing *p) {
+    int size = 4;
+    for (ir_value v = 1; v < p->f->code.count; v++) {
+        const ir_instruction *at = ir_at(p->f, v);
+        int own = at->op < IR_NONE && vm_opcodes[at->op].kind == VM_KIND_MATH
+                      ? 2
+                      : (int)kernel_type_size(at->type.element);
+        if (p->of[v].varies && at->type.element > KERNEL_BOOL && own < size)
+            size = own;
+    }
+    return jit_vector_bytes(vm_cpu_isa()) / size;
 }
 
 static kernel_status parse_schedule(const char *text, jit_schedule *schedule) {
@@ -251,10 +265,10 @@ kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
         return ir_status(f->context);
     double lowest = INFINITY;
     int bytes = jit_vector_bytes(vm_cpu_isa());
-    const int widths[] = {bytes / 4, bytes / 8, bytes / 2, bytes, 1};
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-        for (size_t w = 0; w < COUNT_OF(widths); w++) {
-            p.schedule = (jit_schedule){.axis = axis, .lanes = widths[w]};
+        for (int lanes = most_lanes(&p); lanes > 0;
+             lanes = lanes > bytes / 8 ? lanes / 2 : lanes > 1) {
+            p.schedule = (jit_schedule){.axis = axis, .lanes = lanes};
             try_copies(&p, size, schedule, &lowest);
         }
     return KERNEL_OK;

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* A run of elements along a footprint's first dimension. */
 typedef struct row {
@@ -78,14 +79,27 @@ static bool is_distinct(const staged_array *array) {
     return buffer && buffer->size && (!buffer->packed || array == buffer->first);
 }
 
+/* A large image is touched once, so with small pages most of its cost would be their faults. */
+static char *new_image(size_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    void *image;
+    if (size < HUGE_PAGE)
+        return malloc(size);
+    if (posix_memalign(&image, HUGE_PAGE, size))
+        return NULL;
+    madvise(image, size, MADV_HUGEPAGE); /* only advice */
+    return image;
+}
+
 static bool make_images(staged_buffer *buffer) {
     bool is_dense = buffer->packed && buffer->size == buffer->span.end - buffer->span.begin;
     if (is_dense && !buffer->written) {
         buffer->before = buffer->first->footprint.first;
         return true;
     }
-    buffer->before = buffer->copy = buffer->packed ? malloc(buffer->size) : calloc(buffer->size, 1);
-    buffer->after = buffer->written ? malloc(buffer->size) : NULL;
+    buffer->before = buffer->copy =
+        buffer->packed ? new_image(buffer->size) : calloc(buffer->size, 1);
+    buffer->after = buffer->written ? new_image(buffer->size) : NULL;
     return buffer->copy && (buffer->after || !buffer->written);
 }
 

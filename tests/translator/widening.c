@@ -50,6 +50,19 @@ static void no_batch_is_given_up_after_an_update_in_place(void) {
     EXPECT(last_of(&f, IR_CHECK_RUN) > first_store);
 }
 
+/* After the update, a row's own check is masked, and so proves nothing of an inactive row. */
+static void a_run_is_masked_unless_its_row_is_active(void) {
+    ir_function f =
+        widened("kernel k(a: f32[,], b: f32[,], n: i64)" IDS "$a $y $x $a $y $x load neg store "
+                "$y $n lt if $a $y $x $b $y $x load store end end",
+                (jit_schedule){0, 8, {1, 2, 1}}, JIT_HOPEFUL);
+    ir_value masked = last_of(&f, IR_LOAD_RUN);
+    while (masked &&
+           (ir_at(&f, masked)->op != IR_LOAD_RUN || ir_is_const(&f, ir_operand(&f, masked, 2))))
+        masked--;
+    EXPECT(masked && ir_at(&f, ir_parent(&f, masked))->flags & IR_RARE);
+}
+
 static void guarded_loads_leave_loops(void) {
     ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS "loop $k $n ge break_if"
                             "  $s $a $x load mul set $s  $k 1 add set $k end $out $x $s store end",
@@ -89,5 +102,6 @@ static void illegal_schedules_are_refused(void) {
 
 TEST_MAIN(TEST(values_are_computed_along_their_own_axes),
           TEST(a_clamped_index_is_a_run_with_a_fallback),
-          TEST(no_batch_is_given_up_after_an_update_in_place), TEST(guarded_loads_leave_loops),
+          TEST(no_batch_is_given_up_after_an_update_in_place),
+          TEST(a_run_is_masked_unless_its_row_is_active), TEST(guarded_loads_leave_loops),
           TEST(lanes_follow_the_strides), TEST(illegal_schedules_are_refused))
