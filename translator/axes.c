@@ -16,7 +16,7 @@ typedef struct analysis {
 static const ir_motion irregular = {.gait = IR_IRREGULAR};
 
 static ir_motion moving(ir_motion base, kernel_type type, uint64_t stride) {
-    int64_t wrapped = vm_extend(KERNEL_I8 + (vm_unsigned(type) - KERNEL_U8), vm_wrap(type, stride));
+    int64_t wrapped = vm_extend(vm_signed(type), vm_wrap(type, stride));
     base.stride = (int32_t)wrapped;
     return wrapped < -LARGEST_STRIDE || wrapped > LARGEST_STRIDE ? irregular : base;
 }
@@ -35,7 +35,8 @@ static bool may_be_large(const ir_function *f, ir_value divisor) {
     return at->op != IR_CONST || vm_extend(at->type.element, at->immediate) >= SMALLEST_DIVISOR;
 }
 
-/* For an integer or bool whose operands are all linear, with some stride that is not 0. */
+/* For an integer or bool whose operands are all linear, with some stride that is not 0. Each case
+ * that is only mostly linear has its test in fallback/jit/linear.c. */
 static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const int32_t *strides) {
     const ir_instruction *at = ir_at(f, v);
     kernel_type type = at->type.element, operand = ir_type_of(f, ir_operand(f, v, 0)).element;
@@ -135,7 +136,7 @@ static void add_axes(analysis *a, uint8_t *set, unsigned axes) {
 /* Items take a break apart if its condition varies, or if some wait in a region on its way. */
 static void follow_break(analysis *a, ir_value v) {
     const ir_function *f = a->f;
-    unsigned apart = ir_first_passed(f, v) ? a->of[ir_operand(f, v, 0)].varies : 0;
+    unsigned apart = a->of[ir_condition(f, v)].varies;
     for (ir_value r = ir_parent(f, v); r != ir_target(f, v); r = ir_parent(f, r)) {
         apart |= a->of[r].varies;
         add_axes(a, &a->of[r].escapes, apart);

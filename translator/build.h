@@ -12,7 +12,7 @@
 bool ir_begin(ir_function *f, ir_context *context);
 
 static inline bool ir_failed(const ir_context *context) {
-    return context->memory.failed || context->too_large;
+    return context->memory.failed || context->too_large || context->broken;
 }
 
 /* Whether an instruction emitted now would be kept. */

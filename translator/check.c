@@ -35,11 +35,8 @@ static const char *check_jump(const ir_function *f, ir_value v) {
     ir_value region = ir_target(f, v);
     if (region >= v || ir_end(f, region) <= v)
         return "a jump goes to a region around it";
-    ir_op op = ir_at(f, v)->op == IR_REPEAT ? IR_ARGUMENT : IR_RESULT;
-    ir_value first = ir_receiver(f, v, ir_first_passed(f, v)), past = first;
-    while (past < f->code.count && ir_at(f, past)->op == op)
-        past++;
-    return past - first == ir_at(f, v)->count - ir_first_passed(f, v)
+    return ir_receiver_count(f, ir_at(f, v)->op == IR_REPEAT ? region : ir_end(f, region)) ==
+                   ir_at(f, v)->count - ir_first_passed(f, v)
                ? NULL
                : "a jump passes as many values as are received";
 }

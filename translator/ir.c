@@ -28,6 +28,14 @@ ir_value ir_receiver(const ir_function *f, ir_value v, uint32_t index) {
     }
 }
 
+uint32_t ir_receiver_count(const ir_function *f, ir_value marker) {
+    ir_op receiver = ir_at(f, marker)->op == IR_LOOP ? IR_ARGUMENT : IR_RESULT;
+    ir_value last = marker;
+    while (last + 1 < f->code.count && ir_at(f, last + 1)->op == receiver)
+        last++;
+    return last - marker;
+}
+
 const vm_variable *ir_array(const ir_function *f, ir_value array) {
     uint64_t number = ir_is_const(f, array) ? ir_at(f, array)->immediate : 0;
     return number ? &f->context->kernel->variables.at[number - 1] : NULL;

@@ -126,6 +126,7 @@ typedef struct ir_context {
     bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
     VECTOR(vm_site) sites;
     bool too_large;
+    const char *broken; /* the rule that a pass has broken, which is a fault of ours */
 } ir_context;
 
 typedef struct ir_function {
@@ -160,6 +161,10 @@ static inline bool ir_is_const(const ir_function *f, ir_value v) {
     return ir_at(f, v)->op == IR_CONST;
 }
 
+static inline bool ir_is_math(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->op < IR_NONE && vm_opcodes[ir_at(f, v)->op].kind == VM_KIND_MATH;
+}
+
 /* The region that an instruction is directly inside; 0 at the top. */
 static inline ir_value ir_parent(const ir_function *f, ir_value v) {
     ir_value arm = ir_at(f, v)->arm;
@@ -175,6 +180,11 @@ static inline ir_value ir_target(const ir_function *f, ir_value jump) {
     return (ir_value)ir_at(f, jump)->immediate;
 }
 
+/* A jump's condition, or 0 if it is certain. */
+static inline ir_value ir_condition(const ir_function *f, ir_value jump) {
+    return ir_at(f, jump)->op == IR_BREAK_IF ? ir_operand(f, jump, 0) : 0;
+}
+
 /* The index of the first operand that a LOOP or a jump passes on. */
 static inline uint32_t ir_first_passed(const ir_function *f, ir_value v) {
     return ir_at(f, v)->op == IR_BREAK_IF;
@@ -182,6 +192,9 @@ static inline uint32_t ir_first_passed(const ir_function *f, ir_value v) {
 
 /* The ARGUMENT or RESULT that receives the operand at `index` of a LOOP or a jump; otherwise 0. */
 ir_value ir_receiver(const ir_function *f, ir_value v, uint32_t index);
+
+/* How many ARGUMENTs follow a LOOP, or RESULTs an END. */
+uint32_t ir_receiver_count(const ir_function *f, ir_value marker);
 
 ir_class ir_class_of(unsigned op);
 const char *ir_op_name(unsigned op);

@@ -10,10 +10,15 @@
 /* Inlining can multiply code without end, and it recurses. */
 enum { MOST_STEPS = 1 << 22, DEEPEST_CALL = 256 };
 
+typedef struct open_region {
+    ir_value region;
+    uint32_t height; /* of the stack, at its start */
+} open_region;
+
 typedef struct lowering {
     ir_function *f;
     VECTOR(ir_value) stack;
-    VECTOR(ir_value) regions;
+    VECTOR(open_region) regions;
     uint32_t steps, depth;
     uint32_t line; /* of the latest step that has one */
 } lowering;
@@ -79,7 +84,7 @@ static void push_reference(lowering *l, const reference *r) {
 
 static ir_value check(lowering *l, const reference *r, vm_fault fault, uint32_t dimension,
                       ir_value index, ir_value extent) {
-    uint32_t site = add_site(l, (vm_site){.fault = fault, .dimension = dimension});
+    uint32_t site = add_site(l, (vm_site){.fault = fault, .dimension = dimension, .rank = r->rank});
     return IR_EMIT(l->f, IR_CHECK, ir_scalar(KERNEL_I64), site, index, extent, r->array);
 }
 
@@ -234,12 +239,19 @@ static void lower_call(lowering *l, const vm_function *callee) {
 }
 
 static void enter(lowering *l, ir_value region) {
-    (void)VECTOR_PUSH(&l->f->context->memory, &l->regions, region);
+    (void)VECTOR_PUSH(&l->f->context->memory, &l->regions, (open_region){region, l->stack.count});
 }
 
 static ir_value region_at(const lowering *l, uint32_t depth) {
     assert(depth < l->regions.count && l->regions.at);
-    return l->regions.at[l->regions.count - 1 - depth];
+    return l->regions.at[l->regions.count - 1 - depth].region;
+}
+
+/* An arm that ends in a jump from deep inside leaves behind whatever was on the stack there. */
+static ir_value end_arm(lowering *l) {
+    ir_value region = region_at(l, 0);
+    l->stack.count = VECTOR_LAST(&l->regions).height;
+    return region;
 }
 
 static void lower_control(lowering *l, const frame *current, const vm_step *step) {
@@ -248,8 +260,8 @@ static void lower_control(lowering *l, const frame *current, const vm_step *step
     case KERNEL_OP_BLOCK: enter(l, ir_open_block(f)); break;
     case KERNEL_OP_LOOP: enter(l, ir_open_loop(f, 0, NULL)); break;
     case KERNEL_OP_IF: enter(l, ir_open_if(f, pop(l), 0)); break;
-    case KERNEL_OP_ELSE: ir_else(f, region_at(l, 0)); break;
-    case KERNEL_OP_END: ir_close(f, region_at(l, 0)), l->regions.count--; break;
+    case KERNEL_OP_ELSE: ir_else(f, end_arm(l)); break;
+    case KERNEL_OP_END: ir_close(f, end_arm(l)), l->regions.count--; break;
     case KERNEL_OP_BREAK: ir_break(f, region_at(l, step->index)); break;
     case KERNEL_OP_BREAK_IF: ir_break_if(f, region_at(l, step->index), pop(l)); break;
     case KERNEL_OP_CALL: lower_call(l, step->callee); break;
@@ -306,8 +318,9 @@ static void lower_function(lowering *l, const vm_function *function) {
         slots = declare(l->f, slots, function->results.at[i]);
     set_slots(l, current.variables, function->parameter_slots);
 
-    uint32_t height = l->stack.count, calling_line = l->line;
+    uint32_t calling_line = l->line;
     current.body = ir_open_block(l->f);
+    enter(l, current.body);
     l->depth++;
     for (uint32_t i = 0; i < function->steps.count && !ir_failed(context); i++) {
         const vm_step *step = &function->steps.at[i];
@@ -315,9 +328,10 @@ static void lower_function(lowering *l, const vm_function *function) {
         lower_step(l, &current, step);
     }
     l->depth--;
-    ir_close(l->f, current.body);
-    if (l->stack.count > height)
-        l->stack.count = height; /* what lay beneath regions that were left by returning */
+    if (ir_failed(context))
+        return;
+    ir_close(l->f, end_arm(l));
+    l->regions.count--;
     get_slots(l, current.results, function->result_slots);
 }
 

@@ -23,7 +23,7 @@ ir_pass ir_unroll;
 
 ir_pass ir_remove_dead;
 
-/* Runs a pass in place. With assertions on, it also checks the result. */
+/* Runs a pass in place. It checks the result, so that a faulty pass costs a unit and no more. */
 void ir_run(ir_function *f, ir_pass *pass);
 
 /* Runs the clean-up passes until they have little more to give. */

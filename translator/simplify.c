@@ -58,10 +58,7 @@ static void forward_results(ir_rewrite *r, ir_value jump) {
 
 /* The last instruction that belongs to a region: its END or its last RESULT. */
 static ir_value last_of(const ir_function *f, ir_value region) {
-    ir_value last = ir_end(f, region);
-    while (last + 1 < f->code.count && ir_at(f, last + 1)->op == IR_RESULT)
-        last++;
-    return last;
+    return ir_end(f, region) + ir_receiver_count(f, ir_end(f, region));
 }
 
 static bool dissolves(const simplifier *s, ir_value region) {

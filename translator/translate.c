@@ -3,8 +3,6 @@
 
 #include "support/error.h"
 
-#include <assert.h>
-
 enum { MOST_ROUNDS = 4 };
 
 void ir_run(ir_function *f, ir_pass *pass) {
@@ -13,7 +11,8 @@ void ir_run(ir_function *f, ir_pass *pass) {
         return;
     pass(f, &result);
     *f = result;
-    assert(ir_failed(f->context) || !ir_check(f, &(ir_value){0}));
+    if (!ir_failed(f->context))
+        f->context->broken = ir_check(f, &(ir_value){0});
 }
 
 void ir_optimise(ir_function *f) {
@@ -28,6 +27,10 @@ void ir_optimise(ir_function *f) {
 }
 
 kernel_status ir_status(const ir_context *context) {
+    if (context->broken)
+        return error_set(KERNEL_ERROR_UNIT,
+                         "a fault in Kernelcast's translator broke the rule that %s",
+                         context->broken);
     if (context->too_large)
         return error_set(KERNEL_ERROR_UNIT,
                          "the kernel is too large, or its calls nest too deeply, "

@@ -64,6 +64,7 @@ static void unroll(ir_rewrite *r, ir_value loop) {
     ir_value repeat = ir_end(r->from, loop) - 1;
     uint32_t arguments = ir_at(r->from, loop)->count;
     r->map[loop] = ir_open_block(r->to);
+    /* The trial and folding share their arithmetic; the size limit backs them up. */
     for (ir_value passer = loop; ir_is_open(r->to); passer = repeat) {
         for (uint32_t i = 0; i < arguments; i++)
             r->scratch[i] = ir_mapped(r, passer, i);

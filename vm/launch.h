@@ -45,7 +45,7 @@ typedef enum vm_fault {
 typedef struct vm_site {
     vm_fault fault;
     uint32_t line;
-    uint32_t dimension; /* for an index or a slice */
+    uint32_t dimension, rank; /* of the reference, for an index or a slice */
     union {
         const char *message;     /* assert */
         const vm_format *format; /* print */

@@ -25,6 +25,10 @@ size_t kernel_type_size(kernel_type type) {
     return (size_t)type < COUNT_OF(types) ? types[type].size : 0;
 }
 
+kernel_type vm_signed(kernel_type type) {
+    return KERNEL_I8 + __builtin_ctz(types[type].size);
+}
+
 kernel_type vm_unsigned(kernel_type type) {
     return KERNEL_U8 + __builtin_ctz(types[type].size);
 }

@@ -49,7 +49,8 @@ static inline bool vm_is_scalar(kernel_type type) {
     return type >= KERNEL_BOOL && type <= KERNEL_F64;
 }
 
-/* The unsigned integer type of the same size. */
+/* The integer types of the same size. */
+kernel_type vm_signed(kernel_type type);
 kernel_type vm_unsigned(kernel_type type);
 
 /* The scalar type that memory holds for an element: u8 for bool, u16 for f16 and bf16. */

@@ -219,13 +219,19 @@ void write_interlude(writer *w) {
     int floor = w->here.floor;
     bool holding = w->here.holding;
     unsigned varies = w->here.varies;
-    w->here.floor = w->here.depth;
-    w->here.holding = true;
+    /* Inside a region of its own, a jump may abandon the values that wait beneath. */
+    if (writer_percent(w, 65)) {
+        w->here.floor = w->here.depth;
+        w->here.holding = true;
+    }
     w->indent++;
     writer_open_part(w);
     write_newline(w);
-    if (!(writer_percent(w, 60) ? write_if(w) : write_loop(w)))
+    if (!(writer_percent(w, 60) ? write_if(w) : write_loop(w))) {
+        w->here.floor = w->here.depth;
+        w->here.holding = true;
         write_statements(w, 1);
+    }
     write_newline(w);
     writer_close_part(w, 0);
     w->indent--;

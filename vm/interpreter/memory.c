@@ -47,7 +47,7 @@ VM_INLINE void advance(vm_batch *batch, vm_value *array, vm_type type, uint32_t 
 
 VM_INLINE void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
                            vm_value index) {
-    vm_site site = {.fault = VM_FAULT_INDEX, .dimension = dimension};
+    vm_site site = {.fault = VM_FAULT_INDEX, .dimension = dimension, .rank = type.rank};
     check_below(batch, site, array, index, extents(array)[dimension]);
     advance(batch, array, type, dimension, index);
 }
@@ -202,7 +202,7 @@ static void check_at_most(vm_batch *batch, vm_site site, const vm_value *array, 
 static void run_slice(vm_batch *batch, vm_type type, uint32_t dimension) {
     vm_value stop = vm_pop(batch), start = vm_pop(batch), *array = top_array(batch, type);
     vm_value *extent = &extents(array)[dimension];
-    vm_site site = {.fault = VM_FAULT_SLICE, .dimension = dimension};
+    vm_site site = {.fault = VM_FAULT_SLICE, .dimension = dimension, .rank = type.rank};
     check_at_most(batch, site, array, stop, *extent);
     check_at_most(batch, site, array, start, stop);
     vm_release(batch, extent->lanes);
