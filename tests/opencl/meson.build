@@ -23,10 +23,11 @@ under_oclgrind = {
     'ifs_nest_deeper_than_brackets_may', 'more_words_than_a_device_takes_as_arguments',
     'an_array_is_chosen_at_run_time', 'a_trap_stops_later_passes',
     'lines_that_overflow_are_printed_once'],
-  'cases': [programs['cases'], 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
+  'cases': [programs['cases'], 'bad_index.kca', 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
     'fill.kca', 'floats.kca', 'groups.kca', 'guards.kca', 'ids.kca', 'integers.kca', 'passes.kca',
-    'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'variables.kca'],
-  'random': [meson.project_build_root() / 'tests/random/random-kernels', '--units', 'opencl',
+    'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'trap_ends_others.kca',
+    'variables.kca'],
+  'random': [random_kernels, '--units', 'opencl',
     '--count', '8', '--size', '14', '--launches', '1'],
 }
 foreach name, invocation : under_oclgrind

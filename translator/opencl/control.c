@@ -5,6 +5,8 @@
  * leads forwards, so the flow stays reducible, as OpenCL requires. */
 #include "translator/opencl/writer.h"
 
+#include "translator/build.h"
+
 /* Compilers built on clang refuse brackets more than 256 deep. An IF can do without its braces,
  * which leaves the rest of that depth to loops. */
 enum { DEEPEST_IF = 64, DEEPEST_LOOP = 192 };
@@ -84,6 +86,25 @@ static ir_value after(const opencl_writer *w, ir_value region) {
     return is_last ? w->notes[ir_at(w->f, region)->arm].falls_to : region;
 }
 
+/* Whether the loop ends because an argument that counts up by 1 reaches a fixed limit. */
+static bool is_counted(const ir_function *f, ir_value loop) {
+    ir_value repeat = ir_end(f, loop) - 1;
+    for (ir_value v = loop + 1; v < repeat && ir_at(f, repeat)->op == IR_REPEAT; v++) {
+        ir_value test = ir_parent(f, v) == loop ? ir_condition(f, v) : 0;
+        if (ir_at(f, test)->op != KERNEL_OP_LE || ir_operand(f, test, 0) > loop)
+            continue;
+        ir_value counter = ir_operand(f, test, 1);
+        if (ir_at(f, counter)->op != IR_ARGUMENT || ir_parent(f, counter) != loop ||
+            !vm_is_integer(ir_type_of(f, counter).element))
+            continue;
+        ir_value next = ir_operand(f, repeat, (uint32_t)ir_at(f, counter)->immediate);
+        if (ir_at(f, next)->op == KERNEL_OP_ADD && ir_operand(f, next, 0) == counter &&
+            ir_equals(f, ir_operand(f, next, 1), 1))
+            return true;
+    }
+    return false;
+}
+
 static void open_region(opencl_writer *w, ir_value region) {
     for (ir_value v = ir_end(w->f, region) + 1; op_at(w, v) == IR_RESULT; v++)
         opencl_line(w, "%s %s;", type_of(w, v), opencl_value(w, v).text);
@@ -98,6 +119,8 @@ static void open_region(opencl_writer *w, ir_value region) {
         opencl_line(w, "for (;;) {");
         w->depth++;
         note->loop = region;
+        if (w->traps && !is_counted(w->f, region))
+            opencl_line(w, "RETURN_IF_TRAPPED;");
     } else if (w->depth < DEEPEST_IF) {
         opencl_line(w, "if (%s) {", opencl_operand(w, region, 0).text);
         w->depth++;
@@ -130,6 +153,8 @@ static void close_region(opencl_writer *w, ir_value region) {
 }
 
 kernel_status opencl_write_body(opencl_writer *w) {
+    for (ir_value v = 1; v < w->f->code.count; v++)
+        w->traps |= ir_class_of(op_at(w, v)) == IR_CLASS_CHECK;
     for (ir_value v = 1; v < w->f->code.count; v++) {
         switch (op_at(w, v)) {
         case IR_BLOCK:

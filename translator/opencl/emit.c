@@ -19,7 +19,8 @@ static const char check_definition[] =
     "\n"
     "#define CHECK(s, holds, i, n, a) \\\n"
     "    if (!(holds)) { site = s; index = i; extent = n; array = a; goto trap; }\n"
-    "#define CHECK_INDEX(s, i, n, a) CHECK(s, i < n, i, n, a)\n";
+    "#define CHECK_INDEX(s, i, n, a) CHECK(s, i < n, i, n, a)\n"
+    "#define RETURN_IF_TRAPPED if (++trips % 4096 == 0 && atomic_or(&report->trapped, 0)) return\n";
 
 static const char line_definition[] = "\n"
                                       "#define START_LINE(s, values) \\\n"
@@ -151,7 +152,7 @@ static void write_prologue(opencl_writer *w) {
             opencl_line(w, "ulong %s = words[%u];", opencl_word(w, word).text, word);
     write_arrays(w);
     if (w->traps)
-        opencl_line(w, "uint site;\n    ulong index, extent, array;");
+        opencl_line(w, "uint site, trips = 0;\n    ulong index, extent, array;");
     if (w->interface->has_lines)
         opencl_line(w, "uint line;");
 }

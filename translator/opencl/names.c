@@ -17,7 +17,9 @@ const char *opencl_type(kernel_type type) {
 }
 
 const char *opencl_signed_type(kernel_type type) {
-    return opencl_type(type) + vm_is_signed(type); /* the same name without its u */
+    static const char *const names[] = {
+        [KERNEL_I8] = "char", [KERNEL_I16] = "short", [KERNEL_I32] = "int", [KERNEL_I64] = "long"};
+    return vm_is_signed(type) ? names[type] : opencl_type(type);
 }
 
 opencl_term opencl_format(const char *format, ...) {

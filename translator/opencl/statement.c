@@ -57,7 +57,6 @@ static void write_store(opencl_writer *w, ir_value v) {
 static void write_check(opencl_writer *w, ir_value v) {
     uint64_t site = ir_at(w->f, v)->immediate;
     uint32_t line = w->f->context->sites.at[site].line;
-    w->traps = true;
     if (ir_at(w->f, v)->op == IR_ASSERT) {
         opencl_line(w, "CHECK(%" PRIu64 ", %s, 0, 0, 0); // line %u", site,
                     opencl_operand(w, v, 0).text, line);
