@@ -6,6 +6,7 @@
 #include "support/thread.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,8 +17,10 @@ int thread_atexit(void (*destructor)(void *), void *object,
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t freed;
-    bool held, exiting;
-    int waiting;
+    bool held;
+    atomic_bool exiting;
+    int waiting; /* threads in line, and those that may be exiting */
+    pthread_key_t ended;
     void (*task)(void *context);
     void *context;
 } compiler = {.lock = PTHREAD_MUTEX_INITIALIZER, .freed = PTHREAD_COND_INITIALIZER};
@@ -43,17 +46,32 @@ static void unlock_in_child(void) {
 }
 
 static void close_for_exit(void) {
-    lock_when_idle();
     compiler.exiting = true;
+    lock_when_idle();
     unlock();
 }
 
-/* Runs when a thread calls exit(), and also when any but the main thread simply ends. */
+/* Runs when a thread calls exit(), and also when it simply ends. Until it is known which, no new
+ * compile starts in the background: only in the second case do the destructors of keys follow. */
 static void wait_at_thread_end(void *unused) {
     (void)unused;
     lock_when_idle();
-    compiler.exiting |= gettid() == getpid();
+    compiler.waiting++;
+    if (gettid() == getpid()) /* the main thread gets here through exit() alone */
+        compiler.exiting = true;
     unlock();
+    pthread_setspecific(compiler.ended, &compiler);
+}
+
+static void note_thread_ended(void *unused) {
+    (void)unused;
+    pthread_mutex_lock(&compiler.lock);
+    compiler.waiting--;
+    unlock();
+}
+
+bool compiler_is_closing(void) {
+    return compiler.exiting;
 }
 
 void compiler_guard_thread(void) {
@@ -67,6 +85,7 @@ void compiler_guard_process(void) {
 }
 
 __attribute__((constructor)) static void watch_for_fork_and_exit(void) {
+    pthread_key_create(&compiler.ended, note_thread_ended);
     pthread_atfork(lock_when_idle, unlock, unlock_in_child);
     compiler_guard_thread();
     compiler_guard_process();

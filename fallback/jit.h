@@ -18,14 +18,18 @@ typedef struct jit_request {
     int64_t size[KERNEL_MAX_AXES]; /* guides the schedule; the code is right for every range */
 } jit_request;
 
+enum { JIT_LONGEST_COMPILE = 3000 /* milliseconds */ };
+
 typedef struct jit_program {
     vm_program program;
     char schedule[sizeof((kernel_report *)0)->schedule];
 } jit_program;
 
 /* These two need the right to compile (fallback/compiler.h), and open LLVM on first need. A failure
- * sets the error to the reason. */
-jit_program *jit_prepare(const jit_request *request);
+ * sets the error to the reason. Nothing can interrupt LLVM, so a kernel is declined if it looks
+ * likely to take longer than JIT_LONGEST_COMPILE, and put off, with KERNEL_ERROR_CANCELLED, if
+ * longer than `patience`, also in milliseconds. */
+jit_program *jit_prepare(const jit_request *request, int64_t patience);
 kernel_status jit_describe(char *text, size_t size);
 
 /* Any thread may call this, at any time. NULL is allowed. */

@@ -9,8 +9,8 @@ static kernel_status decline(void) {
     return error_set(KERNEL_ERROR_UNIT, "no LLVM: this library was built without the JIT");
 }
 
-jit_program *jit_prepare(const jit_request *request) {
-    (void)request;
+jit_program *jit_prepare(const jit_request *request, int64_t patience) {
+    (void)request, (void)patience;
     decline();
     return NULL;
 }

@@ -90,6 +90,8 @@ static void leave_job(pool_job *job) {
 }
 
 static void *worker(void *unused) {
+    cpu_set_t allowed = processors_allowed();
+    sched_setaffinity(0, sizeof allowed, &allowed);
     for (;;) {
         pool_job *job = join_job();
         if (job) {

@@ -1,17 +1,16 @@
 /* Affinity, and the quotas of cgroups of either version. Any ancestor's quota binds too. */
 #include "fallback/processors.h"
 
+#include "support/error.h"
+#include "support/integer.h"
+
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_THREADS = 1024 };
-
-static int least(int a, int b) {
-    return a < b ? a : b;
-}
 
 /* The nth number in a file, or 0 if it has none there. */
 static long read_number(const char *folder, const char *name, int index) {
@@ -49,7 +48,7 @@ static int quota_on_line(char *line, const char *mount) {
     int quota = quota_of(folder);
     for (char *slash; (slash = strrchr(folder, '/')) && slash >= folder + strlen(mount);) {
         *slash = '\0';
-        quota = least(quota, quota_of(folder));
+        quota = (int)least(quota, quota_of(folder));
     }
     return quota;
 }
@@ -60,17 +59,41 @@ int processors_in_quota(const char *cgroup_file, const char *mount) {
         return INT_MAX;
     int quota = INT_MAX;
     for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
-        quota = least(quota, quota_on_line(line, mount));
+        quota = (int)least(quota, quota_on_line(line, mount));
     fclose(file);
     return quota;
 }
 
-int processors_usable(void) {
+/* 0 if there is no setting, and -1 if it is not valid. */
+static int threads_wanted(void) {
     const char *setting = getenv("KERNELCAST_THREADS");
-    long wanted = setting ? strtol(setting, NULL, 10) : 0;
-    if (wanted > 0)
-        return wanted < MOST_THREADS ? (int)wanted : MOST_THREADS;
-    cpu_set_t allowed;
-    int count = sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_THREADS : CPU_COUNT(&allowed);
-    return least(count, processors_in_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
+    if (!setting || !*setting)
+        return 0;
+    char *end;
+    long wanted = strtol(setting, &end, 10);
+    return !end[strspn(end, " \t\r\n")] && wanted > 0 && wanted <= MOST_THREADS ? (int)wanted : -1;
+}
+
+kernel_status processors_check_setting(void) {
+    return threads_wanted() >= 0
+               ? KERNEL_OK
+               : error_set(KERNEL_ERROR_ARGUMENT,
+                           "KERNELCAST_THREADS is '%.32s'; use a number from 1 to %d",
+                           getenv("KERNELCAST_THREADS"), MOST_THREADS);
+}
+
+cpu_set_t processors_allowed(void) {
+    cpu_set_t own = {0}, process = {0};
+    sched_getaffinity(0, sizeof own, &own);
+    sched_getaffinity(getpid(), sizeof process, &process);
+    CPU_OR(&own, &own, &process);
+    return own;
+}
+
+int processors_usable(void) {
+    if (threads_wanted() > 0)
+        return threads_wanted();
+    cpu_set_t allowed = processors_allowed();
+    return (int)least(CPU_COUNT(&allowed) ? CPU_COUNT(&allowed) : MOST_THREADS,
+                      processors_in_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
 }

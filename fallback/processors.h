@@ -2,8 +2,19 @@
 #ifndef FALLBACK_PROCESSORS_H
 #define FALLBACK_PROCESSORS_H
 
+#include "kernelcast.h"
+
+#include <sched.h>
+
+/* Where the calling thread or the main thread may run, so that one pinned thread does not confine
+ * the whole pool. Empty if the machine has more processors than a set can hold. */
+cpu_set_t processors_allowed(void);
+
 /* KERNELCAST_THREADS, or else the least that CPU affinity and cgroup quotas allow. At least 1. */
 int processors_usable(void);
+
+/* Fails if KERNELCAST_THREADS is set to anything but a number of threads. */
+kernel_status processors_check_setting(void);
 
 /* The whole CPUs, rounded up, that quotas leave to a process whose cgroups the file lists, given
  * the folder where they are mounted. INT_MAX if there is no quota. */

@@ -2,10 +2,12 @@
 #include "scheduler/instance.h"
 
 #include "support/error.h"
+#include "support/number.h"
 #include "vm/arithmetic.h"
 #include "vm/view.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -138,7 +140,11 @@ kernel_status kernel_bind_float(kernel_instance *kernel, const char *name, doubl
         return bind_bits(kernel, parameter, bits);
     if (!vm_is_float(parameter->type.element))
         return refuse(kernel, parameter, "the argument is a float; bind an integer");
-    return bind_bits(kernel, parameter, round_to(parameter->type.element, KERNEL_F64, bits));
+    bits = round_to(parameter->type.element, KERNEL_F64, bits);
+    if (isfinite(value) && isinf(vm_float_value(parameter->type.element, bits)))
+        return refuse(kernel, parameter, "%s is out of its range",
+                      number_format_float(KERNEL_F64, vm_float_bits(KERNEL_F64, value)).text);
+    return bind_bits(kernel, parameter, bits);
 }
 
 kernel_status kernel_bind_function(kernel_instance *kernel, const char *name,

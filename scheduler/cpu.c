@@ -4,8 +4,10 @@
  * the pool once it is known, or turns out, to be long enough. */
 #include "scheduler/cpu.h"
 
+#include "fallback/compiler.h"
 #include "fallback/pool.h"
 #include "support/clock.h"
+#include "support/integer.h"
 
 #include <math.h>
 
@@ -13,6 +15,7 @@ enum {
     WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
     CLAIM_TIME = 100 * MICROSECOND,
     FIRST_CLAIM_ITEMS = 256,
+    MOST_UNTIMED_ITEMS = 4096,
     SMALLEST_GRAIN = 16,
     WAIT_BETWEEN_POLLS = 5 * MILLISECOND,
 };
@@ -30,10 +33,6 @@ typedef struct pass {
     _Atomic int64_t next_tile, interpreted;
     atomic_bool went_native;
 } pass;
-
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
 
 static const vm_program *best_program(const cpu_request *request) {
     const jit_program *native = request->tiers == UNIT_VM ? NULL : variant_native(request->variant);
@@ -155,21 +154,23 @@ static void take_part(pass *p, bool owner) {
                 total_time = total_items = 0;
         }
     }
-    if (owner && total_items > 0)
+    if (owner && total_items > 0 && !vm_stopped(p->launch))
         *pace_of(p, program) = (float)(total_time / total_items);
 }
 
 static void help(pool_job *job) {
+    compiler_guard_thread(); /* a host function may call exit() */
     vm_float_mode mode = vm_float_enter();
     take_part((pass *)job, false);
     vm_float_restore(mode);
 }
 
-/* A pass that is sure to be short runs as one slice, without a look at the clock. */
+/* A pass that is sure to be short runs as one slice, without a look at the clock. It has few items,
+ * since nothing would notice if other arguments had made them slower. */
 static bool is_short(const pass *p, const vm_program *program) {
     float pace = *pace_of(p, program);
-    return program != &vm_interpreter && !is_unpredictable(p->launch) && pace > 0 &&
-           pace * (float)p->items < WORTH_SHARING;
+    return program != &vm_interpreter && !is_unpredictable(p->launch) &&
+           p->items <= MOST_UNTIMED_ITEMS && pace > 0 && pace * (float)p->items < WORTH_SHARING;
 }
 
 static void run_pass(pass *p) {

@@ -4,6 +4,7 @@
 #include "fallback/compiler.h"
 #include "fallback/jit.h"
 #include "fallback/pool.h"
+#include "fallback/processors.h"
 #include "scheduler/device.h"
 #include "support/error.h"
 
@@ -51,6 +52,8 @@ static bool add_choices(const char *name, size_t length, unit_order *order) {
 }
 
 kernel_status unit_parse_order(const char *text, unit_order *order) {
+    if (processors_check_setting() || vm_cpu_check_setting())
+        return KERNEL_ERROR_ARGUMENT;
     const char *origin = text ? "" : " in KERNELCAST_UNIT";
     if (!text)
         text = getenv("KERNELCAST_UNIT");

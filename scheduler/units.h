@@ -19,7 +19,8 @@ typedef struct unit_order {
     int count;
 } unit_order;
 
-/* NULL stands for the default. On failure, `order` is unchanged. */
+/* NULL stands for the default. It also fails, leaving `order` unchanged, if a setting of the
+ * pool in the environment is not valid. */
 kernel_status unit_parse_order(const char *text, unit_order *order);
 
 typedef struct unit_name {

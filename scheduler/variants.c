@@ -16,6 +16,7 @@ enum {
     SHORT_STRIDE = 16, /* elements */
     SMALL_VALUE = 32,
     TIME_BEFORE_COMPILE = 2 * MILLISECOND,
+    LEAST_PATIENCE = 200, /* milliseconds */
 };
 
 static void free_cache(vm_cache *base) {
@@ -107,9 +108,11 @@ static variant *new_variant(kernel_cache *cache, variant *older, bool general,
     v->older = older;
     v->cache = cache;
     v->general = general;
+    v->compile_at = TIME_BEFORE_COMPILE;
     v->request = (jit_request){cache->kernel, {known, copy, disjoint && !general}, {0}};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        v->request.size[a] = jit_typical_size(words[VM_WORD_SIZE + a]);
+        v->request.size[a] =
+            jit_typical_size(general && a == 0 ? UINT64_MAX : words[VM_WORD_SIZE + a]);
     if (!general)
         choose_known_words(v, words, known);
     return v;
@@ -131,20 +134,20 @@ variant *variant_for(kernel_cache *cache, const uint64_t *words, bool disjoint) 
     }
 }
 
-/* The caller has the right to compile. Running out of memory is not final. */
-static void settle(variant *v) {
+/* The caller has the right to compile. Running out of memory or of patience is not final. */
+static void settle(variant *v, int64_t patience) {
     if (v->settled)
         return;
     int64_t start = clock_now();
-    v->native = jit_prepare(&v->request);
+    v->native = jit_prepare(&v->request, patience);
     const char *name = v->request.kernel->name, *why = error_current()->message;
     if (v->native)
         log_line("compiled '%s' as %s in %lld us", name, v->native->schedule,
                  (long long)(clock_now() - start) / MICROSECOND);
     else
         log_line("no native code for '%s': %s", name, why);
-    if (!v->native && error_current()->status == KERNEL_ERROR_MEMORY) {
-        v->interpreted_time = 0;
+    if (!v->native && error_current()->status != KERNEL_ERROR_UNIT) {
+        v->compile_at = 4 * v->interpreted_time;
         return;
     }
     text_append(v->refusal, sizeof v->refusal, "%s", v->native ? "" : why);
@@ -155,7 +158,7 @@ kernel_status variant_compile(variant *v) {
     if (!v->settled) {
         if (compiler_enter())
             return KERNEL_ERROR_UNIT;
-        settle(v);
+        settle(v, JIT_LONGEST_COMPILE);
         compiler_leave();
     }
     if (!v->settled)
@@ -163,15 +166,16 @@ kernel_status variant_compile(variant *v) {
     return v->native ? KERNEL_OK : error_set(KERNEL_ERROR_UNIT, "%s", v->refusal);
 }
 
+/* Exit and fork wait for it, so it may not take much longer than the kernel has already run. */
 static void compile_in_background(void *context) {
     variant *v = context;
-    settle(v);
+    settle(v, LEAST_PATIENCE + v->interpreted_time / MILLISECOND);
     kernel_module_free(v->cache->module);
 }
 
 void variant_charge(variant *v, int64_t nanoseconds) {
     if (v->settled ||
-        atomic_fetch_add(&v->interpreted_time, nanoseconds) + nanoseconds < TIME_BEFORE_COMPILE)
+        atomic_fetch_add(&v->interpreted_time, nanoseconds) + nanoseconds < v->compile_at)
         return;
     kernel_module *module = vm_module_retain(v->cache->module);
     if (!compiler_try_in_background(compile_in_background, v))

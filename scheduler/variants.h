@@ -25,7 +25,7 @@ typedef struct variant {
     jit_program *native;
     char refusal[256]; /* why `native` is NULL */
 
-    _Atomic int64_t interpreted_time; /* nanoseconds */
+    _Atomic int64_t interpreted_time, compile_at; /* nanoseconds */
     _Atomic float pace[2]; /* nanoseconds an item, interpreted and native; 0 if unknown */
 } variant;
 

@@ -1,6 +1,8 @@
 /* The only code that differs between x86-64 and AArch64 outside the maths routines and the JIT. */
 #include "vm/cpu.h"
 
+#include "support/error.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,15 @@
 const char *vm_isa_name(vm_isa isa) {
     static const char *const names[] = {"sse2", "avx2", "avx512", "neon"};
     return names[isa];
+}
+
+kernel_status vm_cpu_check_setting(void) {
+    const char *wanted = getenv("KERNELCAST_ISA");
+    for (vm_isa isa = VM_SSE2; isa <= VM_NEON; isa++)
+        if (!wanted || !*wanted || strcmp(wanted, vm_isa_name(isa)) == 0)
+            return KERNEL_OK;
+    return error_set(KERNEL_ERROR_ARGUMENT, "KERNELCAST_ISA is '%.32s'; use sse2, avx2 or avx512",
+                     wanted);
 }
 
 #if defined(__x86_64__)

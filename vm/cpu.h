@@ -2,7 +2,7 @@
 #ifndef VM_CPU_H
 #define VM_CPU_H
 
-#include <stdint.h>
+#include "kernelcast.h"
 
 /* VM_AVX2 is x86-64-v3, with FMA, and VM_AVX512 is x86-64-v4. */
 typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
@@ -11,6 +11,9 @@ typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
  * process, since it also chooses the maths routines that interpreter and JIT share. */
 vm_isa vm_cpu_isa(void);
 const char *vm_isa_name(vm_isa isa);
+
+/* Fails if KERNELCAST_ISA is set to anything but such a name. */
+kernel_status vm_cpu_check_setting(void);
 
 /* Kernels compute with rounding to nearest, with denormals and with exceptions masked, whatever the
  * host has set. Entering returns the thread's mode, for vm_float_restore. */

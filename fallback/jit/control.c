@@ -15,7 +15,16 @@ typedef struct wide_region {
     bool may_be_idle; /* a loop's test for that has been put off to the end of its trip */
 } wide_region;
 
-static void burn_fuel(widener *w, uint32_t amount) {
+/* In instructions, of which a call to a maths routine counts as several for each lane. */
+static int64_t trip_cost(const widener *w, ir_value loop) {
+    enum { MATH_COST = 40 };
+    int64_t cost = 0;
+    for (ir_value v = loop; v < ir_end(w->from, loop); v++)
+        cost += ir_is_math(w->from, v) ? MATH_COST * w->schedule.lanes : 1;
+    return cost * w->parts;
+}
+
+static void burn_fuel(widener *w, int64_t amount) {
     ir_function *f = w->to;
     ir_value left = ir_binary(f, KERNEL_OP_SUB, ir_get(f, w->fuel), ir_i64(f, amount));
     ir_set(f, w->fuel, left);
@@ -26,8 +35,9 @@ static void burn_fuel(widener *w, uint32_t amount) {
 }
 
 /* Declares the variables of the arguments or results after a LOOP or END. */
-static void declare_receivers(widener *w, ir_value marker, ir_op op) {
-    for (ir_value v = marker + 1; v < w->from->code.count && ir_at(w->from, v)->op == op; v++) {
+static void declare_receivers(widener *w, ir_value marker) {
+    ir_value last = marker + ir_receiver_count(w->from, marker);
+    for (ir_value v = marker + 1; v <= last; v++) {
         unsigned axes = w->of[v].varies & ~(widen_is_linear(w, v) ? w->lane_axis : 0);
         w->map[v].variables = widen_declare(w, ir_type_of(w->from, v).element, axes);
     }
@@ -60,8 +70,7 @@ static void open_divergent_arm(widener *w, ir_value v, bool first) {
     wide_region *region = w->map[v].region;
     wide condition = widen_value(w, ir_operand(w->from, v, 0));
     region->exit = region->idle = ir_open_block(w->to);
-    w->mask = widen_logic(w, KERNEL_OP_AND, w->mask,
-                          first ? condition : widen_logic(w, KERNEL_OP_NOT, condition, condition));
+    w->mask = widen_logic(w, KERNEL_OP_AND, w->mask, first ? condition : widen_not(w, condition));
     leave_if_idle(w, region->idle);
     if (!condition.axes)
         w->mask = region->entry;
@@ -70,14 +79,14 @@ static void open_divergent_arm(widener *w, ir_value v, bool first) {
 static void open_loop(widener *w, ir_value v) {
     wide_region *region = w->map[v].region;
     unsigned shrinks = w->of[v].varies | w->of[v].escapes;
-    declare_receivers(w, v, IR_ARGUMENT);
+    declare_receivers(w, v);
     pass_values(w, v, false);
     if (shrinks) {
         region->carried = widen_declare(w, KERNEL_BOOL, w->mask.axes | shrinks);
         widen_write(w, region->carried, w->mask);
     }
     region->exit = ir_open_loop(w->to, 0, NULL);
-    burn_fuel(w, (ir_end(w->from, v) - v) * w->parts);
+    burn_fuel(w, trip_cost(w, v));
     if (shrinks)
         w->mask = widen_read(w, region->carried);
 }
@@ -88,7 +97,7 @@ static void open_region(widener *w, ir_value v) {
         return;
     unsigned op = ir_at(w->from, v)->op;
     region->entry = w->mask;
-    declare_receivers(w, ir_end(w->from, v), IR_RESULT);
+    declare_receivers(w, ir_end(w->from, v));
     if (w->of[v].escapes)
         region->arrived = widen_declare(w, KERNEL_BOOL, w->mask.axes | w->of[v].escapes);
 
@@ -150,12 +159,11 @@ static bool only_arithmetic_follows(const ir_function *f, ir_value v) {
 
 static void widen_break(widener *w, ir_value v) {
     ir_value target = ir_target(w->from, v), idle = idle_around(w, v);
-    wide condition = ir_first_passed(w->from, v) ? widen_value(w, ir_operand(w->from, v, 0))
-                                                 : widen_uniform(ir_bool(w->to, true));
+    wide condition = ir_condition(w->from, v) ? widen_value(w, ir_condition(w->from, v))
+                                              : widen_uniform(ir_bool(w->to, true));
     if (condition.axes) {
         arrive(w, v, widen_logic(w, KERNEL_OP_AND, w->mask, condition));
-        w->mask = widen_logic(w, KERNEL_OP_AND, w->mask,
-                              widen_logic(w, KERNEL_OP_NOT, condition, condition));
+        w->mask = widen_logic(w, KERNEL_OP_AND, w->mask, widen_not(w, condition));
         if (only_arithmetic_follows(w->from, v))
             w->map[ir_parent(w->from, v)].region->may_be_idle = true;
         else

@@ -109,7 +109,9 @@ static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_val
     bool widens =
         kernel_type_size(old->type.element) > kernel_type_size(ir_type_of(f, firsts[0]).element);
     *holds = ir_bool(f, true);
-    switch (a != b ? old->op : IR_NONE) {
+    if (a == b) /* both operands move alike, or neither does */
+        return ir_apply(f, old->op, old->type.element, firsts);
+    switch (old->op) {
     case KERNEL_OP_SELECT:
         *holds = moving ? ir_unary(f, KERNEL_OP_NOT, firsts[2]) : firsts[2];
         return firsts[moving];
@@ -132,7 +134,7 @@ static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_val
     }
     default: break;
     }
-    bool passes_through = a != b && (old->op == KERNEL_OP_MIN || old->op == KERNEL_OP_MAX);
+    bool passes_through = old->op == KERNEL_OP_MIN || old->op == KERNEL_OP_MAX;
     return passes_through ? firsts[moving] : ir_apply(f, old->op, old->type.element, firsts);
 }
 

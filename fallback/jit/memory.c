@@ -31,7 +31,7 @@ static wide operand_value(widener *w, ir_value v, uint32_t index) {
 static wide failing_items(widener *w, ir_value v) {
     wide first = operand_value(w, v, 0);
     if (ir_at(w->from, v)->op == IR_ASSERT)
-        return widen_logic(w, KERNEL_OP_NOT, first, first);
+        return widen_not(w, first);
     wide extent = operand_value(w, v, 1);
     return widen_logic(w, KERNEL_OP_GE, widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &first),
                        widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent));
@@ -105,7 +105,7 @@ static void check_linear(widener *w, ir_value v) {
         trap_if_failing(w, v);
     ir_close(f, region);
     if (!w->mask.axes && ir_equals(f, index->holds, true))
-        index->inside = index->holds; /* every lane is active, and has passed */
+        index->inside = ir_bool(f, true); /* every lane is active, and has passed */
 }
 
 void widen_check(widener *w, ir_value v) {

@@ -4,11 +4,12 @@
 #include "support/error.h"
 #include "translator/passes.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* LLVM's time grows faster than the code, and nothing can interrupt it. */
-enum { MOST_FOR_TWO_VERSIONS = 4000, MOST_COMPILED = 200000 /* instructions */ };
+/* Only a kernel that compiles within this many milliseconds is given a hopeful version too. */
+enum { LONGEST_FOR_TWO_VERSIONS = 150 };
 
 /* Unloading needs the right to compile, so released code waits here for the next compile. */
 static _Atomic(jit_code *) released;
@@ -55,38 +56,59 @@ static ir_function unrolled(ir_function f) {
     return f;
 }
 
-static jit_code *compile(ir_context *context, const int64_t *size) {
+/* Roughly LLVM's milliseconds, which grow with operands, with lanes beyond a register, and with the
+ * depth of regions. */
+static int64_t compile_time(const ir_function *f) {
+    int64_t effort = 0, depth = 0;
+    for (ir_value v = 1; v < f->code.count; v++) {
+        const ir_instruction *at = ir_at(f, v);
+        depth += (at->op == IR_BLOCK || at->op == IR_LOOP || at->op == IR_IF) - (at->op == IR_END);
+        effort += (1 + at->count) * (1 + at->type.lanes / 16) * (64 + depth);
+    }
+    return effort / 3000;
+}
+
+static jit_code *compile(ir_context *context, const int64_t *size, int64_t patience) {
     ir_function scalar;
     if (ir_translate(context, &scalar))
         return NULL;
-    ir_function interior = unrolled(scalar);
+    bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
+    ir_function interior = small ? unrolled(scalar) : scalar;
     jit_schedule schedule;
     if (ir_status(context) || jit_choose_schedule(&interior, size, &schedule))
         return NULL;
 
     jit_schedule one_part = {schedule.axis, schedule.lanes, {1, 1, 1}};
     ir_function general = jit_widen(&scalar, &one_part, JIT_GENERAL), hopeful;
-    bool two_versions = size[schedule.axis] >= JIT_LONG_AXIS &&
-                        !jit_must_be_scalar(context->kernel) &&
-                        interior.code.count <= MOST_FOR_TWO_VERSIONS;
+    bool two_versions =
+        size[schedule.axis] >= JIT_LONG_AXIS && !jit_must_be_scalar(context->kernel) && small;
     if (two_versions)
         hopeful = jit_widen(&interior, &schedule, JIT_HOPEFUL);
-    context->too_large |= general.code.count > MOST_COMPILED;
+    if (ir_status(context))
+        return NULL;
+    int64_t time = compile_time(&general);
+    two_versions = two_versions && time + compile_time(&hopeful) <= JIT_LONGEST_COMPILE;
+    time += two_versions ? compile_time(&hopeful) : 0;
+    if (time > JIT_LONGEST_COMPILE || time > patience) {
+        error_set(time > JIT_LONGEST_COMPILE ? KERNEL_ERROR_UNIT : KERNEL_ERROR_CANCELLED,
+                  "the kernel is so large that compiling it would take about %" PRId64 " ms", time);
+        return NULL;
+    }
 
-    jit_code *code = ir_status(context) ? NULL : new_code(context, &schedule);
+    jit_code *code = new_code(context, &schedule);
     if (code && !llvm_compile(&general, two_versions ? &hopeful : NULL, code))
         return code;
     free(code);
     return NULL;
 }
 
-jit_program *jit_prepare(const jit_request *request) {
+jit_program *jit_prepare(const jit_request *request, int64_t patience) {
     vm_float_mode mode = vm_float_enter();
     ir_context context = {.kernel = request->kernel,
                           .assumptions = request->assumptions,
                           .estimates = request->kernel->fast_math};
     unload_released();
-    jit_code *code = llvm_open() ? NULL : compile(&context, request->size);
+    jit_code *code = llvm_open() ? NULL : compile(&context, request->size, patience);
     arena_free(&context.memory);
     vm_float_restore(mode);
     return code ? &code->base : NULL;

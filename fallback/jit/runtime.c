@@ -21,8 +21,7 @@ static void run_strip(jit_run *run, const vm_slice *strip, bool whole) {
     const jit_schedule *schedule = &run->code->schedule;
     int axis = schedule->axis;
     int64_t at = strip->begin[axis], end = strip->end[axis], span = jit_span(schedule, axis);
-    for (int64_t stretch = schedule->lanes;
-         whole && end - at >= span && !vm_stopped(run->launch);) {
+    for (int64_t stretch = schedule->lanes; whole && end - at >= span && vm_poll(run->launch);) {
         memcpy(run->id, strip->begin, sizeof run->id);
         run->id[axis] = run->progress = at;
         run->limit = end;
@@ -63,32 +62,30 @@ void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice 
     }
 }
 
-void jit_trap(jit_run *run, uint64_t site, const int64_t *facts) {
-    const int64_t *rest = facts + KERNEL_MAX_AXES;
-    vm_raise(
-        run->launch,
-        &(vm_trap){
-            run->code->sites[site], {facts[0], facts[1], facts[2]}, rest[0], rest[1], rest[2]});
+void jit_trap(jit_run *run, uint64_t site, const jit_facts *facts) {
+    vm_trap trap = {run->code->sites[site], {0}, facts->index, facts->extent, facts->array};
+    memcpy(trap.item, facts->item, sizeof trap.item);
+    vm_raise(run->launch, &trap);
 }
 
-uint64_t jit_check_run(jit_run *run, uint64_t site, const int64_t *facts) {
-    enum { INDEX = KERNEL_MAX_AXES, EXTENT, ARRAY, STRIDE, MASK };
-    for (uint64_t mask = (uint64_t)facts[MASK]; mask; mask &= mask - 1) {
+uint64_t jit_check_run(jit_run *run, uint64_t site, const jit_facts *facts) {
+    for (uint64_t mask = facts->mask; mask; mask &= mask - 1) {
         int lane = __builtin_ctzll(mask);
-        uint64_t index = (uint64_t)facts[INDEX] + (uint64_t)(lane * facts[STRIDE]);
-        if (index >= (uint64_t)facts[EXTENT]) {
-            int64_t own[] = {facts[0],       facts[1],      facts[2],
-                             (int64_t)index, facts[EXTENT], facts[ARRAY]};
-            own[run->code->schedule.axis] += lane;
-            jit_trap(run, site, own);
+        uint64_t index = (uint64_t)facts->index + (uint64_t)(lane * facts->stride);
+        if (index >= (uint64_t)facts->extent) {
+            jit_facts own = *facts;
+            own.item[run->code->schedule.axis] += lane;
+            own.index = (int64_t)index;
+            jit_trap(run, site, &own);
             return false;
         }
     }
     return true;
 }
 
-void jit_print(jit_run *run, uint64_t site, const uint64_t *values) {
+uint64_t jit_print(jit_run *run, uint64_t site, const uint64_t *values) {
     vm_print(run->launch, run->code->sites[site].format, values);
+    return vm_poll(run->launch);
 }
 
 uint64_t jit_call_host(jit_run *run, uint64_t site, uint64_t *arguments_then_result) {

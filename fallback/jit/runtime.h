@@ -26,11 +26,18 @@ typedef struct jit_code {
 
 void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice);
 
+/* The operands of a CHECK_RUN, and up to `array` those of a TRAP. */
+typedef struct jit_facts {
+    int64_t item[KERNEL_MAX_AXES], index, extent, array;
+    int64_t stride;
+    uint64_t mask;
+} jit_facts;
+
 /* Native code passes each argument and result as 64 bits. Those that give a number give whether the
  * launch may go on. */
-void jit_trap(jit_run *run, uint64_t site, const int64_t *facts);
-uint64_t jit_check_run(jit_run *run, uint64_t site, const int64_t *facts);
-void jit_print(jit_run *run, uint64_t site, const uint64_t *values);
+void jit_trap(jit_run *run, uint64_t site, const jit_facts *facts);
+uint64_t jit_check_run(jit_run *run, uint64_t site, const jit_facts *facts);
+uint64_t jit_print(jit_run *run, uint64_t site, const uint64_t *values);
 uint64_t jit_call_host(jit_run *run, uint64_t site, uint64_t *arguments_then_result);
 uint64_t jit_poll(jit_run *run);
 

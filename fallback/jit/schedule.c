@@ -84,7 +84,7 @@ static double operation_cost(const pricing *p, ir_value v) {
     double count = registers_for(p, v);
     if (is_vector(p, v))
         count = fmax(count, parts_along(p, p->of[v].varies) * vectors_for(p, operand));
-    if (at->op < IR_NONE && vm_opcodes[at->op].kind == VM_KIND_MATH)
+    if (ir_is_math(p->f, v))
         return parts_along(p, p->of[v].varies) *
                (30 + fmax(15, 0.5 * p->schedule.lanes * (double)kernel_type_size(operand)));
     if (at->op == IR_CHECK) /* as a guard, it leaves a loop that does not change its index */
@@ -219,9 +219,7 @@ static int most_lanes(const pricing *p) {
     int size = 4;
     for (ir_value v = 1; v < p->f->code.count; v++) {
         const ir_instruction *at = ir_at(p->f, v);
-        int own = at->op < IR_NONE && vm_opcodes[at->op].kind == VM_KIND_MATH
-                      ? 2
-                      : (int)kernel_type_size(at->type.element);
+        int own = ir_is_math(p->f, v) ? 2 : (int)kernel_type_size(at->type.element);
         if (p->of[v].varies && at->type.element > KERNEL_BOOL && own < size)
             size = own;
     }

@@ -48,6 +48,10 @@ wide widen_logic(widener *w, kernel_op op, wide a, wide b) {
     return widen_apply(w, op, KERNEL_BOOL, (wide[3]){a, b});
 }
 
+wide widen_not(widener *w, wide a) {
+    return widen_logic(w, KERNEL_OP_NOT, a, (wide){0});
+}
+
 wide widen_declare(widener *w, kernel_type element, unsigned axes) {
     wide variables = {.axes = axes};
     ir_type type = {element, widen_lanes(w, axes)};

@@ -61,6 +61,7 @@ static inline unsigned widen_lanes(const widener *w, unsigned axes) {
 wide widen_uniform(ir_value value);
 wide widen_apply(widener *w, kernel_op op, kernel_type to, const wide *operands);
 wide widen_logic(widener *w, kernel_op op, wide a, wide b);
+wide widen_not(widener *w, wide a);
 
 /* A variable for each part, zero at first. */
 wide widen_declare(widener *w, kernel_type element, unsigned axes);

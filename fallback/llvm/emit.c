@@ -49,11 +49,12 @@ static llvm_value emit_guard(emitter *e, ir_value v) {
 /* ---- Regions ---- */
 
 /* Makes the block for a LOOP or END, with a phi for each argument or result after it. */
-static void prepare_block(emitter *e, ir_value marker, ir_op receiver) {
+static void prepare_block(emitter *e, ir_value marker) {
     LLVMBasicBlockRef current = llvm.LLVMGetInsertBlock(e->builder);
     e->blocks[marker] = emit_block(e);
     llvm.LLVMPositionBuilderAtEnd(e->builder, e->blocks[marker]);
-    for (ir_value v = marker + 1; v < e->f->code.count && ir_at(e->f, v)->op == receiver; v++)
+    ir_value last = marker + ir_receiver_count(e->f, marker);
+    for (ir_value v = marker + 1; v <= last; v++)
         e->values[v] = BUILD(e, Phi, emit_type(e, ir_type_of(e->f, v)));
     llvm.LLVMPositionBuilderAtEnd(e->builder, current);
 }
@@ -67,9 +68,9 @@ static void pass_values(const emitter *e, ir_value v) {
 
 static void open_region(emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
-    prepare_block(e, ir_end(e->f, v), IR_RESULT);
+    prepare_block(e, ir_end(e->f, v));
     if (at->op == IR_LOOP) {
-        prepare_block(e, v, IR_ARGUMENT);
+        prepare_block(e, v);
         pass_values(e, v);
         llvm.LLVMBuildBr(e->builder, e->blocks[v]);
         emit_continue_in(e, e->blocks[v]);
@@ -152,7 +153,9 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
     case IR_CHECK_RUN:
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_check_run));
         return NULL;
-    case IR_PRINT: return call_with_operands(e, v, (void (*)(void))jit_print);
+    case IR_PRINT:
+        give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_print));
+        return NULL;
     case IR_CALL_HOST:
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_call_host));
         return at->type.element ? load_word(e, at->type.element, e->buffers[0], 0) : NULL;

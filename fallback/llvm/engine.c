@@ -5,10 +5,13 @@
 #include "fallback/compiler.h"
 #include "fallback/llvm/emitter.h"
 #include "support/error.h"
+#include "translator/build.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* By then, LLVM has made all the static objects that it will. */
+enum { GUARDED_COMPILES = 16 };
 
 llvm_functions llvm;
 
@@ -60,6 +63,20 @@ static LLVMTargetMachineRef new_machine(void) {
     return machine;
 }
 
+/* LLVM makes most of its static objects in its first compile, and exit() on a thread that has never
+ * launched could destroy them in the middle of it. So that compile is as short as can be. */
+static kernel_status warm_up(void) {
+    ir_context context = {.kernel = &(vm_function){0}};
+    ir_function empty;
+    jit_code code = {0};
+    kernel_status status =
+        ir_begin(&empty, &context) ? llvm_compile(&empty, NULL, &code) : error_out_of_memory();
+    if (!status)
+        llvm_unload(&code);
+    arena_free(&context.memory);
+    return status;
+}
+
 static kernel_status start(void) {
     static const char *const names[] = {LLVM_FUNCTIONS(DYNAMIC_NAME) LLVM_TARGET_NAMES, NULL};
     if (dynamic_open("KERNELCAST_LLVM", KERNELCAST_LLVM_FILE, names, &llvm))
@@ -74,7 +91,7 @@ static kernel_status start(void) {
     llvm.LLVMOrcExecutionSessionSetErrorReporter(
         llvm.LLVMOrcLLJITGetExecutionSession(engine.session), keep_report, NULL);
     compiler_guard_process();
-    return KERNEL_OK;
+    return warm_up();
 }
 
 kernel_status llvm_open(void) {
@@ -107,7 +124,8 @@ static kernel_status make_object(const entry_point *entries, int count,
     kernel_status status = KERNEL_OK;
     for (int i = 0; i < count && !status; i++)
         status = llvm_emit(entries[i].ir, module, entries[i].name);
-    assert(status || !llvm.LLVMVerifyModule(module, LLVMPrintMessageAction, NULL));
+    if (!status && llvm.LLVMVerifyModule(module, LLVMReturnStatusAction, NULL))
+        status = error_set(KERNEL_ERROR_UNIT, "a fault in Kernelcast's JIT made invalid LLVM IR");
     char *problem = NULL;
     if (!status && llvm.LLVMTargetMachineEmitToMemoryBuffer(engine.machine, module, LLVMObjectFile,
                                                             &problem, object))
@@ -118,6 +136,8 @@ static kernel_status make_object(const entry_point *entries, int count,
 }
 
 kernel_status llvm_compile(const ir_function *general, const ir_function *hopeful, jit_code *code) {
+    if (compiler_is_closing())
+        return error_set(KERNEL_ERROR_UNIT, "the process is exiting");
     entry_point entries[] = {{general, &code->general, ""}, {hopeful, &code->hopeful, ""}};
     int count = hopeful ? 2 : 1;
     for (int i = 0; i < count; i++)
@@ -135,6 +155,8 @@ kernel_status llvm_compile(const ir_function *general, const ir_function *hopefu
         status = check(llvm.LLVMOrcLLJITLookup(engine.session, &address, entries[i].name));
         memcpy((void *)entries[i].address, &address, sizeof address);
     }
+    if (engine.compiled <= GUARDED_COMPILES)
+        compiler_guard_process();
     if (status)
         llvm_unload(code);
     return status;

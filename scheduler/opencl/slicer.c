@@ -1,6 +1,8 @@
 /* The shapes of work-groups and of slices. */
 #include "scheduler/opencl/slicer.h"
 
+#include "support/integer.h"
+
 #include <string.h>
 
 /* Within these, drivers that count items in 32 bits, or groups in 16 along the later axes, cope. */
@@ -14,10 +16,6 @@ enum { LINE, SQUARE };
 static const size_t shapes[][KERNEL_MAX_AXES] = {
     [LINE] = {256, 1, 1}, [SQUARE] = {16, 16, 1}, {1, 256, 1}, {4, 4, 16}, {1, 1, 256},
 };
-
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
 
 static size_t volume(const size_t *shape) {
     return shape[0] * shape[1] * shape[2];

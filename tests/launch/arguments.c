@@ -93,6 +93,7 @@ static void a_refused_argument_leaves_no_stale_one(void) {
 
 static void wrong_names_and_types(void) {
     kernel_instance *kernel = make_scale();
+    EXPECT_REFUSED(kernel_bind_float(kernel, "factor", 1e300), "1e+300 is out of its range");
     EXPECT_REFUSED(kernel_bind_float(kernel, "facter", 3), "'facter'");
     EXPECT_SAYS("factor");
     EXPECT_REFUSED(kernel_bind_float(kernel, "input", 3), "'input'");

@@ -3,6 +3,7 @@
 #include "tests/launch/fixture.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -46,6 +47,13 @@ static void *launch_then_exit(void *unused) {
     return exit_when_compiling(unused);
 }
 
+static void *launch_briefly_then_exit(void *unused) {
+    kernel_instance *brief = make_kernel(increment_text, "vm");
+    REQUIRE(increments(brief, 1));
+    kernel_free(brief);
+    return exit_when_compiling(unused);
+}
+
 static void *wait_forever(void *unused) {
     sleep(DEADLINE_SECONDS);
     return unused;
@@ -84,8 +92,30 @@ static void main_exits_during_a_threads_launch(void) {
 }
 
 static void a_thread_exits_during_mains_launch(void) {
-    check_roles(launch_endlessly, exit_when_compiling);
+    check_roles(launch_endlessly, launch_briefly_then_exit);
+}
+
+static atomic_bool has_compiled;
+
+static void *compile_endlessly(void *unused) {
+    for (;; has_compiled = true) {
+        kernel_instance *fresh = make_kernel(increment_text, "jit,vm");
+        REQUIRE(increments(fresh, 100));
+        kernel_free(fresh);
+    }
+    return unused;
+}
+
+static void *exit_after_the_first_compile(void *unused) {
+    while (!has_compiled)
+        sleep_microseconds(200);
+    return exit_when_compiling(unused);
+}
+
+static void a_thread_that_never_launched_exits(void) {
+    check_roles(compile_endlessly, exit_after_the_first_compile);
 }
 
 TEST_MAIN(TEST(main_launches_and_exits), TEST(a_thread_launches_and_exits),
-          TEST(main_exits_during_a_threads_launch), TEST(a_thread_exits_during_mains_launch))
+          TEST(main_exits_during_a_threads_launch), TEST(a_thread_exits_during_mains_launch),
+          TEST(a_thread_that_never_launched_exits))

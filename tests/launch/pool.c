@@ -1,9 +1,11 @@
 /* The pool's size follows the process's affinity and KERNELCAST_THREADS. */
 #include "tests/launch/fixture.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 static atomic_int threads_seen;
 static int threads_wanted;
@@ -51,10 +53,38 @@ CHILD_TEST(the_variable_overrides_affinity) {
     expect_pool_of(5);
 }
 
-CHILD_TEST(a_senseless_variable_is_ignored) {
-    setenv("KERNELCAST_THREADS", "-3", true);
+CHILD_TEST(senseless_settings_are_errors) {
+    static const char *const settings[][2] = {
+        {"KERNELCAST_THREADS", "-3"}, {"KERNELCAST_THREADS", "2x"}, {"KERNELCAST_ISA", "avx"}};
+    kernel_instance *kernel = make_kernel(increment_text, "vm");
+    for (size_t i = 0; i < COUNT(settings); i++) {
+        setenv(settings[i][0], settings[i][1], true);
+        EXPECT_ERROR(kernel_set_unit(kernel, "cpu"), KERNEL_ERROR_ARGUMENT, settings[i][0]);
+        unsetenv(settings[i][0]);
+    }
+    kernel_free(kernel);
+}
+
+static void *describe_while_pinned(void *expected) {
     keep_one_processor();
-    expect_pool_of(1);
+    kernel_unit_info info;
+    REQUIRE(kernel_get_unit(0, &info));
+    return strcmp(info.description, expected) == 0 ? expected : NULL;
+}
+
+static kernel_unit_info unpinned;
+
+static void expect_the_same_pool_from_a_pinned_thread(void) {
+    pthread_t thread;
+    void *same;
+    REQUIRE(pthread_create(&thread, NULL, describe_while_pinned, unpinned.description) == 0);
+    REQUIRE(pthread_join(thread, &same) == 0);
+    EXPECT(same != NULL);
+}
+
+CHILD_TEST(one_pinned_thread_does_not_shrink_the_pool) {
+    REQUIRE(kernel_get_unit(0, &unpinned));
+    EXPECT_CHILD(start_child(expect_the_same_pool_from_a_pinned_thread));
 }
 
 static void expect_pool_of_three(void) {
@@ -77,5 +107,6 @@ CHILD_TEST(a_small_launch_starts_no_thread) {
 }
 
 TEST_MAIN(TEST(one_processor_means_one_thread), TEST(the_variable_can_ask_for_one_thread),
-          TEST(the_variable_overrides_affinity), TEST(a_senseless_variable_is_ignored),
-          TEST(a_forked_child_has_a_whole_pool), TEST(a_small_launch_starts_no_thread))
+          TEST(the_variable_overrides_affinity), TEST(senseless_settings_are_errors),
+          TEST(one_pinned_thread_does_not_shrink_the_pool), TEST(a_forked_child_has_a_whole_pool),
+          TEST(a_small_launch_starts_no_thread))

@@ -47,6 +47,15 @@ static void the_last_variant_takes_everything(void) {
     kernel_free(kernel);
 }
 
-TEST_MAIN(TEST(a_scalar_that_changes_is_assumed_once),
+static void a_launch_that_traps_teaches_no_pace(void) {
+    kernel_instance *kernel = test_kernel(scale, "vm");
+    launch(kernel, 99, 4000, 1);
+    float pace = kernel->variant->pace[0];
+    EXPECT_ERROR(kernel_execute(kernel, kernel_range_1d(1000000)), KERNEL_ERROR_INDEX, "'a'");
+    EXPECT(pace > 0 && kernel->variant->pace[0] == pace);
+    kernel_free(kernel);
+}
+
+TEST_MAIN(TEST(a_launch_that_traps_teaches_no_pace), TEST(a_scalar_that_changes_is_assumed_once),
           TEST(a_dense_array_never_gets_the_code_for_a_sparse_one),
           TEST(the_last_variant_takes_everything))

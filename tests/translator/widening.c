@@ -1,6 +1,7 @@
 /* The shape of the JIT's code. The random kernels show that it is right; these, that it is wide. */
 #include "tests/translator/fixture.h"
 
+#include "fallback/jit.h"
 #include "fallback/jit/widen.h"
 
 #include <stdlib.h>
@@ -100,7 +101,36 @@ static void illegal_schedules_are_refused(void) {
     }
 }
 
-TEST_MAIN(TEST(values_are_computed_along_their_own_axes),
+/* Every break passes every variable, so LLVM's work grows with the square of their number. */
+static const vm_function *many_exits(int count) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fputs("kernel k(a: f32[])" IDS "$a $x load set $s block @done\n", out);
+    for (int i = 0; i < count; i++)
+        fprintf(out, "var v%d: f32 $s %df32 add set $v%d $s %df32 eq break_if @done\n", i, i, i, i);
+    fputs("end $a $x $s\n", out);
+    for (int i = 0; i < count; i++)
+        fprintf(out, "$v%d add ", i);
+    fputs("store end", out);
+    fclose(out);
+    ir_function f = translated(text);
+    free(text);
+    return f.context->kernel;
+}
+
+static void long_compiles_are_put_off_or_declined(void) {
+    unsetenv("KERNELCAST_SCHEDULE");
+    jit_request request = {.kernel = many_exits(40), .size = {1024, 1, 1}};
+    EXPECT(!jit_prepare(&request, 10));
+    EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_CANCELLED, "so large");
+    request.kernel = many_exits(250);
+    EXPECT(!jit_prepare(&request, JIT_LONGEST_COMPILE));
+    EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_UNIT, "so large");
+}
+
+TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
+          TEST(values_are_computed_along_their_own_axes),
           TEST(a_clamped_index_is_a_run_with_a_fallback),
           TEST(no_batch_is_given_up_after_an_update_in_place),
           TEST(a_run_is_masked_unless_its_row_is_active), TEST(guarded_loads_leave_loops),
