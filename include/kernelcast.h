@@ -59,6 +59,7 @@ typedef struct kernel_error {
     int64_t item[KERNEL_MAX_AXES]; /* the global ids of the work-item that trapped */
     int64_t pass;
     int64_t index, extent;
+    char excerpt[256]; /* the line that trapped, for a text module without `source` or `line` */
 } kernel_error;
 
 /* The latest failure on the calling thread. It lasts until that thread's next call. */

@@ -1,12 +1,63 @@
-/* Shortest float formatting on top of the C library. The locale can change only the decimal point,
- * so that is skipped in what printf writes and left out of what strtod reads. */
+/* Floats to and from text, by the C library in its default locale and floating-point mode. */
 #include "support/number.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+typedef struct host_state {
+    fenv_t environment;
+    locale_t locale;
+} host_state;
+
+/* The "C" locale is static, and so always there. */
+static host_state enter_defaults(void) {
+    host_state host;
+    fegetenv(&host.environment);
+    fesetenv(FE_DFL_ENV);
+    host.locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+    return host;
+}
+
+static void restore_host(const host_state *host) {
+    freelocale(uselocale(host->locale));
+    fesetenv(&host->environment);
+}
+
+/* Volatile, so that an f32 is widened or narrowed only while denormals count. */
+typedef volatile union float_bits {
+    uint64_t bits;
+    float f32;
+    double f64;
+} float_bits;
+
+/* ---- Reading ---- */
+
+/* An f32 is rounded once, from the digits; widening it and narrowing it again is exact. */
+static double convert(kernel_type type, const char *text, char **end) {
+    return type == KERNEL_F32 ? strtof(text, end) : strtod(text, end);
+}
+
+bool number_parse_float(kernel_type type, const char *text, char **end, uint64_t *bits) {
+    host_state host = enter_defaults();
+    errno = 0;
+    double value = convert(type, text, end);
+    volatile bool lost = errno == ERANGE && (value == 0 || isinf(value));
+    float_bits result = {0};
+    if (type == KERNEL_F32)
+        result.f32 = (float)value;
+    else
+        result.f64 = value;
+    restore_host(&host);
+    *bits = result.bits;
+    return !lost;
+}
+
+/* ---- Writing ---- */
 
 /* digits * 10^exponent */
 typedef struct decimal {
@@ -29,7 +80,7 @@ static decimal round_to_digits(double magnitude, int count) {
 static double read_back(kernel_type type, decimal number) {
     char text[64];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", number.digits, number.exponent);
-    return type == KERNEL_F32 ? strtof(text, NULL) : strtod(text, NULL);
+    return convert(type, text, NULL);
 }
 
 static decimal shortest(kernel_type type, double magnitude) {
@@ -63,15 +114,8 @@ static void lay_out(char *text, size_t size, const char *sign, decimal number) {
 }
 
 number_text number_format_float(kernel_type type, uint64_t bits) {
-    fenv_t host;
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
-    /* Volatile, so that an f32 is widened only now that denormals count. */
-    volatile union {
-        uint64_t bits;
-        float f32;
-        double f64;
-    } given = {bits};
+    host_state host = enter_defaults();
+    float_bits given = {bits};
     double value = type == KERNEL_F32 ? given.f32 : given.f64;
 
     number_text result;
@@ -82,6 +126,6 @@ number_text number_format_float(kernel_type type, uint64_t bits) {
         snprintf(result.text, sizeof result.text, "%sinf", sign);
     else
         lay_out(result.text, sizeof result.text, sign, shortest(type, fabs(value)));
-    fesetenv(&host);
+    restore_host(&host);
     return result;
 }

@@ -4,6 +4,9 @@
 
 #include "kernelcast.h"
 
+/* Reads an f32 or f64 as strtod does. False if it is out of range, and so became 0 or inf. */
+bool number_parse_float(kernel_type type, const char *text, char **end, uint64_t *bits);
+
 typedef struct number_text {
     char text[48];
 } number_text;

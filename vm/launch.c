@@ -105,20 +105,35 @@ static void describe_item(const vm_launch *launch, kernel_error *error) {
     text_append(error->message, sizeof error->message, ")");
 }
 
+static void quote_line(const char *text, kernel_error *error) {
+    if (!text || !error->line)
+        return;
+    for (int line = 1; line < error->line && *text; text++)
+        line += *text == '\n';
+    size_t length = strcspn(text, "\n");
+    if (length >= sizeof error->excerpt) {
+        length = sizeof error->excerpt - 1;
+        while (length && (text[length] & 0xc0) == 0x80) /* within a character */
+            length--;
+    }
+    memcpy(error->excerpt, text, length);
+}
+
 kernel_status vm_explain_stop(const vm_launch *launch) {
     kernel_status status = launch->status;
     if (status == KERNEL_ERROR_CANCELLED)
         error_set(status, "kernel '%s' was cancelled", launch->kernel->name);
     else
-        error_set(status, "%.200s:%u: ", launch->module->source, launch->trap.site.line);
+        *error_current() = (kernel_error){.status = status};
     kernel_error *error = error_current();
     snprintf(error->kernel, sizeof error->kernel, "%s", launch->kernel->name);
     error->pass = (int64_t)launch->words[VM_WORD_PASS];
     if (status != KERNEL_ERROR_CANCELLED) {
-        error->line = (int)launch->trap.site.line;
         memcpy(error->item, launch->trap.item, sizeof error->item);
         describe_fault(launch, error);
         describe_item(launch, error);
+        vm_locate_error(error, launch->module, NULL, launch->trap.site.line);
+        quote_line(launch->module->text, error);
     }
     return status;
 }

@@ -29,7 +29,8 @@ typedef struct vm_instruction {
     uint8_t op;       /* kernel_op */
     uint8_t type;     /* kernel_type, for a CONSTANT or TYPE operand */
     uint32_t line;    /* in the module's source; 0 if unknown */
-    uint32_t column;  /* a position that only the assembler sets and reads */
+    uint32_t offset;  /* in bytes, in the text that it was assembled from */
+    bool generated;   /* whether the builder wrote it in place of labels and jumps */
     uint64_t operand; /* a constant's bits, or an index, depth, axis or dimension */
 } vm_instruction;
 
@@ -83,7 +84,7 @@ struct vm_function {
     const char *name; /* unique in its module */
     vm_role role;
     bool fast_math; /* a kernel's choice, which covers all that it calls */
-    uint32_t line, column;
+    uint32_t line, offset;
     uint32_t parameter_count;
     VECTOR(vm_variable) variables; /* the parameters, then the locals */
     VECTOR(vm_type) results;
@@ -112,6 +113,7 @@ struct kernel_module {
     arena memory;
     atomic_int references;
     const char *source; /* the name of the file that the lines count in */
+    const char *text;   /* that file's text, if the module was assembled from it; or NULL */
     VECTOR(vm_function) functions;
     VECTOR(const char *) strings;
 };
@@ -123,10 +125,24 @@ kernel_module *vm_module_retain(kernel_module *module);
 /* Whether the text is a name: a letter, an underscore or a non-ASCII byte, then those or digits. */
 bool vm_is_name(const char *text);
 
+/* Where the verifier found a module wrong. */
+typedef struct vm_rejection {
+    const vm_function *function;       /* NULL if the module was not rejected */
+    const vm_instruction *instruction; /* NULL in the declaration */
+    uint32_t line, offset;             /* of the one or the other */
+    uint32_t stacked;                  /* the values that were still on the stack */
+    uint32_t outside;                  /* those of them from before the innermost region */
+} vm_rejection;
+
 /* Checks everything about a module whose vectors are in order, whatever numbers they hold, and
- * completes it. A failure is KERNEL_ERROR_MODULE, with the message "source:line: ..." and with the
- * line and column of the instruction or declaration at fault. */
-kernel_status vm_verify(kernel_module *module);
+ * completes it. A rejection is KERNEL_ERROR_MODULE with only the cause for its message, since each
+ * form has its own way to show the place. */
+kernel_status vm_verify(kernel_module *module, vm_rejection *rejection);
+
+/* Puts "source:line: " before an error's message. Where the line is unknown, that is
+ * "source: in 'function': ", or just "source: " if `function` is NULL too. */
+void vm_locate_error(kernel_error *error, const kernel_module *module, const vm_function *function,
+                     uint32_t line);
 
 /* Marks in `reached`, by function index, the host functions that a function may call and the
  * functions on the way to them. */

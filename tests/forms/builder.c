@@ -115,6 +115,8 @@ static void wrong_instructions_are_errors(void) {
     EXPECT_MISUSE("2 does not fit in bool", kernel_emit_int(b, KERNEL_BOOL, 2));
     EXPECT_MISUSE("an integer type", kernel_emit_int(b, KERNEL_F32, 1));
     EXPECT_MISUSE("f32 or f64", kernel_emit_float(b, KERNEL_I32, 1));
+    EXPECT_MISUSE("1e+300 does not fit in f32", kernel_emit_float(b, KERNEL_F32, 1e300));
+    EXPECT_MISUSE("t.py: in 'k': 'add' needs", kernel_emit(b, KERNEL_OP_ADD));
     EXPECT_MISUSE("does not fit in u8", kernel_emit_bits(b, KERNEL_U8, 256));
     EXPECT_MISUSE("'const' needs bool", kernel_emit_bits(b, 256 + KERNEL_U8, 0));
     EXPECT_MISUSE("variable does not belong to 'k'", kernel_emit_get(b, (kernel_variable){0}));
@@ -139,15 +141,39 @@ static void wrong_structure_is_an_error(void) {
     EXPECT_MISUSE("label does not belong to 'f'", label = kernel_add_label(b), kernel_end_body(b),
                   kernel_begin_body(b, kernel_declare_function(b, "f")), kernel_add_label(b),
                   kernel_emit_jump(b, label));
-    EXPECT_MISUSE("needs a condition", label = kernel_add_label(b), kernel_emit_label(b, label),
-                  kernel_emit_int(b, KERNEL_I64, 1), kernel_emit_jump_if(b, label));
+}
+
+/* Each letter is one call: push 1 or x, drop, jump or jump if to A or B, or place A or B. */
+static void emit_script(const char *script) {
+    kernel_label labels[] = {kernel_add_label(b), kernel_add_label(b)};
+    for (const char *c = script; *c; c++) {
+        switch (*c) {
+        case '1': kernel_emit_int(b, KERNEL_I64, 1); break;
+        case 'x': kernel_emit_get(b, x); break;
+        case 'd': kernel_emit(b, KERNEL_OP_DROP); break;
+        case '>': kernel_emit_jump(b, labels[*++c - 'A']); break;
+        case '?': kernel_emit_jump_if(b, labels[*++c - 'A']); break;
+        default: kernel_emit_label(b, labels[*c - 'A']);
+        }
+    }
+}
+
+static void errors_among_jumps_name_what_was_emitted(void) {
+    static const char *const leaving[] = {"x?A1>BA1Bd", "A1>A", "A1x?Ad", "1x?AdA"};
+    for (size_t i = 0; i < COUNT(leaving); i++)
+        EXPECT_MISUSE("the stack must be empty at a label or jump; pass values in variables",
+                      emit_script(leaving[i]));
+    static const char *const lacking[] = {"?A1dA", "A?A", "A1?A", "1?A1dA"};
+    for (size_t i = 0; i < COUNT(lacking); i++)
+        EXPECT_MISUSE("jump_if, break_if or 'if' needs a condition", emit_script(lacking[i]));
+    EXPECT_MISUSE("'drop' needs an operand", emit_script("x?AdA"));
 }
 
 static void wrong_declarations_are_errors(void) {
     EXPECT_MISUSE("name is NULL", kernel_declare_function(b, NULL));
     EXPECT_MISUSE("'f' is declared, but has no body", kernel_declare_function(b, "f"));
     EXPECT_MISUSE("declared twice", kernel_add_variable(b, k, "x", KERNEL_I8, 0));
-    EXPECT_MISUSE("a name must be", kernel_add_variable(b, k, "a b", KERNEL_I8, 0));
+    EXPECT_MISUSE("'<lambda>' is not a name", kernel_add_variable(b, k, "<lambda>", KERNEL_I8, 0));
     EXPECT_MISUSE("the rank 256", kernel_add_variable(b, k, "a", KERNEL_I8, 256));
     EXPECT_MISUSE("does not exist", kernel_add_variable(b, k, "a", 99, 0));
     EXPECT_MISUSE("must come before", kernel_add_variable(b, k, "a", KERNEL_I8, 0),
@@ -197,7 +223,7 @@ static void random_calls_give_a_module_or_an_error(void) {
         if (module)
             expect_round_trip(module);
         else if (trial % 100)
-            EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_MODULE, "t.py:0: ");
+            EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_MODULE, "t.py: in 'k': ");
         kernel_module_free(module);
     }
 }
@@ -205,5 +231,5 @@ static void random_calls_give_a_module_or_an_error(void) {
 TEST_MAIN(TEST(every_kind_of_call_makes_its_text),
           TEST(jumps_become_the_regions_that_one_would_write), TEST(lines_reach_errors_at_run_time),
           TEST(wrong_instructions_are_errors), TEST(wrong_structure_is_an_error),
-          TEST(wrong_declarations_are_errors), TEST(the_first_error_lasts),
-          TEST(random_calls_give_a_module_or_an_error))
+          TEST(errors_among_jumps_name_what_was_emitted), TEST(wrong_declarations_are_errors),
+          TEST(the_first_error_lasts), TEST(random_calls_give_a_module_or_an_error))

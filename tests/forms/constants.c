@@ -84,7 +84,7 @@ static void bad_constants_are_refused(void) {
         {"1e", "not a constant"},
         {"0x", "not a constant"},
         {"--1", "not a constant"},
-        {"-", "not a constant"},
+        {"-i8", "not a constant"},
         {"infi32", "not a constant"},
         {"-infinity", "not a constant"},
     };

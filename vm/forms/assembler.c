@@ -111,7 +111,7 @@ static bool parse_function(forms_parser *parser) {
     vm_function declared = {0};
     if (!next_is_role(parser, &declared.role))
         return forms_expected(parser, "'kernel', 'function' or 'host'");
-    forms_locate(parser, keyword, &declared.line, &declared.column);
+    forms_locate(parser, keyword, &declared.line, &declared.offset);
     parser->variables = (forms_names){0};
     if (!forms_advance(&parser->lexer) ||
         !declare(parser, &parser->functions, module->functions.count, &declared.name) ||
@@ -157,24 +157,30 @@ static bool parse_module(forms_parser *parser) {
     return resolve_calls(parser);
 }
 
-/* Verifies the module, and turns the verifier's "source:line: " into a place in the text. The
- * module gets its source only afterwards, so that the place is easy to tell from the rest. */
-static bool verify(const forms_parser *parser) {
+/* Settles which file the module's lines count in. If that is this text, traps will quote it. */
+static bool record_source(const forms_parser *parser) {
     kernel_module *module = parser->module;
-    const char *source = parser->source ? parser->source : module->source;
-    module->source = "";
-    kernel_status status = vm_verify(module);
-    module->source = source;
-    if (status != KERNEL_ERROR_MODULE)
+    if (parser->source)
+        module->source = parser->source;
+    if (parser->source || parser->has_line)
+        return true;
+    const char *text = parser->lexer.source.text;
+    module->text = arena_string(&module->memory, text, strlen(text));
+    return forms_allocated(module->text);
+}
+
+static bool verify(const forms_parser *parser) {
+    vm_rejection rejection;
+    kernel_status status = vm_verify(parser->module, &rejection);
+    if (!rejection.function)
         return status == KERNEL_OK;
-    const kernel_error *error = kernel_last_error();
     char origin[128] = "";
-    if (parser->has_line && error->line)
-        text_append(origin, sizeof origin, " (from %.*s:%u)", FORMS_SHOW(forms_span_of(source)),
-                    (unsigned)error->line);
-    const char *at = parser->lexer.source.text + (error->column ? error->column - 1 : 0);
-    const char *cause = error->message + strspn(error->message, ":0123456789");
-    return forms_fail(&parser->lexer.source, at, "%s%s", cause + (*cause == ' '), origin);
+    if (parser->has_line && rejection.line)
+        text_append(origin, sizeof origin, " (from %.*s:%u)",
+                    FORMS_SHOW(forms_span_of(parser->module->source)), rejection.line);
+    const forms_source *source = &parser->lexer.source;
+    return forms_fail(source, source->text + rejection.offset, "%s%s", kernel_last_error()->message,
+                      origin);
 }
 
 kernel_module *forms_assemble(const char *text, size_t size, const char *name) {
@@ -183,7 +189,7 @@ kernel_module *forms_assemble(const char *text, size_t size, const char *name) {
     bool assembled = parser.module &&
                      forms_source_open(&source, &parser.scratch, text, size, name) &&
                      forms_lexer_start(&parser.lexer, source, &parser.scratch) &&
-                     parse_module(&parser) && verify(&parser);
+                     parse_module(&parser) && record_source(&parser) && verify(&parser);
     arena_free(&parser.scratch);
     if (assembled)
         return parser.module;

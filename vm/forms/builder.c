@@ -10,14 +10,15 @@
 bool builder_fail(kernel_builder *builder, const char *format, ...) {
     if (!builder_is_sound(builder))
         return false;
-    char cause[512];
+    kernel_error *error = &builder->error;
+    *error = (kernel_error){.status = KERNEL_ERROR_MODULE};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    builder->error = (kernel_error){.status = KERNEL_ERROR_MODULE, .line = (int)builder->line};
-    text_append(builder->error.message, sizeof builder->error.message, "%.400s:%u: %s",
-                builder->module->source, builder->line, cause);
+    const kernel_module *module = builder->module;
+    const vm_function *body = builder->body.id ? &module->functions.at[builder->body.id - 1] : NULL;
+    vm_locate_error(error, module, body, builder->line);
     return false;
 }
 
@@ -168,6 +169,32 @@ static void complete(kernel_builder *builder) {
     }
 }
 
+/* The verifier sees a body with labels only as regions, which the user never emitted. This gives
+ * the cause in the user's terms, or NULL if the verifier's own will do. */
+static const char *cause_among_jumps(const vm_rejection *rejection) {
+    const vm_instruction *at = rejection->instruction;
+    if (!at || !VECTOR_LAST(&rejection->function->code).generated)
+        return NULL;
+    if (at->generated ? rejection->stacked : rejection->outside)
+        return "the stack must be empty at a label or jump; pass values in variables (in a body "
+               "with labels, this holds at the edges of regions too)";
+    return at->generated ? "a jump_if, break_if or 'if' needs a condition of type bool on the stack"
+                         : NULL;
+}
+
+static bool verify(kernel_module *module) {
+    vm_rejection rejection;
+    kernel_status status = vm_verify(module, &rejection);
+    if (!rejection.function)
+        return status == KERNEL_OK;
+    kernel_error *error = error_current();
+    const char *cause = cause_among_jumps(&rejection);
+    if (cause)
+        snprintf(error->message, sizeof error->message, "%s", cause);
+    vm_locate_error(error, module, rejection.function, rejection.line);
+    return false;
+}
+
 kernel_module *kernel_builder_finish(kernel_builder *builder) {
     if (!builder)
         return NULL;
@@ -175,7 +202,7 @@ kernel_module *kernel_builder_finish(kernel_builder *builder) {
     kernel_module *module = NULL;
     if (!builder_is_sound(builder))
         *error_current() = builder->error;
-    else if (vm_verify(builder->module) == KERNEL_OK)
+    else if (verify(builder->module))
         module = vm_module_retain(builder->module);
     kernel_builder_free(builder);
     return module;

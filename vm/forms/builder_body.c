@@ -1,10 +1,12 @@
 /* The builder's bodies: instructions, regions, labels and jumps. */
+#include "support/number.h"
 #include "vm/cpu.h"
 #include "vm/forms/builder.h"
 #include "vm/forms/constant.h"
 #include "vm/forms/forms.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* The function whose body is being built, or NULL with an error recorded. */
 static vm_function *current_body(kernel_builder *builder) {
@@ -141,11 +143,18 @@ void kernel_emit_int(kernel_builder *builder, kernel_type type, int64_t value) {
 }
 
 void kernel_emit_float(kernel_builder *builder, kernel_type type, double value) {
-    if (!vm_is_float(type))
+    if (!vm_is_float(type)) {
         builder_fail(builder, "kernel_emit_float needs f32 or f64");
+        return;
+    }
     vm_float_mode mode = vm_float_enter();
-    kernel_emit_bits(builder, type, vm_float_bits(type, value));
+    uint64_t bits = vm_float_bits(type, value);
+    if (isfinite(value) && isinf(vm_float_value(type, bits)))
+        builder_fail(builder, "%s does not fit in %s",
+                     number_format_float(KERNEL_F64, vm_float_bits(KERNEL_F64, value)).text,
+                     kernel_type_name(type));
     vm_float_restore(mode);
+    kernel_emit_bits(builder, type, bits);
 }
 
 static void access_variable(kernel_builder *builder, kernel_op op, kernel_variable variable) {

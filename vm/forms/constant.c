@@ -1,42 +1,15 @@
-/* The C library converts the digits; this file settles the type, the range and the environment. */
+/* The C library converts the digits; this file settles the type and the range. */
 #include "vm/forms/constant.h"
 
 #include "support/number.h"
-#include "vm/cpu.h"
 #include "vm/type.h"
 
 #include <errno.h>
-#include <fenv.h>
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* ---- The environment ---- */
-
-typedef struct host_state {
-    vm_float_mode mode;
-    int rounding;
-    locale_t locale;
-} host_state;
-
-/* On x86-64, strtod takes its rounding from the x87 unit, which kernels never use and
- * vm_float_enter therefore leaves alone. The "C" locale is static, and so always there. */
-static host_state enter_plain_numbers(void) {
-    host_state host = {.mode = vm_float_enter()};
-    host.rounding = fegetround();
-    fesetround(FE_TONEAREST);
-    host.locale = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-    return host;
-}
-
-static void restore_host(host_state host) {
-    freelocale(uselocale(host.locale));
-    fesetround(host.rounding);
-    vm_float_restore(host.mode);
-}
 
 /* ---- Fields of a type ---- */
 
@@ -141,11 +114,6 @@ static bool read_integer(const forms_source *source, const number *n, uint64_t *
     return true;
 }
 
-/* An f32 is rounded once, from the digits; widening it and narrowing it again is exact. */
-static uint64_t convert_digits(kernel_type type, const char *text, char **end) {
-    return vm_float_bits(type, type == KERNEL_F32 ? strtof(text, end) : strtod(text, end));
-}
-
 static bool read_payload(const forms_source *source, const number *n, uint64_t *bits) {
     const char *digits = n->start + strlen("nan.");
     char *end;
@@ -164,14 +132,10 @@ static bool read_magnitude(const forms_source *source, const number *n, uint64_t
     if (strncmp(n->start, "nan.", strlen("nan.")) == 0)
         return read_payload(source, n, bits);
     char *end;
-    host_state host = enter_plain_numbers();
-    errno = 0;
-    *bits = convert_digits(n->type, n->start, &end);
-    bool lost = errno == ERANGE && (*bits == 0 || *bits == infinity_bits(n->type));
-    restore_host(host);
+    bool in_range = number_parse_float(n->type, n->start, &end, bits);
     if (!(is_digit(*n->start) || *n->start == '.') || end != n->end)
         return malformed(source, n);
-    return !lost ||
+    return in_range ||
            forms_fail(source, n->word.text, "%.*s is out of range: as an %s it would be %s",
                       FORMS_SHOW(n->word), kernel_type_name(n->type), *bits ? "inf" : "0");
 }

@@ -206,8 +206,11 @@ kernel_module *forms_decode_module(const uint8_t *data, size_t size, const char 
     if (!d.module)
         return NULL;
     read_module(&d);
-    if (!d.failed && vm_verify(d.module) == KERNEL_OK)
+    vm_rejection rejection = {0};
+    if (!d.failed && vm_verify(d.module, &rejection) == KERNEL_OK)
         return d.module;
+    if (rejection.function)
+        vm_locate_error(error_current(), d.module, rejection.function, rejection.line);
     kernel_module_free(d.module);
     return NULL;
 }

@@ -148,6 +148,7 @@ bool flow_structure(kernel_module *module, vm_function *function, const flow_mar
                     uint32_t mark_count, uint32_t label_count) {
     flow f = {.module = module, .function = function};
     vm_instruction end = VECTOR_LAST(&function->code);
+    end.generated = true;
     bool worked = flow_build(&f, marks, mark_count, label_count) && flow_find_loops(&f);
     function->code.count = 0;
     if (worked && !f.too_deep)

@@ -22,7 +22,8 @@ typedef struct flow_mark {
 } flow_mark;
 
 /* Rewrites a function's code, which has balanced regions and ends with its own `end`. The marks are
- * in order, and each label that is jumped to is placed once. New variables have no names yet. */
+ * in order, and each label that is jumped to is placed once. New variables have no names yet.
+ * The instructions that stand for the edges are marked as generated, and so is the last `end`. */
 bool flow_structure(kernel_module *module, vm_function *function, const flow_mark *marks,
                     uint32_t mark_count, uint32_t label_count);
 

@@ -36,7 +36,7 @@ static void put(const writer *w, vm_instruction instruction) {
 }
 
 static void put_op(const writer *w, kernel_op op, uint64_t operand) {
-    put(w, (vm_instruction){.op = op, .line = w->line, .operand = operand});
+    put(w, (vm_instruction){.op = op, .line = w->line, .generated = true, .operand = operand});
 }
 
 static void put_code(const writer *w, const flow_node *node, uint32_t end) {
@@ -185,6 +185,11 @@ static void put_node_number(const writer *w, uint32_t node) {
     put(w, (vm_instruction){KERNEL_OP_CONST, KERNEL_U32, .line = w->line, .operand = node});
 }
 
+static void put_choice(const writer *w, uint32_t selector, uint32_t node) {
+    put_node_number(w, node);
+    put_op(w, KERNEL_OP_SET, selector);
+}
+
 static void write_guarded_node(writer *w, uint32_t index, uint32_t selector) {
     flow_node node = w->f->nodes.at[index];
     if (flow_is_latch(w->f, index)) {
@@ -196,13 +201,16 @@ static void write_guarded_node(writer *w, uint32_t index, uint32_t selector) {
     put_node_number(w, index);
     put_op(w, KERNEL_OP_EQ, 0);
     put_op(w, KERNEL_OP_IF, 0);
-    for (uint32_t e = node.edges; e-- > 0;)
-        put_node_number(w, node.next[e]);
     put_code(w, &node, node.end);
-    if (node.edges == 2)
-        put_op(w, KERNEL_OP_SELECT, 0);
-    if (node.edges)
-        put_op(w, KERNEL_OP_SET, selector);
+    if (node.edges == 2) {
+        put_op(w, KERNEL_OP_IF, 0);
+        put_choice(w, selector, node.next[1]);
+        put_op(w, KERNEL_OP_ELSE, 0);
+        put_choice(w, selector, node.next[0]);
+        put_op(w, KERNEL_OP_END, 0);
+    } else if (node.edges) {
+        put_choice(w, selector, node.next[0]);
+    }
     put_op(w, KERNEL_OP_END, 0);
 }
 

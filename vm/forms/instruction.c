@@ -119,6 +119,8 @@ static bool parse_opcode(forms_parser *parser, uint8_t *op) {
     if (prefix)
         return FORMS_FAIL_AT(parser, token, "unknown instruction '%.*s'; did you mean '%s%.*s'?",
                              FORMS_SHOW(token.value), prefix, FORMS_SHOW(token.value));
+    if (forms_span_is(token.value, "mod"))
+        return FORMS_FAIL_AT(parser, token, "unknown instruction 'mod'; use " FORMS_REMAINDERS);
     return forms_unknown(parser, token, "instruction", &parser->opcodes, NULL);
 }
 
@@ -150,7 +152,7 @@ static bool close_region(forms_parser *parser) {
 bool forms_parse_instruction(forms_parser *parser, vm_function *function) {
     forms_token first = parser->lexer.token;
     vm_instruction instruction = {0};
-    forms_locate(parser, first, &instruction.line, &instruction.column);
+    forms_locate(parser, first, &instruction.line, &instruction.offset);
     if (!parse_opcode(parser, &instruction.op) ||
         !parse_operand(parser, function, first, &instruction) ||
         !forms_allocated(VECTOR_PUSH(&parser->module->memory, &function->code, instruction)))

@@ -53,6 +53,20 @@ static bool reject_character(const forms_lexer *lexer, const char *at) {
                                         : "");
 }
 
+/* The instruction to use, if an arithmetic sign stands alone at `c`; or else NULL. */
+static const char *instruction_for_sign(const char *c) {
+    if (!strchr(" \t\n#", c[1]))
+        return NULL;
+    switch (*c) {
+    case '+': return "'add'";
+    case '-': return "'sub'";
+    case '*': return "'mul'";
+    case '/': return "'div'";
+    case '%': return FORMS_REMAINDERS;
+    default: return NULL;
+    }
+}
+
 /* The bytes of the character at `c` if it can be part of a word, or else 0. */
 static int word_bytes(const char *c) {
     forms_character character = forms_decode(c);
@@ -152,6 +166,9 @@ bool forms_advance(forms_lexer *lexer) {
         token->written = token->value = (forms_span){previous, 0};
         return true;
     }
+    const char *instruction = instruction_for_sign(c);
+    if (instruction)
+        return forms_fail(&lexer->source, c, "'%c' is not an instruction; use %s", *c, instruction);
     if (strchr("()[],:", *c) || (c[0] == '-' && c[1] == '>')) {
         token->kind = FORMS_PUNCTUATION;
         end = c + (*c == '-' ? 2 : 1);

@@ -30,6 +30,9 @@ typedef struct forms_lexer {
 bool forms_lexer_start(forms_lexer *lexer, forms_source source, arena *memory);
 bool forms_advance(forms_lexer *lexer);
 
+/* The advice for one who writes % or `mod`. */
+#define FORMS_REMAINDERS "'rem' (with the dividend's sign) or 'floor_mod' (with the divisor's)"
+
 /* Whether a name reads back as one word. Any other must be written as a string. */
 bool forms_is_word(const char *name);
 

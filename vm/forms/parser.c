@@ -99,10 +99,14 @@ bool forms_parse_type(forms_parser *parser, vm_type *type) {
         if (!forms_advance(&parser->lexer))
             return false;
     } while (forms_next_is(parser, ","));
-    return forms_parse_punctuation(parser, "]");
+    return forms_parse_punctuation(parser, "]") &&
+           (!forms_next_is(parser, "[") ||
+            FORMS_FAIL_AT(parser, parser->lexer.token,
+                          "dimensions share one pair of brackets, as in %s[,]",
+                          kernel_type_name(type->element)));
 }
 
-void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *column) {
+void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *offset) {
     *line = parser->has_line ? parser->line : token.line;
-    *column = (uint32_t)(token.written.text - parser->lexer.source.text) + 1;
+    *offset = (uint32_t)(token.written.text - parser->lexer.source.text);
 }

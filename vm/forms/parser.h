@@ -63,9 +63,9 @@ bool forms_parse_string(forms_parser *parser, const char **string);
 bool forms_parse_element(forms_parser *parser, uint8_t *element);
 bool forms_parse_type(forms_parser *parser, vm_type *type);
 
-/* The line and column to store for a token. The line may be a directive's, so the column is the
- * token's offset in the whole text plus one: that alone leads a verifier's error back to it. */
-void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *column);
+/* The place to store for a token. The line may be a directive's, so it is the offset that leads a
+ * verifier's error back into the text. */
+void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *offset);
 
 /* Reads one instruction into the function, keeping track of its regions. */
 bool forms_parse_instruction(forms_parser *parser, vm_function *function);

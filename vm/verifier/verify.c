@@ -11,12 +11,7 @@ bool verify_fail(verifier *v, const char *format, ...) {
     va_start(arguments, format);
     error_set_list(KERNEL_ERROR_MODULE, format, arguments);
     va_end(arguments);
-
     kernel_error *error = error_current();
-    uint32_t line = v->at ? v->at->line : v->function->line;
-    error_set(KERNEL_ERROR_MODULE, "%s:%u: %s", v->module->source, line, error->message);
-    error->line = (int)line;
-    error->column = (int)(v->at ? v->at->column : v->function->column);
     snprintf(error->kernel, sizeof error->kernel, "%s", v->function->name);
     return false;
 }
@@ -36,8 +31,7 @@ static bool check_name(verifier *v, const char *name) {
         return verify_fail(v, "a name is %zu bytes long; the limit is %d", strlen(name),
                            VM_MAX_NAME);
     return vm_is_name(name) ||
-           verify_fail(v,
-                       "a name must be made of letters, digits and _, and not start with a digit");
+           verify_fail(v, "'%s' is not a name: use letters, '_', and digits after the first", name);
 }
 
 static bool check_type(verifier *v, vm_type type) {
@@ -170,12 +164,37 @@ static bool summarise(verifier *v) {
     return true;
 }
 
-kernel_status vm_verify(kernel_module *module) {
+static vm_rejection describe_rejection(const verifier *v) {
+    return (vm_rejection){.function = v->function,
+                          .instruction = v->at,
+                          .line = v->at ? v->at->line : v->function->line,
+                          .offset = v->at ? v->at->offset : v->function->offset,
+                          .stacked = v->stack.count,
+                          .outside = v->regions.count ? VECTOR_LAST(&v->regions).floor : 0};
+}
+
+kernel_status vm_verify(kernel_module *module, vm_rejection *rejection) {
     verifier v = {.module = module, .origins.memory = &v.scratch, .calls.memory = &v.scratch};
     v.first_origin = ARENA_NEW(&v.scratch, uint32_t, module->functions.count);
     graph_add_nodes(&v.calls, module->functions.count);
     bool valid = v.first_origin ? check_declarations(&v) && check_bodies(&v) && summarise(&v)
                                 : verify_out_of_memory();
+    kernel_status status = valid ? KERNEL_OK : error_current()->status;
+    bool rejected = status == KERNEL_ERROR_MODULE && v.function;
+    *rejection = rejected ? describe_rejection(&v) : (vm_rejection){0};
     arena_free(&v.scratch);
-    return valid ? KERNEL_OK : error_current()->status;
+    return status;
+}
+
+void vm_locate_error(kernel_error *error, const kernel_module *module, const vm_function *function,
+                     uint32_t line) {
+    char message[sizeof error->message] = "";
+    text_append(message, sizeof message, "%.200s:", module->source);
+    if (line)
+        text_append(message, sizeof message, "%u:", line);
+    else if (function)
+        text_append(message, sizeof message, " in '%.*s':", VM_MAX_NAME, function->name);
+    text_append(message, sizeof message, " %s", error->message);
+    memcpy(error->message, message, sizeof message);
+    error->line = (int)line;
 }
