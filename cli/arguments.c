@@ -4,10 +4,11 @@
 
 #include "cli/values.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 /* ---- Matching words to parameters ---- */
 
@@ -105,16 +106,22 @@ static cli_status match_all(argument_list *list, const cli_line *line) {
 
 /* ---- Choosing files ---- */
 
-/* A kernel that never loads from an array may still store to only part of it, so a file that
- * holds someone's data counts as its input. An earlier output does not. */
+static bool is_absent(const char *path) {
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+/* A file that exists is an input even to a kernel that never loads from it, since that kernel may
+ * store to only part of it. */
 static bool starts_from_file(const argument *item) {
-    if (!item->value || item->shape)
-        return false;
-    if (item->out || item->parameter.read || !item->parameter.written)
-        return true;
-    struct stat file;
-    return stat(item->value, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
-           !npy_is_generated(item->value);
+    if (!item->value || item->out || !item->parameter.written)
+        return item->value != NULL;
+    if (output_is_stream(item->value))
+        return item->parameter.read;
+    return !is_absent(item->value);
+}
+
+static bool is_updated_in_place(const argument *item) {
+    return item->source && output_same_file(item->source, item->destination);
 }
 
 static cli_status choose_files(argument *item) {
@@ -137,33 +144,62 @@ static cli_status choose_files(argument *item) {
     return CLI_OK;
 }
 
-static cli_status refuse_to_replace(const argument *item, const argument *input) {
+/* Another argument that starts from the file that `item` is to be written to, or NULL. */
+static const argument *find_reader(const argument_list *list, const argument *item) {
+    for (const argument *other = list->items; other < list->items + list->count; other++)
+        if (other != item && other->source && output_same_file(item->destination, other->source))
+            return other;
+    return NULL;
+}
+
+static void explain_starting_afresh(const argument *item) {
+    fprintf(stderr, "  to replace it with a new array, write  --out %s=%s  in place of  %s=%s\n",
+            item->parameter.name, item->source, item->parameter.name, item->source);
+}
+
+static cli_status refuse_to_update(const argument *item, bool has_other_reader) {
     const char *name = item->parameter.name;
-    if (item != input)
-        return CLI_FAIL("writing '%s' to %s would replace the input %s=%s; name another file, or "
-                        "allow it with --overwrite",
-                        name, item->destination, input->parameter.name, input->source);
-    cli_say("the kernel writes '%s', which would replace the input %s; choose one of:", name,
+    cli_say("the kernel writes '%s', and %s exists, so it is an input; choose one of:", name,
             item->source);
+    const char *action = item->shape ? "drop --shape and add" : "add";
     fprintf(stderr,
-            "  to save the result elsewhere, add  --out %s=FILE.npy\n"
-            "  to update the file in place, add   --overwrite\n",
-            name);
-    if (!item->parameter.read)
-        fprintf(stderr, "  to replace it with a new array, give just  --out %s=%s\n", name,
-                item->source);
+            "  to save the result elsewhere, %s  --out %s=OTHER.npy\n"
+            "  to update the file in place, %s  --overwrite\n",
+            action, name, action);
+    if (!has_other_reader)
+        explain_starting_afresh(item);
     return CLI_FAILURE;
 }
 
+static cli_status check_destination(const argument_list *list, const argument *item,
+                                    const cli_line *line) {
+    const char *name = item->parameter.name, *path = item->destination;
+    if (output_same_file(path, line->operands[0]))
+        return CLI_FAIL("writing '%s' to %s would replace the module; name another file", name,
+                        path);
+    if (is_absent(path) && !values_is_file(path))
+        return CLI_MISUSE("'%s' is %s, and takes a .npy file or a device such as /dev/stdout, "
+                          "not '%s'",
+                          name, type_text(&item->parameter).text, path);
+    if (item->source && !item->out && output_is_stream(path))
+        return CLI_MISUSE("the kernel reads and writes '%s', and %s cannot be updated in place; "
+                          "say where the result goes with --out %s=FILE",
+                          name, path, name);
+    const argument *reader = find_reader(list, item);
+    if (is_updated_in_place(item))
+        return cli_value(line, OPTION_OVERWRITE) && !item->shape
+                   ? CLI_OK
+                   : refuse_to_update(item, reader != NULL);
+    if (reader)
+        return CLI_FAIL("writing '%s' to %s would replace the input %s=%s; name another file", name,
+                        path, reader->parameter.name, reader->source);
+    return CLI_OK;
+}
+
 static cli_status prepare_output(const argument_list *list, argument *item, const cli_line *line) {
-    if (output_same_file(item->destination, line->operands[0]))
-        return CLI_FAIL("writing '%s' to %s would replace the module; name another file",
-                        item->parameter.name, item->destination);
-    bool overwrite = cli_value(line, OPTION_OVERWRITE) != NULL;
-    for (const argument *other = list->items; other < list->items + list->count; other++)
-        if (!overwrite && other->source && output_same_file(item->destination, other->source))
-            return refuse_to_replace(item, other);
-    cli_status status = output_prepare(&item->output, item->destination);
+    cli_status status = check_destination(list, item, line);
+    if (!status)
+        status = output_prepare(&item->output, item->destination);
     for (const argument *other = list->items; other < item && !status; other++)
         if (output_collides(&item->output, &other->output))
             status = CLI_FAIL("'%s' and '%s' would both be written to %s; give each its own file",
@@ -175,15 +211,10 @@ static cli_status prepare_output(const argument_list *list, argument *item, cons
 
 static cli_status load_array(argument *item) {
     const kernel_parameter *parameter = &item->parameter;
-    struct stat file;
-    bool absent = stat(item->source, &file) != 0;
-    if (absent && !values_is_file(item->source))
+    if (is_absent(item->source) && !values_is_file(item->source))
         return CLI_MISUSE("'%s' is %s, and takes a .npy file; there is no file '%s'",
                           parameter->name, type_text(parameter).text, item->source);
     cli_status status = npy_read(&item->array, item->source);
-    if (absent && parameter->written && !item->out)
-        cli_say("the kernel also reads '%s'; to start it as zeros, add --shape %s=SHAPE",
-                parameter->name, parameter->name);
     if (status)
         return status;
     const kernel_view *view = &item->array.view;
@@ -228,6 +259,9 @@ static cli_status bind(argument *item, kernel_instance *kernel, const kernel_ran
     if (item->parameter.rank == 0)
         return values_bind_scalar(kernel, &item->parameter, item->value);
     cli_status status = item->source ? load_array(item) : create_array(item, range);
+    if (status && item->source && item->parameter.written && !item->parameter.read)
+        cli_say("the kernel only stores to '%s'; to start it as zeros, give just --out %s=%s",
+                item->parameter.name, item->parameter.name, item->destination);
     if (!status && kernel_bind_array(kernel, item->parameter.name, item->array.view))
         status = cli_library_error();
     return status;
@@ -261,11 +295,16 @@ cli_status arguments_write(argument_list *list) {
 cli_status arguments_commit(argument_list *list, bool quiet) {
     for (int i = 0; i < list->count; i++) {
         argument *item = &list->items[i];
+        if (!item->destination)
+            continue;
+        bool in_place = is_updated_in_place(item); /* before the commit parts hard links */
         if (output_commit(&item->output))
             return CLI_FAILURE;
-        if (item->destination && !quiet)
-            cli_say("wrote '%s' to %s: %s %s", item->parameter.name, item->destination,
-                    npy_type_name(item->parameter.type), npy_shape_text(&item->array.view).text);
+        if (!quiet)
+            cli_say("%s '%s' %s %s: %s %s%s", in_place ? "updated" : "wrote", item->parameter.name,
+                    in_place ? "in" : "to", item->destination, npy_type_name(item->parameter.type),
+                    npy_shape_text(&item->array.view).text,
+                    item->parameter.read && !item->source ? ", which started as zeros" : "");
     }
     return CLI_OK;
 }
@@ -273,7 +312,7 @@ cli_status arguments_commit(argument_list *list, bool quiet) {
 void arguments_explain_shapes(const argument_list *list) {
     for (int i = 0; i < list->count; i++) {
         const argument *item = &list->items[i];
-        if (item->array.generated && !item->shape)
+        if (item->parameter.rank && !item->source && !item->shape)
             cli_say(
                 "note: '%s' took the shape %s from the range; --shape %s=SHAPE gives it another",
                 item->parameter.name, npy_shape_text(&item->array.view).text, item->parameter.name);

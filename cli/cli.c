@@ -42,7 +42,7 @@ cli_status cli_load_kernel(const char *path, const char *name, kernel_instance *
     kernel_module *module = kernel_module_load(path);
     *kernel = kernel_create(module, name);
     cli_status status = *kernel ? CLI_OK : cli_library_error();
-    if (!*kernel && !name && status == CLI_USAGE)
+    if (!*kernel && !name && kernel_module_kernel(module, 1))
         cli_say("choose a kernel with --kernel NAME");
     kernel_module_free(module);
     return status;

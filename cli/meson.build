@@ -14,7 +14,7 @@ command = executable('kernelcast',
   files('arguments.c', 'cli.c', 'convert.c', 'devices.c', 'main.c', 'npy.c', 'output.c', 'run.c',
     'values.c'),
   include_directories: all_headers,
-  dependencies: [kernelcast_dep, libm],
+  dependencies: kernelcast_dep,
   install: true,
   install_rpath: command_rpath,
 )

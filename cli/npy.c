@@ -14,9 +14,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "'<' is taken to be na
 
 #define MAGIC "\x93NUMPY"
 
-/* How a generated array's dictionary ends. Readers skip the spaces; NumPy itself writes one. */
-#define GENERATED_END "),   }"
-
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
     PREFIX_SIZE = MAGIC_SIZE + 4, /* in version 1, which is the one written */
@@ -88,7 +85,7 @@ static cli_status allocate(npy_array *array, const char *name) {
 
 cli_status npy_zeros(npy_array *array, const char *name, kernel_type type, int rank,
                      const int64_t *extent) {
-    *array = (npy_array){.view = {.type = type, .rank = rank}, .generated = true};
+    *array = (npy_array){.view = {.type = type, .rank = rank}};
     memcpy(array->view.extent, extent, (size_t)rank * sizeof *extent);
     cli_status status = lay_out(array, name);
     return status ? status : allocate(array, name);
@@ -315,26 +312,13 @@ cli_status npy_write(const npy_array *array, output_file *output) {
     bool ordered = kernel_type_size(view->type) > 1 && view->type != KERNEL_BF16;
     size_t used = PREFIX_SIZE;
     used += (size_t)snprintf(header + used, sizeof header - used,
-                             "{'descr': '%c%s', 'fortran_order': %s, 'shape': %.*s%s",
+                             "{'descr': '%c%s', 'fortran_order': %s, 'shape': %s, }",
                              ordered ? '<' : '|', dtypes[view->type].code,
-                             array->fortran_order ? "True" : "False", (int)strlen(shape.text) - 1,
-                             shape.text, array->generated ? GENERATED_END : "), }");
+                             array->fortran_order ? "True" : "False", shape.text);
     size_t size = (used / ALIGNMENT + 1) * ALIGNMENT;
     memset(header + used, ' ', size - used);
     header[size - 1] = '\n';
     uint16_t length = (uint16_t)(size - PREFIX_SIZE);
     memcpy(header + PREFIX_SIZE - sizeof length, &length, sizeof length);
     return output_write(output, header, size, view->data, array->size);
-}
-
-bool npy_is_generated(const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    char start[WRITTEN_HEADER_MAX + 1] = "";
-    bool is_npy = fread(start, 1, WRITTEN_HEADER_MAX, file) > PREFIX_SIZE &&
-                  memcmp(start, MAGIC, MAGIC_SIZE) == 0;
-    fclose(file);
-    const char *end = strchr(start + PREFIX_SIZE, ')');
-    return is_npy && end && strncmp(end, GENERATED_END, strlen(GENERATED_END)) == 0;
 }

@@ -9,7 +9,6 @@ typedef struct npy_array {
     kernel_view view;
     size_t size; /* in bytes */
     bool fortran_order;
-    bool generated; /* it began as npy_zeros, so no data that a user supplied is kept in it */
 } npy_array;
 
 typedef struct npy_text {
@@ -27,8 +26,5 @@ cli_status npy_zeros(npy_array *array, const char *name, kernel_type type, int r
                      const int64_t *extent);
 cli_status npy_read(npy_array *array, const char *path);
 cli_status npy_write(const npy_array *array, output_file *output);
-
-/* Whether npy_write made the file from a generated array. */
-bool npy_is_generated(const char *path);
 
 #endif

@@ -8,13 +8,17 @@
 
 typedef struct output_file {
     const char *path; /* as the user gave it */
-    char *target;     /* with links followed; NULL for a device or pipe, written directly */
+    char *target;     /* with links followed; NULL for a stream */
     char *temporary;  /* beside the target, from the write until the commit */
     mode_t mode;
 } output_file;
 
 /* Whether both names lead to one regular file, which exists. */
 bool output_same_file(const char *path, const char *other);
+
+/* Whether the path leads to something that is written directly, and never replaced: a device, a
+ * pipe, or a file that the command was handed open, such as its standard output. */
+bool output_is_stream(const char *path);
 
 /* Checks that the file can be written, and leaves no trace. */
 cli_status output_prepare(output_file *output, const char *path);

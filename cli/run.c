@@ -6,9 +6,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 enum {
     OPTION_RANGE = 'r',
@@ -62,38 +59,22 @@ static bool may_continue(void *user, double done) {
     return !interruption;
 }
 
-/* A device cannot leave a slice midway, so a second signal ends the process at once. */
+/* A device cannot leave a slice midway, so a second signal ends the process at once. A signal that
+ * came ignored, as SIGINT does to a script's background job, stays so. */
+static void catch_signal(int number) {
+    struct sigaction inherited,
+        action = {.sa_handler = note_interruption, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
 static void catch_interruptions(kernel_instance *kernel) {
-    struct sigaction action = {.sa_handler = note_interruption,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
     kernel_set_poll(kernel, may_continue, NULL);
 }
 
 /* ---- The launch ---- */
-
-/* Only if the error's place is in this very file: a binary's source may have changed since. */
-static void show_source_line(const char *path, const kernel_error *error) {
-    char place[PATH_MAX + 16];
-    snprintf(place, sizeof place, "%s:%d:", path, error->line);
-    struct stat status;
-    if (strncmp(error->message, place, strlen(place)) != 0 || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return;
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return;
-    char *text = NULL;
-    size_t capacity = 0;
-    int number = 0;
-    while (number < error->line && getline(&text, &capacity, file) >= 0)
-        number++;
-    if (text && number == error->line)
-        fprintf(stderr, "%5d | %.*s\n", number, (int)strcspn(text, "\r\n"), text);
-    free(text);
-    fclose(file);
-}
 
 static cli_status launch(kernel_instance *kernel, const cli_line *line, kernel_range range,
                          int64_t passes, const argument_list *arguments) {
@@ -104,7 +85,9 @@ static cli_status launch(kernel_instance *kernel, const cli_line *line, kernel_r
     cli_status status = cli_flush();
     if (result) {
         status = cli_library_error();
-        show_source_line(line->operands[0], kernel_last_error());
+        const kernel_error *error = kernel_last_error();
+        if (error->excerpt[0])
+            fprintf(stderr, "%5d | %s\n", error->line, error->excerpt);
     }
     if (result == KERNEL_ERROR_INDEX)
         arguments_explain_shapes(arguments);
@@ -157,26 +140,27 @@ static cli_status run(const cli_line *line) {
 const cli_command cli_run = {
     .name = "run",
     .summary = "Run a kernel on .npy files",
-    .help = "Usage: kernelcast run FILE --range SIZE [OPTION...] [NAME=VALUE | NAME=FILE.npy]...\n"
-            "Runs a kernel once for each work-item of a range. Parameters are bound by name.\n\n"
-            "  -r, --range SIZE       One to three sizes, axis 0 first: 1000, 1024x768, 8x8x8\n"
-            "  --offset OFFSET        The first id along each axis (default: 0)\n"
-            "  --group SIZE           The size of a group along each axis\n"
-            "  --passes N             Run the whole range N times (default: 1)\n"
-            "  -k, --kernel NAME      Which kernel, if the module has several\n"
-            "  -u, --unit UNITS       auto, cpu, vm, jit, opencl or opencl:N, or several with\n"
-            "                         commas between (default: KERNELCAST_UNIT, or auto)\n"
-            "  -o, --out NAME=FILE    Save an array that the kernel writes in this file\n"
-            "  -s, --shape NAME=SIZE  Start an array as zeros of this shape, such as 768x1024\n"
-            "  --overwrite            Allow an output to replace an input\n"
-            "  -q, --quiet            Do not report the unit and the files written\n\n"
-            "An array that the kernel only writes is an output. It starts as zeros in the range's\n"
-            "shape, with axis 0 last: --range 1024x768 gives 768 rows of 1024. Files are written\n"
-            "only after the kernel has succeeded.\n\n"
-            "Examples:\n"
-            "  kernelcast run add.kca --range 1000 a=a.npy b=b.npy out=sum.npy\n"
-            "  kernelcast run scale.kca --range 1000 by=2.5 x=x.npy --out x=scaled.npy\n"
-            "  kernelcast run table.kca --range 64 out=table.npy --shape out=64x3\n",
+    .help =
+        "Usage: kernelcast run FILE --range SIZE [OPTION...] [NAME=VALUE | NAME=FILE.npy]...\n"
+        "Runs a kernel once for each work-item of a range. Parameters are bound by name.\n\n"
+        "  -r, --range SIZE       One to three sizes, axis 0 first: 1000, 1024x768, 8x8x8\n"
+        "  --offset OFFSET        The first id along each axis (default: 0)\n"
+        "  --group SIZE           The size of a group along each axis\n"
+        "  --passes N             Run the whole range N times (default: 1)\n"
+        "  -k, --kernel NAME      Which kernel, if the module has several\n"
+        "  -u, --unit UNITS       auto, cpu, vm, jit, opencl or opencl:N, or several with\n"
+        "                         commas between (default: KERNELCAST_UNIT, or auto)\n"
+        "  -o, --out NAME=FILE    Save an array that the kernel writes, replacing this file\n"
+        "  -s, --shape NAME=SIZE  Start an array as zeros of this shape, such as 768x1024\n"
+        "  --overwrite            Update in place the inputs that the kernel writes\n"
+        "  -q, --quiet            Do not report the unit and the files written\n\n"
+        "NAME=FILE.npy is an input if the file exists, and otherwise a new output. That, or\n"
+        "--out alone, starts as zeros in the range's shape, with axis 0 last: --range 1024x768\n"
+        "gives 768 rows of 1024. Files are written only after the kernel has succeeded.\n\n"
+        "Examples:\n"
+        "  kernelcast run add.kca --range 1000 a=a.npy b=b.npy --out out=sum.npy\n"
+        "  kernelcast run scale.kca --range 1000 by=2.5 x=x.npy --out x=scaled.npy\n"
+        "  kernelcast run table.kca --range 64 out=table.npy --shape out=64x3\n",
     .letters = ":hr:k:u:o:s:q",
     .options = (const struct option[]){{"help", no_argument, NULL, 'h'},
                                        {"range", required_argument, NULL, OPTION_RANGE},

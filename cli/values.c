@@ -70,14 +70,6 @@ static cli_status bind_float(kernel_instance *kernel, const kernel_parameter *pa
     return checked(kernel_bind_float(kernel, parameter->name, value));
 }
 
-static double decode_f16(uint16_t bits) {
-    int exponent = (bits >> 10) & 31, fraction = bits & 1023;
-    double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 static kernel_status bind_element(kernel_instance *kernel, const char *name,
                                   const npy_array *array) {
     union {
@@ -96,8 +88,6 @@ static kernel_status bind_element(kernel_instance *kernel, const char *name,
     case KERNEL_I16: return kernel_bind_int(kernel, name, element.i16);
     case KERNEL_I32: return kernel_bind_int(kernel, name, element.i32);
     case KERNEL_I64: return kernel_bind_int(kernel, name, element.i64);
-    case KERNEL_F16: return kernel_bind_float(kernel, name, decode_f16((uint16_t)element.u64));
-    case KERNEL_BF16: element.u64 <<= 16; return kernel_bind_float(kernel, name, element.f32);
     case KERNEL_F32: return kernel_bind_float(kernel, name, element.f32);
     case KERNEL_F64: return kernel_bind_float(kernel, name, element.f64);
     default: return kernel_bind_uint(kernel, name, element.u64);
@@ -110,6 +100,10 @@ static cli_status bind_file(kernel_instance *kernel, const char *name, const cha
     if (!status && array.view.rank != 0)
         status = CLI_FAIL("%s has shape %s, but '%s' is a scalar: give a number or a 0-d array",
                           path, npy_shape_text(&array.view).text, name);
+    if (!status && (array.view.type == KERNEL_F16 || array.view.type == KERNEL_BF16))
+        status =
+            CLI_FAIL("%s holds %s, which is for arrays only; convert it with astype('float32')",
+                     path, npy_type_name(array.view.type));
     if (!status && bind_element(kernel, name, &array))
         status = CLI_FAIL("%s: %s", path, kernel_last_error()->message);
     free(array.view.data);

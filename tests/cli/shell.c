@@ -3,6 +3,7 @@
 
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,7 @@ void shell_start(void) {
         remove_scratch();
     else
         atexit(remove_scratch);
+    signal(SIGINT, SIG_DFL); /* a suite run in the background would pass it on as ignored */
     const char *folder = getenv("TMPDIR");
     snprintf(scratch, sizeof scratch, "%s/kernelcast-test-XXXXXX", folder ? folder : P_tmpdir);
     require(mkdtemp(scratch) && chdir(scratch) == 0, scratch);

@@ -54,6 +54,9 @@ static void choosing_a_kernel(void) {
     EXPECT_SAYS(2, "--kernel NAME", "kernelcast translate kernels.kca");
     EXPECT_SAYS(2, "absent", "kernelcast translate kernels.kca --kernel absent");
     EXPECT_CONTAINS(shell_errors, "scale");
+    EXPECT_SAYS(2, "none.kca has no kernel",
+                "echo 'function f() end' > none.kca && kernelcast run none.kca -r 1");
+    EXPECT(!strstr(shell_errors, "--kernel"));
 }
 
 static void the_input_is_never_replaced(void) {

@@ -63,8 +63,15 @@ static void fortran_order(void) {
 static void empty_and_scalar_arrays(void) {
     shell_start();
     EXPECT_SUCCEEDS(RUN "scale -r 0 by=2 x=empty.npy --out x=copy.npy && cmp copy.npy empty.npy");
-    EXPECT_PRINTS("true 0 -300 0 -2.5\n", RUN "scalars -r 1 flag=1 small=0 big=0 "
-                                              "whole=scalar_i2_big.npy real=scalar_f2.npy");
+    EXPECT_PRINTS("true 0 -300 0 0.125\n", RUN "scalars -r 1 flag=1 small=0 big=0 "
+                                               "whole=scalar_i2_big.npy real=scalar_f8.npy");
+    EXPECT_SAYS(1, "holds float16, which is for arrays only",
+                RUN "scale -r 4 by=scalar_f2.npy x=b.npy --overwrite");
+    EXPECT_SAYS(
+        1, "huge.npy: ", /* 2 to the power 993 */
+        "(head -c 128 scalar_f8.npy && printf '\\0\\0\\0\\0\\0\\0\\0\\176') > huge.npy && " RUN
+        "scale -r 4 by=huge.npy x=b.npy --overwrite");
+    EXPECT_CONTAINS(shell_errors, "out of its range");
     EXPECT_SUCCEEDS(RUN "scale -r 4 by=scalar_f8.npy x=b.npy --overwrite");
     EXPECT_HOLDS("b.npy", "1\n2\n3\n5\n");
     EXPECT_SAYS(1, "scalar_i2_big.npy: ",

@@ -15,11 +15,26 @@ static void outputs_are_made_and_remade(void) {
     EXPECT_SAYS(0, "wrote 'out' to sum.npy: float32 (4,)", ADD "out=sum.npy");
     EXPECT_CONTAINS(shell_errors, "ran on ");
     EXPECT_HOLDS("sum.npy", SUMS);
-    EXPECT_SAYS(0, "(2,)", RUN "add --range 2 a=a.npy b=a.npy out=sum.npy");
-    EXPECT_SUCCEEDS(RUN "poke --range 4 -u vm x=sum.npy");
+    EXPECT_SAYS(1, "sum.npy exists, so it is an input", ADD "out=sum.npy");
+    EXPECT_CONTAINS(shell_errors, "add  --out out=OTHER.npy\n");
+    EXPECT_CONTAINS(shell_errors, "add  --overwrite\n");
+    EXPECT_CONTAINS(shell_errors, "--out out=sum.npy  in place of  out=sum.npy\n");
+    EXPECT_SAYS(1, "it is an input", RUN "poke --range 4 x=sum.npy");
+    EXPECT_HOLDS("sum.npy", SUMS);
+    EXPECT_SUCCEEDS(RUN "poke --range 4 -u vm --out x=sum.npy");
     EXPECT_HOLDS("sum.npy", "0\n9\n0\n0\n");
-    EXPECT_PRINTS("", "touch blank && " ADD "out=blank --quiet 2>&1");
+    EXPECT_SAYS(0, "(2,)", RUN "add --range 2 a=a.npy b=a.npy --out out=sum.npy");
+    EXPECT_PRINTS("", "touch blank && " ADD "--out out=blank --quiet 2>&1");
     EXPECT_HOLDS("blank", SUMS);
+}
+
+static void a_new_file_needs_a_npy_name(void) {
+    shell_start();
+    static const char *const words[] = {"out=0.5", "out=-", "--out out=0.5", "--out out=-"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        EXPECT_SAYS(2, "takes a .npy file or a device", ADD "%s", words[i]);
+    EXPECT_NO_FILE("0.5");
+    EXPECT_NO_FILE("./-");
 }
 
 static void shapes_of_new_arrays(void) {
@@ -27,15 +42,15 @@ static void shapes_of_new_arrays(void) {
     EXPECT_SAYS(0, "int64 (2, 3)", RUN "grid --range 3x2 out=grid.npy");
     EXPECT_PRINTS(" 0 1 2 10 11 12", "od -An -v -j 128 -t d8 grid.npy | tr -s ' \\n' ' ' | "
                                      "sed 's/ $//'");
-    EXPECT_SAYS(0, "(5, 7)", RUN "grid --range 3x2 out=grid.npy --shape out=5x7");
-    EXPECT_SAYS(0, "(0, 3)", RUN "grid --range 3x0 out=grid.npy");
+    EXPECT_SAYS(0, "(5, 7)", RUN "grid --range 3x2 --out out=grid.npy --shape out=5x7");
+    EXPECT_SAYS(0, "(0, 3)", RUN "grid --range 3x0 --out out=grid.npy");
     EXPECT_SAYS(2, "--shape out=2x3", RUN "grid --range 3 out=new.npy");
     EXPECT_SAYS(2, "--shape out=2x3", RUN "grid --range 3x2 --offset 1x0 out=new.npy");
     EXPECT_SAYS(2, "not a shape for it", RUN "grid --range 3x2 out=new.npy --shape out=6");
     EXPECT_SAYS(1, "overflows", RUN "grid -r 1x1 out=new.npy -s out=4294967296x4294967296");
-    EXPECT_SAYS(1, "--shape x=", RUN "scale --range 4 by=2 x=new.npy");
+    EXPECT_SAYS(1, "cannot read absent.npy", RUN "scale -r 4 by=2 x=absent.npy --out x=new.npy");
     EXPECT_NO_FILE("new.npy");
-    EXPECT_SUCCEEDS(RUN "scale --range 4 by=2 x=new.npy --shape x=4");
+    EXPECT_SAYS(0, "(4,), which started as zeros", RUN "scale --range 4 by=2 x=new.npy");
     EXPECT_HOLDS("new.npy", "0\n0\n0\n0\n");
     EXPECT_PRINTS("", RUN "scale --range 4 by=2 --shape x=4");
     EXPECT_SAYS(2, "has no file", ADD "--shape out=4");
@@ -43,21 +58,28 @@ static void shapes_of_new_arrays(void) {
 
 static void updating_an_input(void) {
     shell_start();
-    EXPECT_SAYS(1, "--out x=FILE.npy", RUN "scale --range 4 by=2 x=a.npy");
+    EXPECT_SAYS(1, "--out x=OTHER.npy", RUN "scale --range 4 by=2 x=a.npy");
     EXPECT_SUCCEEDS(RUN "scale --range 4 by=2 x=a.npy --out x=twice.npy");
     EXPECT_HOLDS("twice.npy", "2\n4\n6\n8\n");
+    EXPECT_SAYS(1, "it is an input", RUN "scale --range 4 by=2 x=a.npy --out x=./a.npy");
+    EXPECT_SAYS(1, "drop --shape", RUN "scale --range 4 by=2 x=a.npy --shape x=8");
+    EXPECT_SAYS(1, "drop --shape", RUN "scale --range 4 by=2 x=a.npy --shape x=8 --overwrite");
+    EXPECT_SAYS(1, "drop --shape", RUN "poke --range 4 x=a.npy --shape x=8");
+    EXPECT_SAYS(2, "cannot be updated in place", "cat a.npy | " RUN "scale -r 4 by=2 x=/dev/stdin");
     EXPECT_UNCHANGED("a.npy");
-    EXPECT_SUCCEEDS(RUN "scale --range 3 by=2 --passes 3 x=a.npy --overwrite");
+    EXPECT_SAYS(0, "updated 'x' in a.npy", RUN "scale -r 3 by=2 --passes 3 x=a.npy --overwrite");
     EXPECT_HOLDS("a.npy", "8\n16\n24\n4\n");
 }
 
 static void data_that_is_only_stored_to_is_still_an_input(void) {
     shell_start();
-    EXPECT_SAYS(1, "would replace the input a.npy", RUN "poke --range 1 x=a.npy");
+    EXPECT_SAYS(1, "a.npy exists, so it is an input", RUN "poke --range 1 x=a.npy");
     EXPECT_UNCHANGED("a.npy");
     EXPECT_SUCCEEDS(RUN "poke --range 1 x=a.npy --overwrite");
     EXPECT_HOLDS("a.npy", "1\n9\n3\n4\n");
-    EXPECT_SAYS(1, "would replace the input a.npy", RUN "poke --range 1 x=a.npy");
+    EXPECT_SAYS(1, "a.npy exists, so it is an input", RUN "poke --range 1 x=a.npy");
+    EXPECT_SAYS(1, "give just --out x=f8.npy", RUN "poke --range 1 x=f8.npy --overwrite");
+    EXPECT_UNCHANGED("f8.npy");
     EXPECT_SUCCEEDS(RUN "two --range 4 --out x=a.npy --out y=/dev/null");
     EXPECT_HOLDS("a.npy", "1\n1\n1\n1\n");
 }
@@ -67,7 +89,8 @@ static void other_names_for_an_input(void) {
     EXPECT_SUCCEEDS("ln a.npy hard.npy && ln -s a.npy soft.npy && ln -s . here");
     static const char *const names[] = {"a.npy", "./a.npy", "hard.npy", "soft.npy", "here/a.npy"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        EXPECT_SAYS(1, "would replace the input a=a.npy", ADD "out=%s", names[i]);
+        EXPECT_SAYS(1, "it is an input", ADD "out=%s", names[i]);
+        EXPECT_SAYS(1, "would replace the input a=a.npy", ADD "--out out=%s --overwrite", names[i]);
         EXPECT_SAYS(1, "would replace the input a=a.npy", ADD "--out out=%s", names[i]);
     }
     EXPECT_SAYS(1, "replace the input by=scalar_f8.npy",
@@ -75,26 +98,38 @@ static void other_names_for_an_input(void) {
     EXPECT_SAYS(1, "would replace the module", ADD "--out out=kernels.kca --overwrite");
     EXPECT_UNCHANGED("a.npy");
     EXPECT_SUCCEEDS(ADD "out=sum.npy");
-    EXPECT_SAYS(1, "replace the input a=sum.npy", RUN "add -r 4 a=sum.npy b=b.npy out=sum.npy");
+    EXPECT_SAYS(1, "replace the input a=sum.npy", RUN "add -r 4 a=sum.npy b=b.npy -o out=sum.npy");
     EXPECT_SUCCEEDS(ADD "out=soft.npy --overwrite && test -L soft.npy");
     EXPECT_HOLDS("a.npy", SUMS);
 }
 
 static void two_outputs_need_two_files(void) {
     shell_start();
-    EXPECT_SUCCEEDS("mkdir folder && ln -s ../new.npy folder/dangling");
+    EXPECT_SUCCEEDS("mkdir folder && ln -s ../new.npy folder/dangling.npy");
     EXPECT_SAYS(1, "both be written", RUN "two --range 4 x=new.npy y=folder/../new.npy");
-    EXPECT_SAYS(1, "both be written", RUN "two --range 4 x=new.npy y=folder/dangling");
+    EXPECT_SAYS(1, "both be written", RUN "two --range 4 x=new.npy y=folder/dangling.npy");
     EXPECT_NO_FILE("new.npy");
-    EXPECT_SUCCEEDS(RUN "two --range 4 x=folder/new.npy y=folder/dangling");
+    EXPECT_SUCCEEDS(RUN "two --range 4 x=folder/new.npy y=folder/dangling.npy");
     EXPECT_HOLDS("new.npy", "2\n2\n2\n2\n");
 }
 
 static void permissions_and_pipes(void) {
     shell_start();
     EXPECT_PRINTS("640\n", "umask 027 && " ADD "out=sum.npy && stat -c %%a sum.npy");
-    EXPECT_PRINTS("604\n", "chmod 604 sum.npy && " ADD "out=sum.npy && stat -c %%a sum.npy");
+    EXPECT_PRINTS("604\n", "chmod 604 sum.npy && " ADD "-o out=sum.npy && stat -c %%a sum.npy");
     EXPECT_PRINTS(SUMS, ADD "out=/dev/stdout | " RUN "show -r 4 -u vm x=/dev/stdin");
+}
+
+static void open_files_are_added_to(void) {
+    shell_start();
+    static const char *const endings[] = {"out=/dev/stdout >> log", "--out out=/dev/stdout >> log",
+                                          "-q --out out=/dev/stderr 2>> log",
+                                          "--out out=/dev/fd/3 3>> log"};
+    EXPECT_SUCCEEDS(ADD "out=sum.npy && echo kept | cat - sum.npy > expected");
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        EXPECT_SUCCEEDS("echo kept > log && " ADD "%s && cmp log expected", endings[i]);
+    EXPECT_SUCCEEDS("echo kept > log && kernelcast dis kernels.kca -o /dev/stdout >> log && "
+                    "(echo kept && kernelcast dis kernels.kca) | cmp - log");
 }
 
 static void nothing_is_written_after_a_failure(void) {
@@ -121,6 +156,29 @@ static void a_trap_shows_its_line(void) {
     EXPECT_SAYS(1, "'x' took the shape (1,) from the range", RUN "poke --range 1 x=new.npy");
 }
 
+static void the_line_is_shown_however_the_text_was_saved(void) {
+#define TRAPS "kernel k() false assert \"no\""
+    static const struct {
+        const char *text, *place, *shown;
+    } cases[] = {
+        {"\xef\xbb\xbf" TRAPS "\r\nend", "t.kca:1: ", "\n    1 | " TRAPS "\n"},
+        {"# note\r" TRAPS "\rend\r", "t.kca:2: ", "\n    2 | " TRAPS "\n"},
+        {"line 3\n" TRAPS "\nend", "t.kca:3: ", NULL},
+        {"source \"a.py\"\n" TRAPS "\nend", "a.py:2: ", NULL},
+        {"line 0\n" TRAPS "\nend", "t.kca: assert failed: no (kernel 'k'", NULL},
+    };
+    shell_start();
+    EXPECT_SUCCEEDS("mkdir folder");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        shell_write("folder/t.kca", cases[i].text, strlen(cases[i].text));
+        EXPECT_SAYS(1, cases[i].place, "kernelcast run folder/t.kca -r 1 -u vm");
+        if (cases[i].shown)
+            EXPECT_CONTAINS(shell_errors, cases[i].shown);
+        else
+            EXPECT(!strstr(shell_errors, " | "));
+    }
+}
+
 /* The shell becomes the command, and its child signals it once the kernel has begun to print. */
 static void interruption(void) {
     shell_start();
@@ -130,6 +188,10 @@ static void interruption(void) {
                     "rm -f log; (while kill -0 $$ && ! test -s log; do sleep 0.01; done; "
                     "kill -%d $$) & exec " RUN "endless -r 1 -u cpu out=a.npy --overwrite > log",
                     signals[i]);
+    EXPECT_SAYS(128 + SIGTERM, "interrupted",
+                "rm -f log; (while kill -0 $$ && ! test -s log; do sleep 0.01; done; "
+                "kill -INT $$; sleep 0.3; kill $$) & "
+                "trap '' INT; exec " RUN "endless -r 1 -u cpu out=a.npy --overwrite > log");
     EXPECT_UNCHANGED("a.npy");
 }
 
@@ -181,8 +243,10 @@ static void wrong_arguments(void) {
     EXPECT_NO_FILE("sum.npy");
 }
 
-TEST_MAIN(TEST(outputs_are_made_and_remade), TEST(shapes_of_new_arrays), TEST(updating_an_input),
+TEST_MAIN(TEST(outputs_are_made_and_remade), TEST(a_new_file_needs_a_npy_name),
+          TEST(shapes_of_new_arrays), TEST(updating_an_input),
           TEST(data_that_is_only_stored_to_is_still_an_input), TEST(other_names_for_an_input),
           TEST(two_outputs_need_two_files), TEST(permissions_and_pipes),
-          TEST(nothing_is_written_after_a_failure), TEST(a_trap_shows_its_line), TEST(interruption),
-          TEST(ranges), TEST(scalars), TEST(wrong_arguments))
+          TEST(open_files_are_added_to), TEST(nothing_is_written_after_a_failure),
+          TEST(a_trap_shows_its_line), TEST(the_line_is_shown_however_the_text_was_saved),
+          TEST(interruption), TEST(ranges), TEST(scalars), TEST(wrong_arguments))

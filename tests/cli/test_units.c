@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#define ADD RUN "add --range 4 a=a.npy b=b.npy out=sum.npy"
+#define ADD RUN "add --range 4 a=a.npy b=b.npy --out out=sum.npy"
 #define NO_LOADER "KERNELCAST_OPENCL=/missing "
 #define NO_PLATFORM "mkdir -p none && env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=\"$PWD/none\" "
 #define NO_LLVM "KERNELCAST_LLVM=/missing "
