@@ -68,6 +68,18 @@ VM_INLINE bool vm_combine_ramps(const vm_batch *batch, kernel_op op, kernel_type
     }
 }
 
+VM_INLINE bool vm_compares(kernel_op op) {
+    switch (op) {
+    case KERNEL_OP_EQ:
+    case KERNEL_OP_NE:
+    case KERNEL_OP_LT:
+    case KERNEL_OP_LE:
+    case KERNEL_OP_GT:
+    case KERNEL_OP_GE: return true;
+    default: return false;
+    }
+}
+
 /* Takes two integers of one type, and gives the result of a PURE opcode that keeps to that type or
  * compares. Nothing traps. */
 VM_INLINE vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a,
@@ -75,8 +87,7 @@ VM_INLINE vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, v
     if (vm_combine_ramps(batch, op, type, &a, &b))
         return a;
     vm_value operands[] = {a, b};
-    bool compares = op >= KERNEL_OP_EQ && op <= KERNEL_OP_GE;
-    vm_run_binary(batch, op, type, compares ? KERNEL_BOOL : type, operands);
+    vm_run_binary(batch, op, type, vm_compares(op) ? KERNEL_BOOL : type, operands);
     return operands[0];
 }
 
