@@ -137,6 +137,10 @@ static cli_status choose_files(argument *item) {
         return CLI_MISUSE("'%s' starts either from %s or as zeros of --shape, not both", name,
                           item->value);
     item->source = starts_from_file(item) ? item->value : NULL;
+    if (parameter->read && item->value && !item->source && !item->shape)
+        return CLI_FAIL("the kernel reads '%s', but %s does not exist; to start from zeros, add "
+                        "--shape %s=SIZE",
+                        name, item->value, name);
     if (parameter->written)
         item->destination = item->out ? item->out : item->value;
     if (parameter->written && !parameter->read && !item->destination)

@@ -70,8 +70,8 @@ static void note_thread_ended(void *unused) {
     unlock();
 }
 
-bool compiler_is_closing(void) {
-    return compiler.exiting;
+kernel_status compiler_check_open(void) {
+    return compiler.exiting ? error_set(KERNEL_ERROR_UNIT, "the process is exiting") : KERNEL_OK;
 }
 
 void compiler_guard_thread(void) {
@@ -95,7 +95,7 @@ kernel_status compiler_enter(void) {
     lock_when_idle();
     holds_right = compiler.held = !compiler.exiting;
     unlock();
-    return holds_right ? KERNEL_OK : error_set(KERNEL_ERROR_UNIT, "the process is exiting");
+    return holds_right ? KERNEL_OK : compiler_check_open();
 }
 
 void compiler_leave(void) {

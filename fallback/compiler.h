@@ -19,7 +19,7 @@ void compiler_guard_thread(void);
 /* Makes exit() on any thread wait before the destructors registered so far, such as LLVM's. */
 void compiler_guard_process(void);
 
-/* Whether exit() is waiting, in which case those destructors may have run. */
-bool compiler_is_closing(void);
+/* Fails, with KERNEL_ERROR_UNIT, if exit() is waiting, since those destructors may have run. */
+kernel_status compiler_check_open(void);
 
 #endif

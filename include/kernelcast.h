@@ -152,7 +152,7 @@ KERNEL_API kernel_status kernel_bind_array(kernel_instance *kernel, const char *
                                            kernel_view view);
 
 /* An integer binds to any scalar parameter whose range holds it; bool takes 0 and 1. A float binds
- * to f32 and f64 alone. */
+ * to f64, and to f32 unless it would overflow. */
 KERNEL_API kernel_status kernel_bind_int(kernel_instance *kernel, const char *name, int64_t value);
 KERNEL_API kernel_status kernel_bind_uint(kernel_instance *kernel, const char *name,
                                           uint64_t value);

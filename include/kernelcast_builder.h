@@ -92,7 +92,7 @@ KERNEL_API void kernel_emit_type(kernel_builder *builder, kernel_op op, kernel_t
 KERNEL_API void kernel_emit_string(kernel_builder *builder, kernel_op op, const char *string);
 
 /* Constants. An integer must fit its type, which may be bool. A float is rounded to the nearest f32
- * or f64. Bits are any scalar's, in the low bytes with zeros above. */
+ * or f64, and must not overflow. Bits are any scalar's, in the low bytes with zeros above. */
 KERNEL_API void kernel_emit_int(kernel_builder *builder, kernel_type type, int64_t value);
 KERNEL_API void kernel_emit_float(kernel_builder *builder, kernel_type type, double value);
 KERNEL_API void kernel_emit_bits(kernel_builder *builder, kernel_type type, uint64_t bits);

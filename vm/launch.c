@@ -64,9 +64,11 @@ static void describe_bounds(const vm_launch *launch, kernel_error *error) {
         return;
     }
     const vm_variable *array = &launch->kernel->variables.at[trap->array - 1];
-    if (array->type.rank > 1)
+    if (trap->site.rank > 1)
         text_append(error->message, sizeof error->message, "dimension %u of ",
                     trap->site.dimension);
+    if (trap->site.rank < array->type.rank)
+        text_append(error->message, sizeof error->message, "a view picked from ");
     text_append(error->message, sizeof error->message,
                 slice ? "'%s', where it must be from 0 to %" PRId64 : "'%s' with extent %" PRId64,
                 array->name, error->extent);

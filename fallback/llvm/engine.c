@@ -81,6 +81,9 @@ static kernel_status start(void) {
     static const char *const names[] = {LLVM_FUNCTIONS(DYNAMIC_NAME) LLVM_TARGET_NAMES, NULL};
     if (dynamic_open("KERNELCAST_LLVM", KERNELCAST_LLVM_FILE, names, &llvm))
         return error_set(KERNEL_ERROR_UNIT, "no LLVM: %s", error_current()->message);
+    compiler_guard_process();
+    if (compiler_check_open())
+        return KERNEL_ERROR_UNIT;
     for (size_t i = 0; i < COUNT_OF(llvm.initialise_target); i++)
         llvm.initialise_target[i]();
     engine.machine = new_machine();
@@ -136,8 +139,8 @@ static kernel_status make_object(const entry_point *entries, int count,
 }
 
 kernel_status llvm_compile(const ir_function *general, const ir_function *hopeful, jit_code *code) {
-    if (compiler_is_closing())
-        return error_set(KERNEL_ERROR_UNIT, "the process is exiting");
+    if (compiler_check_open())
+        return KERNEL_ERROR_UNIT;
     entry_point entries[] = {{general, &code->general, ""}, {hopeful, &code->hopeful, ""}};
     int count = hopeful ? 2 : 1;
     for (int i = 0; i < count; i++)

@@ -50,7 +50,9 @@ static void shapes_of_new_arrays(void) {
     EXPECT_SAYS(1, "overflows", RUN "grid -r 1x1 out=new.npy -s out=4294967296x4294967296");
     EXPECT_SAYS(1, "cannot read absent.npy", RUN "scale -r 4 by=2 x=absent.npy --out x=new.npy");
     EXPECT_NO_FILE("new.npy");
-    EXPECT_SAYS(0, "(4,), which started as zeros", RUN "scale --range 4 by=2 x=new.npy");
+    EXPECT_SAYS(1, "new.npy does not exist", RUN "scale --range 4 by=2 x=new.npy");
+    EXPECT_SAYS(0, "(4,), which started as zeros",
+                RUN "scale --range 4 by=2 x=new.npy --shape x=4");
     EXPECT_HOLDS("new.npy", "0\n0\n0\n0\n");
     EXPECT_PRINTS("", RUN "scale --range 4 by=2 --shape x=4");
     EXPECT_SAYS(2, "has no file", ADD "--shape out=4");

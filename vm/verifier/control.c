@@ -4,14 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *current_name(const verifier *v) {
-    return vm_opcodes[v->at->op].name;
-}
-
-static uint32_t stack_floor(const verifier *v) {
-    return v->regions.count ? VECTOR_LAST(&v->regions).floor : 0;
-}
-
 bool verify_push(verifier *v, verify_value value) {
     if (v->stack.count == VM_MAX_STACK)
         return verify_fail(v, "the stack grows past the limit of %d values", VM_MAX_STACK);
@@ -23,8 +15,8 @@ bool verify_push(verifier *v, verify_value value) {
 
 bool verify_pop(verifier *v, const char *role, verify_value *value) {
     *value = (verify_value){0};
-    if (v->stack.count == stack_floor(v))
-        return verify_fail(v, "'%s' needs %s, but the stack is empty%s", current_name(v), role,
+    if (v->stack.count == verify_floor(v))
+        return verify_fail(v, "'%s' needs %s, but the stack is empty%s", verify_name(v), role,
                            v->stack.count ? " in this region" : "");
     *value = v->stack.at[--v->stack.count];
     v->stack_slots -= vm_slot_count(value->type);
@@ -37,7 +29,7 @@ bool verify_pop_type(verifier *v, const char *role, vm_type type, verify_value *
     if (vm_same_type(value->type, type))
         return true;
     vm_type_name wanted = vm_name_type(type);
-    verify_fail(v, "'%s' needs %s of type %s, but found %s", current_name(v), role, wanted.text,
+    verify_fail(v, "'%s' needs %s of type %s, but found %s", verify_name(v), role, wanted.text,
                 vm_name_type(value->type).text);
     if (!type.rank && !value->type.rank)
         text_append(error_current()->message, sizeof error_current()->message, "; use 'convert %s'",
@@ -61,11 +53,11 @@ static bool pop_condition(verifier *v) {
 }
 
 static bool check_nothing_left(verifier *v) {
-    uint32_t left = v->stack.count - stack_floor(v);
+    uint32_t left = v->stack.count - verify_floor(v);
     return !left ||
            verify_fail(v,
                        "'%s' leaves %u unused value%s on the stack (%s on top); store or drop %s",
-                       current_name(v), left, left == 1 ? "" : "s",
+                       verify_name(v), left, left == 1 ? "" : "s",
                        vm_name_type(VECTOR_LAST(&v->stack).type).text, left == 1 ? "it" : "them");
 }
 
@@ -92,7 +84,7 @@ static bool open_region(verifier *v, kernel_op op) {
 static bool close_arm(verifier *v, verify_region *region, kernel_op op) {
     if (!check_nothing_left(v))
         return false;
-    region->left |= v->reachable && region->op != KERNEL_OP_LOOP;
+    region->exited |= v->reachable && region->op != KERNEL_OP_LOOP;
     v->reachable = region->entered;
     if (region->entered)
         v->function->steps.at[region->step].next = v->function->steps.count;
@@ -130,7 +122,7 @@ static bool check_end(verifier *v) {
                            vm_opcodes[region->op].name, region->line, v->function->name);
     if (!close_arm(v, region, KERNEL_OP_END))
         return false;
-    v->reachable = region->left || (region->op == KERNEL_OP_IF && region->entered);
+    v->reachable = region->exited || (region->op == KERNEL_OP_IF && region->entered);
     v->regions.count--;
     return true;
 }
@@ -139,11 +131,11 @@ static bool check_break(verifier *v, kernel_op op) {
     uint64_t depth = v->at->operand;
     if (depth >= v->regions.count)
         return verify_fail(v, "'%s' has depth %" PRIu64 ", but only %u regions are open",
-                           current_name(v), depth, v->regions.count);
+                           verify_name(v), depth, v->regions.count);
     if ((op == KERNEL_OP_BREAK_IF && !pop_condition(v)) || !check_nothing_left(v) ||
         !verify_emit(v, (vm_step){.op = op, .index = (uint32_t)depth}))
         return false;
-    v->regions.at[v->regions.count - 1 - depth].left |= v->reachable;
+    v->regions.at[v->regions.count - 1 - depth].exited |= v->reachable;
     v->reachable &= op == KERNEL_OP_BREAK_IF;
     return true;
 }

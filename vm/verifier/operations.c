@@ -5,21 +5,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *current_name(const verifier *v) {
-    return vm_opcodes[v->at->op].name;
-}
-
 static bool check_index(verifier *v, uint32_t count, const char *what) {
     return v->at->operand < count ||
            verify_fail(v, "'%s' names %s %" PRIu64 ", but there %s %u, counted from 0",
-                       current_name(v), what, v->at->operand, count == 1 ? "is" : "are", count);
+                       verify_name(v), what, v->at->operand, count == 1 ? "is" : "are", count);
 }
 
 static bool check_operand(verifier *v) {
     const vm_instruction *at = v->at;
     vm_operand operand = vm_opcodes[at->op].operand;
     if ((operand == VM_OPERAND_CONSTANT || operand == VM_OPERAND_TYPE) && !vm_is_scalar(at->type))
-        return verify_fail(v, "'%s' needs bool, an integer type, f32 or f64", current_name(v));
+        return verify_fail(v, "'%s' needs bool, an integer type, f32 or f64", verify_name(v));
     switch (operand) {
     case VM_OPERAND_CONSTANT:
         return at->operand == vm_wrap(at->type, at->operand) ||
@@ -63,7 +59,7 @@ static vm_type letter_type(const verifier *v, char letter) {
 
 static bool pop_array(verifier *v, verify_value *array) {
     return verify_pop(v, "an array", array) &&
-           (array->type.rank || verify_fail(v, "'%s' needs an array, but found %s", current_name(v),
+           (array->type.rank || verify_fail(v, "'%s' needs an array, but found %s", verify_name(v),
                                             vm_name_type(array->type).text));
 }
 
@@ -74,11 +70,11 @@ static bool pop_generic(verifier *v, verify_value *generic) {
         return false;
     const char *domain = outside_domain(vm_opcodes[v->at->op].domain, value.type);
     if (domain)
-        return verify_fail(v, "'%s' works on %s, but found %s", current_name(v), domain,
+        return verify_fail(v, "'%s' works on %s, but found %s", verify_name(v), domain,
                            vm_name_type(value.type).text);
     if (generic->type.element && !vm_same_type(value.type, generic->type))
         return verify_fail(v, "'%s' needs operands of one type, but found %s and %s%s",
-                           current_name(v), vm_name_type(value.type).text,
+                           verify_name(v), vm_name_type(value.type).text,
                            vm_name_type(generic->type).text,
                            value.type.rank || generic->type.rank ? "" : "; use 'convert'");
     if (generic->type.rank) {
@@ -188,18 +184,18 @@ static bool emit_element_conversion(verifier *v, kernel_type element, bool loadi
 
 /* Finds the array beneath `above` values and its indices, and checks that they are as many. */
 static bool find_array(verifier *v, uint32_t above, vm_type *type) {
-    uint32_t floor = v->regions.count ? VECTOR_LAST(&v->regions).floor : 0;
+    uint32_t floor = verify_floor(v);
     uint32_t top = v->stack.count;
     while (top > floor && !v->stack.at[top - 1].type.rank)
         top--;
     const char *operands = above ? "its indices and a value" : "its indices";
     if (top == floor)
         return verify_fail(v, "'%s' needs an array and then %s, but the stack holds no array",
-                           current_name(v), operands);
+                           verify_name(v), operands);
     *type = v->stack.at[top - 1].type;
     return v->stack.count - top == type->rank + above ||
            verify_fail(v, "'%s' on %s needs %u operand%s after the array (%s), but found %u",
-                       current_name(v), vm_name_type(*type).text, type->rank + above,
+                       verify_name(v), vm_name_type(*type).text, type->rank + above,
                        type->rank + above == 1 ? "" : "s", operands, v->stack.count - top);
 }
 

@@ -19,7 +19,7 @@ typedef struct verify_region {
     uint32_t step;  /* the step that awaits the position of its else or end */
     uint32_t floor; /* the height of the stack at its start */
     bool entered;   /* whether its start is reachable */
-    bool left;      /* whether its end is */
+    bool exited;    /* whether its end is */
 } verify_region;
 
 typedef struct verifier {
@@ -37,6 +37,15 @@ typedef struct verifier {
     VECTOR(verify_region) regions;
     bool reachable;
 } verifier;
+
+static inline const char *verify_name(const verifier *v) {
+    return vm_opcodes[v->at->op].name;
+}
+
+/* The height of the stack below which the current region may not pop. */
+static inline uint32_t verify_floor(const verifier *v) {
+    return v->regions.count ? VECTOR_LAST(&v->regions).floor : 0;
+}
 
 bool verify_fail(verifier *v, const char *format, ...) PRINTF_LIKE(2);
 bool verify_out_of_memory(void);
