@@ -175,6 +175,10 @@ static llvm_value convert(const emitter *e, const operation *o) {
                             o->to.lanes);
     if (vm_is_float(from))
         return vm_is_float(to) ? BUILD(e, FPCast, o->a, type) : saturate(e, o);
+    /* For NEON, LLVM 19 would go by way of f64, and so round twice. */
+    if (vm_cpu_isa() == VM_NEON && to == KERNEL_F32 && kernel_type_size(from) == 8 &&
+        o->to.lanes > 1)
+        return call_routine(e, o);
     llvm_value a = from == KERNEL_BOOL ? emit_to_i1(e, o->a, o->to.lanes) : o->a;
     return vm_is_float(to) ? BUILD(e, Cast, vm_is_signed(from) ? LLVMSIToFP : LLVMUIToFP, a, type)
                            : BUILD(e, IntCast2, a, type, vm_is_signed(from));

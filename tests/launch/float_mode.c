@@ -24,13 +24,13 @@ static void set_mode(unsigned mode) {
 enum { FLUSH_TO_ZERO = 1 << 24 };
 
 static unsigned get_mode(void) {
-    fpu_control_t mode;
+    uint64_t mode;
     _FPU_GETCW(mode);
-    return mode;
+    return (unsigned)mode;
 }
 
 static void set_mode(unsigned mode) {
-    _FPU_SETCW(mode);
+    _FPU_SETCW((uint64_t)mode);
 }
 #endif
 

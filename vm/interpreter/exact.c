@@ -75,11 +75,16 @@ __extension__ typedef unsigned __int128 wide_unsigned;
 
 #define CAST(X, TO) INTEGERS(X, TO, a)
 
+/* Keeps a loop scalar. On AArch64, LLVM 19 turns vectors of 64-bit integers into f32 by way of f64,
+ * which rounds twice. */
+#define IN_ONE_LANE(x) (volatile __typeof__(x)){x}
+
 /* X(from, to, expression). A bool converts as the u8 that it is. */
 #define CONVERSIONS(X) \
     NUMBERS(X, BOOL, a != 0) \
     CAST(X, U8) CAST(X, U16) CAST(X, U32) CAST(X, U64) \
-    NUMBERS(X, F32, a) \
+    INTEGERS(X, F32, sizeof a == 8 ? IN_ONE_LANE(a) : a) \
+    FLOATS(X, F32, a) \
     NUMBERS(X, F64, a) \
     SATURATE(X, I8,  INT8_MIN,  INT8_MAX) \
     SATURATE(X, I16, INT16_MIN, INT16_MAX) \
