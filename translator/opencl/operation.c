@@ -117,6 +117,9 @@ void opencl_write_operation(opencl_writer *w, ir_value v) {
         needs ^= OPENCL_ROUNDING | OPENCL_FP64;
     }
     w->interface->needs |= needs;
+    /* PoCL's exp and its kin give garbage for a NaN that is known when they are compiled. */
+    if (ir_is_math(w->f, v) && vm_arity(op) == 1 && !w->kernel->fast_math)
+        write_pattern(w, v, "isnan($a) ? $a : ", type);
     if (op == KERNEL_OP_CONVERT && vm_is_float(type) && vm_is_integer(to))
         write_saturation(w, v, type, to);
     else if (pattern)
