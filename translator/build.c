@@ -93,7 +93,7 @@ static ir_value append_numbered(ir_function *f, ir_instruction instruction,
 /* ---- Instructions ---- */
 
 static ir_value emit_jump(ir_function *f, ir_instruction jump, const ir_value *operands) {
-    if (jump.op == IR_BREAK_IF && jump.count && ir_is_const(f, operands[0])) {
+    if (jump.op == IR_BREAK_IF && operands && ir_is_const(f, operands[0])) {
         if (ir_equals(f, operands[0], false))
             return 0;
         jump.op = IR_BREAK, jump.count--, operands++;
@@ -113,7 +113,7 @@ ir_value ir_emit(ir_function *f, unsigned op, ir_type type, uint64_t immediate, 
     ir_class class = ir_class_of(op);
     if (class == IR_CLASS_JUMP)
         return emit_jump(f, instruction, operands);
-    if (class == IR_CLASS_READ && ir_reads_constant_memory(f, op, operands[0]))
+    if (class == IR_CLASS_READ && count && ir_reads_constant_memory(f, op, operands[0]))
         return append_numbered(f, instruction, operands);
     if (class != IR_CLASS_PURE && class != IR_CLASS_CHECK)
         return append(f, instruction, operands);

@@ -63,7 +63,7 @@ static int64_t compile_time(const ir_function *f) {
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
         depth += (at->op == IR_BLOCK || at->op == IR_LOOP || at->op == IR_IF) - (at->op == IR_END);
-        effort += (1 + at->count) * (1 + at->type.lanes / 16) * (64 + depth);
+        effort += (1 + (int64_t)at->count) * (1 + at->type.lanes / 16) * (64 + depth);
     }
     return effort / 3000;
 }
