@@ -48,6 +48,8 @@ typedef enum kernel_status {
     KERNEL_ERROR_DEPTH,     /* calls nested too deeply */
     KERNEL_ERROR_HOST,      /* a host function called kernel_fail */
     KERNEL_ERROR_CANCELLED, /* kernel_cancel, or the poll callback, stopped it */
+    KERNEL_ERROR_DEADLOCK,  /* a loop waits for memory that no running work-item can change */
+    KERNEL_ERROR_RACE,      /* the "check" unit found a fault */
 } kernel_status;
 
 /* Fields that do not apply to the status are zero or empty. */
@@ -60,6 +62,8 @@ typedef struct kernel_error {
     int64_t pass;
     int64_t index, extent;
     char excerpt[256]; /* the line that trapped, for a text module without `source` or `line` */
+    int other_line;    /* for a race, the earlier of the two accesses */
+    int64_t other_item[KERNEL_MAX_AXES];
 } kernel_error;
 
 /* The latest failure on the calling thread. It lasts until that thread's next call. */
@@ -83,6 +87,13 @@ typedef enum kernel_type {
     KERNEL_F16, /* f16 and bf16 are for arrays only: their elements load and store as f32 */
     KERNEL_BF16,
 } kernel_type;
+
+/* Whose an array is. The numbers are those of the binary form. */
+typedef enum kernel_space {
+    KERNEL_GLOBAL,  /* the launch's */
+    KERNEL_LOCAL,   /* a group's */
+    KERNEL_PRIVATE, /* a work-item's */
+} kernel_space;
 
 /* "f32" and 4 for KERNEL_F32; NULL and 0 for what is not a type. */
 KERNEL_API const char *kernel_type_name(kernel_type type);
@@ -139,6 +150,7 @@ typedef struct kernel_parameter {
     kernel_type type;
     int rank;           /* 0 for a scalar */
     bool read, written; /* whether the kernel may load from, or store to, the array */
+    bool local;         /* whether it is a local array, for kernel_bind_local */
 } kernel_parameter;
 
 /* Describes the nth parameter, or returns false past the last. */
@@ -150,6 +162,10 @@ KERNEL_API bool kernel_get_parameter(const kernel_instance *kernel, int index,
  * launches. */
 KERNEL_API kernel_status kernel_bind_array(kernel_instance *kernel, const char *name,
                                            kernel_view view);
+
+/* Gives the extents of a parameter that is a local array. Each group has its own, zero at first. */
+KERNEL_API kernel_status kernel_bind_local(kernel_instance *kernel, const char *name, int rank,
+                                           const int64_t *extent);
 
 /* An integer binds to any scalar parameter whose range holds it; bool takes 0 and 1. A float binds
  * to f64, and to f32 unless it would overflow. */
@@ -179,7 +195,7 @@ KERNEL_API void kernel_fail(const char *message);
 /* ---- Launching ---- */
 
 /* Work-items offset[a] to offset[a] + size[a] - 1 along each of the first `axes` axes. `group`
- * matters only to kernels that use group ids; zeros leave the choice to the library. Ids must stay
+ * matters only to kernels that use groups; zeros leave the choice to the library. Ids must stay
  * within 2^62 of zero. */
 typedef struct kernel_range {
     int axes;
@@ -200,11 +216,12 @@ KERNEL_API kernel_status kernel_execute_passes(kernel_instance *kernel, kernel_r
                                                int64_t passes);
 
 /* Where launches may run, in order of preference: "auto", "cpu", "vm", "jit", "opencl", "opencl:N",
- * or several with commas between. NULL restores the default: KERNELCAST_UNIT, or else "auto". */
+ * "check", or several with commas between. NULL restores the default: KERNELCAST_UNIT, or else
+ * "auto". */
 KERNEL_API kernel_status kernel_set_unit(kernel_instance *kernel, const char *units);
 
 typedef struct kernel_report {
-    char unit[16];       /* what finished the launch: "vm", "jit" or "opencl:N"; empty if nothing */
+    char unit[16];       /* what finished the launch: "vm", "jit", "opencl:N", "check", or empty */
     char reason[512];    /* why there, with the cause for each unit that was passed over */
     char schedule[32];   /* for "jit", its shape of batch, as KERNELCAST_SCHEDULE spells it */
     int64_t interpreted; /* work-items that the interpreter ran, over all passes */

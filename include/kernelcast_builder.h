@@ -77,6 +77,21 @@ KERNEL_API kernel_variable kernel_add_variable(kernel_builder *builder, kernel_f
 KERNEL_API void kernel_add_result(kernel_builder *builder, kernel_function function,
                                   kernel_type type, int rank);
 
+/* Moves a parameter or variable that is a reference out of global space. A kernel's parameter in
+ * local space is sized at launch, with kernel_bind_local. */
+KERNEL_API void kernel_set_space(kernel_builder *builder, kernel_variable reference,
+                                 kernel_space space);
+KERNEL_API void kernel_add_result_in(kernel_builder *builder, kernel_function function,
+                                     kernel_space space, kernel_type type, int rank);
+
+/* Each adds an array to a kernel, before or after its variables. One in local or private space
+ * starts at zero. A constant one is in global space, and is a copy of `elements`. */
+KERNEL_API kernel_variable kernel_add_array(kernel_builder *builder, kernel_function kernel,
+                                            const char *name, kernel_space space, kernel_type type,
+                                            int rank, const int64_t *extent);
+KERNEL_API kernel_variable kernel_add_constant(kernel_builder *builder, kernel_function kernel,
+                                               const char *name, kernel_view elements);
+
 /* ---- Bodies: one at a time, in any order ---- */
 
 KERNEL_API void kernel_begin_body(kernel_builder *builder, kernel_function function);
@@ -85,11 +100,20 @@ KERNEL_API void kernel_end_body(kernel_builder *builder);
 /* An opcode with no operand: KERNEL_OP_ADD, _LOAD, _RETURN, _ELSE, a region's _END, and so on. */
 KERNEL_API void kernel_emit(kernel_builder *builder, kernel_op op);
 
-/* An opcode with an axis or a dimension, such as KERNEL_OP_GLOBAL_ID or _EXTENT; with a type, such
- * as _CONVERT; and with a string, such as _PRINT. */
+/* An opcode with an axis, a dimension or a count, such as KERNEL_OP_GLOBAL_ID, _EXTENT or _VLOAD;
+ * with a type, such as _CONVERT; and with a string, such as _PRINT. */
 KERNEL_API void kernel_emit_index(kernel_builder *builder, kernel_op op, int index);
 KERNEL_API void kernel_emit_type(kernel_builder *builder, kernel_op op, kernel_type type);
 KERNEL_API void kernel_emit_string(kernel_builder *builder, kernel_op op, const char *string);
+
+/* An atomic, or KERNEL_OP_FENCE. */
+KERNEL_API void kernel_emit_ordered(kernel_builder *builder, kernel_op op, kernel_order order,
+                                    kernel_scope scope);
+
+/* A scan or a reduction, with an opcode such as KERNEL_OP_ADD, or with a function of two values. */
+KERNEL_API void kernel_emit_collective(kernel_builder *builder, kernel_op op, kernel_op combine);
+KERNEL_API void kernel_emit_collective_call(kernel_builder *builder, kernel_op op,
+                                            kernel_function combine);
 
 /* Constants. An integer must fit its type, which may be bool. A float is rounded to the nearest f32
  * or f64, and must not overflow. Bits are any scalar's, in the low bytes with zeros above. */

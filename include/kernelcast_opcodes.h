@@ -4,15 +4,16 @@
  * X(NAME, code, text, operand, effect, domain, kind, meaning)
  *
  * operand  What follows the opcode: NONE, a CONSTANT (type and bits), a VARIABLE, a DEPTH, a
- *          FUNCTION, a STRING, a TYPE, a range AXIS or an array DIMENSION.
+ *          FUNCTION, a STRING, a TYPE, a range AXIS, an array DIMENSION, a COUNT of elements,
+ *          an ORDERING (an order and a scope) or an OPERATOR (an opcode or a function).
  * effect   What is popped, a colon, and what is pushed; the last letter is the top of the stack.
  *          T is one type from the domain, U the operand's type, A an array, b a bool, i an i64,
- *          f an f32 and h a u16. An effect of "*" depends on the operand.
+ *          f an f32, h a u16 and u a u32. An effect of "*" depends on the operand.
  * domain   The types that T may be: NONE, ANY (arrays too), SCALAR, NUMBER, BITS (integers and
  *          bool), INTEGER or FLOAT.
  * kind     CONTROL, MOVE, ID (differs between work-items), QUERY (the same for all), PURE (exact
- *          on every unit), MATH (pure, within an ulp bound), LIBRARY (pure or trapping, and
- *          written in bytecode), ARRAY or EFFECT. */
+ *          on every unit), MATH (pure, within an ulp bound), LIBRARY (written in bytecode),
+ *          ARRAY, EFFECT, ATOMIC or GROUP (done by the active items of a group together). */
 #ifndef KERNELCAST_OPCODES_H
 #define KERNELCAST_OPCODES_H
 
@@ -40,14 +41,19 @@
     X(GROUP_SIZE,    0x1d, "group_size",    AXIS,      ":i",    NONE,    QUERY,   "The size of a group.") \
     X(NUM_GROUPS,    0x1e, "num_groups",    AXIS,      ":i",    NONE,    QUERY,   "The number of groups.") \
     X(PASS_ID,       0x1f, "pass_id",       NONE,      ":i",    NONE,    QUERY,   "The number of the pass, from 0.") \
+    X(LANE_ID,       0x20, "lane_id",       NONE,      ":i",    NONE,    ID,      "The work-item's position in its subgroup, from 0 to 31.") \
     X(LOAD,          0x28, "load",          NONE,      "*",     NONE,    ARRAY,   "Pops an array and one i64 index per dimension, and pushes the element.") \
     X(STORE,         0x29, "store",         NONE,      "*",     NONE,    ARRAY,   "Pops an array, one i64 index per dimension and a value, and writes the element.") \
     X(EXTENT,        0x2a, "extent",        DIMENSION, "A:i",   NONE,    ARRAY,   "The array's length along a dimension.") \
     X(PICK,          0x2b, "pick",          DIMENSION, "Ai:A",  NONE,    ARRAY,   "Fixes one index and gives a view of one rank less: a row for dimension 0.") \
     X(SLICE,         0x2c, "slice",         DIMENSION, "Aii:A", NONE,    ARRAY,   "A view from start up to stop; traps unless 0 <= start <= stop <= extent.") \
     X(STEP,          0x2d, "step",          DIMENSION, "Ai:A",  NONE,    ARRAY,   "A view of every nth element, from the last if n is negative; 0 traps as a division by zero.") \
+    X(VLOAD,         0x2e, "vload",         COUNT,     "*",     NONE,    ARRAY,   "As load, but pushes that many elements that follow one another along the last dimension.") \
+    X(VSTORE,        0x2f, "vstore",        COUNT,     "*",     NONE,    ARRAY,   "As store, with that many values for elements that follow one another along the last dimension.") \
     X(PRINT,         0x38, "print",         STRING,    "*",     NONE,    EFFECT,  "Pops one scalar for each {} in the string, and prints a line.") \
     X(ASSERT,        0x39, "assert",        STRING,    "b:",    NONE,    EFFECT,  "Traps with the message unless the condition holds.") \
+    X(FENCE,         0x3a, "fence",         ORDERING,  ":",     NONE,    EFFECT,  "Gives its order to the relaxed atomics around it.") \
+    X(SLEEP,         0x3b, "sleep",         NONE,      "i:",    NONE,    EFFECT,  "Hints that the work-item may rest for that many nanoseconds.") \
     X(ADD,           0x40, "add",           NONE,      "TT:T",  NUMBER,  PURE,    "a + b.") \
     X(SUB,           0x41, "sub",           NONE,      "TT:T",  NUMBER,  PURE,    "a - b.") \
     X(MUL,           0x42, "mul",           NONE,      "TT:T",  NUMBER,  PURE,    "a * b.") \
@@ -127,7 +133,38 @@
     X(TGAMMA,        0xaa, "tgamma",        NONE,      "T:T",   FLOAT,   MATH,    "The gamma function.") \
     X(LGAMMA,        0xab, "lgamma",        NONE,      "T:T",   FLOAT,   MATH,    "The logarithm of the gamma function's magnitude.") \
     X(FMOD,          0xac, "fmod",          NONE,      "TT:T",  FLOAT,   MATH,    "The remainder of a / b truncated, with the sign of a.") \
-    X(REMAINDER,     0xad, "remainder",     NONE,      "TT:T",  FLOAT,   MATH,    "The remainder of a / b rounded to nearest.")
+    X(REMAINDER,     0xad, "remainder",     NONE,      "TT:T",  FLOAT,   MATH,    "The remainder of a / b rounded to nearest.") \
+    X(ATOMIC_LOAD,   0xb0, "atomic_load",   ORDERING,  "*",     SCALAR,  ATOMIC,  "Pops an array and its indices, and pushes the element.") \
+    X(ATOMIC_STORE,  0xb1, "atomic_store",  ORDERING,  "*",     SCALAR,  ATOMIC,  "Pops an array, its indices and a value, and writes the element.") \
+    X(ATOMIC_EXCHANGE, 0xb2, "atomic_exchange", ORDERING,  "*",     SCALAR,  ATOMIC,  "As atomic_store, and pushes the old element, as all that follow do.") \
+    X(ATOMIC_CAS,    0xb3, "atomic_cas",    ORDERING,  "*",     SCALAR,  ATOMIC,  "Pops an expected value before the new one, and writes only if the element has its bits.") \
+    X(ATOMIC_ADD,    0xb4, "atomic_add",    ORDERING,  "*",     NUMBER,  ATOMIC,  "Adds the value to the element.") \
+    X(ATOMIC_SUB,    0xb5, "atomic_sub",    ORDERING,  "*",     NUMBER,  ATOMIC,  "Subtracts the value from the element.") \
+    X(ATOMIC_MIN,    0xb6, "atomic_min",    ORDERING,  "*",     NUMBER,  ATOMIC,  "Keeps the lesser. A NaN on either side wins, and -0 is less than 0.") \
+    X(ATOMIC_MAX,    0xb7, "atomic_max",    ORDERING,  "*",     NUMBER,  ATOMIC,  "Keeps the greater. A NaN on either side wins, and 0 is greater than -0.") \
+    X(ATOMIC_AND,    0xb8, "atomic_and",    ORDERING,  "*",     INTEGER, ATOMIC,  "Bitwise and.") \
+    X(ATOMIC_OR,     0xb9, "atomic_or",     ORDERING,  "*",     INTEGER, ATOMIC,  "Bitwise or.") \
+    X(ATOMIC_XOR,    0xba, "atomic_xor",    ORDERING,  "*",     INTEGER, ATOMIC,  "Bitwise exclusive or.") \
+    X(BARRIER,       0xc0, "barrier",       NONE,      ":",     NONE,    GROUP,   "Waits for the group's active items, each of which then sees what the others wrote.") \
+    X(SHUFFLE,       0xc1, "shuffle",       NONE,      "Ti:T",  SCALAR,  GROUP,   "The value in that lane of the subgroup; the item's own if the lane is out of range or inactive.") \
+    X(BALLOT,        0xc2, "ballot",        NONE,      "b:u",   NONE,    GROUP,   "A bit for each active lane of the subgroup in which the condition holds.") \
+    X(SUBGROUP_RANK, 0xc3, "subgroup_rank", NONE,      ":i",    NONE,    GROUP,   "How many active items of the subgroup come before this one.") \
+    X(SUBGROUP_COUNT, 0xc4, "subgroup_count", NONE,      ":i",    NONE,    GROUP,   "How many items of the subgroup are active.") \
+    X(SUBGROUP_READ, 0xc5, "subgroup_read", NONE,      "Ti:T",  SCALAR,  GROUP,   "The value in the subgroup's active item of that rank; the item's own if there is none.") \
+    X(GROUP_RANK,    0xc6, "group_rank",    NONE,      ":i",    NONE,    GROUP,   "How many active items of the group come before this one.") \
+    X(GROUP_COUNT,   0xc7, "group_count",   NONE,      ":i",    NONE,    GROUP,   "How many items of the group are active.") \
+    X(GROUP_READ,    0xc8, "group_read",    NONE,      "Ti:T",  SCALAR,  GROUP,   "The value in the group's active item of that rank; the item's own if there is none.") \
+    X(SHUFFLE_UP,    0xd0, "shuffle_up",    NONE,      "Ti:T",  SCALAR,  LIBRARY, "A shuffle from that many lanes below.") \
+    X(SHUFFLE_DOWN,  0xd1, "shuffle_down",  NONE,      "Ti:T",  SCALAR,  LIBRARY, "A shuffle from that many lanes above.") \
+    X(SHUFFLE_XOR,   0xd2, "shuffle_xor",   NONE,      "Ti:T",  SCALAR,  LIBRARY, "A shuffle from the lane whose number differs in those bits.") \
+    X(VOTE_ANY,      0xd3, "vote_any",      NONE,      "b:b",   NONE,    LIBRARY, "Whether the condition holds in any active lane of the subgroup.") \
+    X(VOTE_ALL,      0xd4, "vote_all",      NONE,      "b:b",   NONE,    LIBRARY, "Whether it holds in all of them.") \
+    X(VOTE_EQUAL,    0xd5, "vote_equal",    NONE,      "T:b",   SCALAR,  LIBRARY, "Whether the value has the same bits in all of them.") \
+    X(MATCH_ANY,     0xd6, "match_any",     NONE,      "T:u",   SCALAR,  LIBRARY, "A bit for each active lane of the subgroup whose value has the same bits as this item's.") \
+    X(SUBGROUP_SCAN, 0xd8, "subgroup_scan", OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of the subgroup's active items up to and including this one.") \
+    X(SUBGROUP_REDUCE, 0xd9, "subgroup_reduce", OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of all the subgroup's active items.") \
+    X(GROUP_SCAN,    0xda, "group_scan",    OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of the group's active items up to and including this one.") \
+    X(GROUP_REDUCE,  0xdb, "group_reduce",  OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of all the group's active items.")
 // clang-format on
 
 typedef enum kernel_op {
@@ -135,5 +172,20 @@ typedef enum kernel_op {
     KERNEL_OPCODES(KERNEL_OPCODE_NAME)
 #undef KERNEL_OPCODE_NAME
 } kernel_op;
+
+/* The two halves of an ORDERING. The numbers are those of the binary form. */
+typedef enum kernel_order {
+    KERNEL_RELAXED,
+    KERNEL_ACQUIRE,
+    KERNEL_RELEASE,
+    KERNEL_ACQ_REL,
+    KERNEL_SEQ_CST,
+} kernel_order;
+
+typedef enum kernel_scope {
+    KERNEL_SCOPE_GROUP,
+    KERNEL_SCOPE_DEVICE, /* all work-items of the launch */
+    KERNEL_SCOPE_SYSTEM, /* on the pool, other launches and the host's threads as well */
+} kernel_scope;
 
 #endif

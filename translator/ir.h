@@ -16,7 +16,12 @@
  *
  * The bytecode's PURE and MATH opcodes appear as themselves, with their operands in stack order,
  * and never trap: an integer div or rem by zero gives 0, and a separate ASSERT comes before it. An
- * array reference has dissolved into i64 values, as vm/type.h describes. */
+ * array reference has dissolved into i64 values, as vm/type.h describes.
+ *
+ * A kernel that cooperates is cut into phases (ir_cut_phases), and is then the code of one group.
+ * A PHASE is a region, without results, that each work-item runs; no jump leaves it. Outside the
+ * phases, every value and branch is the same for the whole group. What an item keeps from one phase
+ * to a later one is in its own copy of a *cell*, which holds anything until it is first set. */
 #ifndef TRANSLATOR_IR_H
 #define TRANSLATOR_IR_H
 
@@ -38,7 +43,8 @@ typedef struct ir_type {
     X(NONE,      "none",      STRUCTURE) /* instruction 0 */ \
     X(CONST,     "const",     PURE)      /* ; the bits, in every lane */ \
     X(WORD,      "word",      PURE)      /* ; a word of the launch, as this type */ \
-    X(ID,        "id",        PURE)      /* ; the axis of the global id */ \
+    X(ID,        "id",        PURE)      /* ; axis. The global id or, if the kernel cooperates, the local one */ \
+    X(GROUP,     "group",     PURE)      /* ; axis. The group's id, if the kernel cooperates */ \
     X(BLOCK,     "block",     STRUCTURE) /* ; its END */ \
     X(LOOP,      "loop",      STRUCTURE) /* initial arguments; its END */ \
     X(IF,        "if",        STRUCTURE) /* condition; its END */ \
@@ -51,10 +57,30 @@ typedef struct ir_type {
     X(REPEAT,    "repeat",    JUMP)      /* next arguments; the LOOP that it is the last of */ \
     X(CHECK,     "check",     CHECK)     /* index, extent, array; site. Gives the index back */ \
     X(ASSERT,    "assert",    CHECK)     /* condition; site */ \
-    X(LOAD,      "load",      READ)      /* array, byte offset from its data */ \
-    X(STORE,     "store",     EFFECT)    /* array, byte offset, value */ \
+    X(LOAD,      "load",      READ)      /* array, byte offset from its data; kernel_space */ \
+    X(STORE,     "store",     EFFECT)    /* array, byte offset, value; kernel_space */ \
+    X(ATOMIC,    "atomic",    EFFECT)    /* array, byte offset, the opcode's values; an ir_atomic */ \
+    X(FENCE,     "fence",     EFFECT)    /* ; an ir_atomic */ \
+    X(SLEEP,     "sleep",     EFFECT)    /* nanoseconds */ \
+    X(WAIT,      "wait",      EFFECT)    /* trips so far; site. It ends each trip of a loop that waits */ \
     X(PRINT,     "print",     EFFECT)    /* values; site */ \
     X(CALL_HOST, "call_host", EFFECT)    /* arguments; site */ \
+    /* Only for a target with `packs`. Their elements are adjacent, and fill 16 bytes: */ \
+    X(LOAD_PACK, "load_pack", EFFECT)    /* as LOAD. Its lanes are read with EXTRACT */ \
+    X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
+    /* Only until the kernel is cut into phases: */ \
+    X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode; that opcode */ \
+    /* Only after that, within a phase: */ \
+    X(PHASE,     "phase",     STRUCTURE) /* ; its END */ \
+    X(PUT,       "put",       EFFECT)    /* value; cell */ \
+    X(TAKE,      "take",      READ)      /* ; cell */ \
+    X(PEEK,      "peek",      READ)      /* item; cell. Another's copy, for a target with `peeks` */ \
+    /* And between phases, where operands are constants that number cells: */ \
+    X(BARRIER,   "barrier",   EFFECT) \
+    X(GROUP_ANY, "group_any", EFFECT)    /* bool cell. Gives whether it is set in any item */ \
+    X(BALLOT,    "ballot",    EFFECT)    /* u32 cell, bool cell. Sets the first to the subgroup's bits */ \
+    X(FETCH,     "fetch",     EFFECT)    /* cell, cell, i32 cell. Sets the first to the second of the item \
+                                            in the third; whether that is always in the same subgroup */ \
     /* Only until ir_promote_variables has run: */ \
     X(VARIABLE,  "variable",  EFFECT)    /* initial value */ \
     X(GET,       "get",       EFFECT)    /* variable */ \
@@ -100,6 +126,7 @@ typedef enum ir_flag {
     IR_REACHED = 1 << 1,    /* on a BLOCK, LOOP or IF: something breaks to it */
     IR_CLOSED = 1 << 2,     /* on the start of an arm: the arm is complete */
     IR_SECOND_ARM = 1 << 3, /* on a BLOCK being built: it stands for an IF that is never true */
+    IR_SYNCS = 1 << 4,      /* on a BLOCK, LOOP or IF: a SYNC or a PHASE is somewhere inside */
 } ir_flag;
 
 typedef struct ir_instruction {
@@ -111,6 +138,20 @@ typedef struct ir_instruction {
     uint64_t immediate;
 } ir_instruction;
 
+/* The immediate of an ATOMIC or a FENCE. An atomic's type is that of the element, even if it
+ * stores.
+ */
+typedef union ir_atomic {
+    struct {
+        uint8_t op;    /* kernel_op */
+        uint8_t space; /* kernel_space */
+        vm_ordering ordering;
+        bool dropped; /* nothing uses its value */
+        bool alone;   /* no other thread can reach the element while this one runs */
+    };
+    uint64_t bits;
+} ir_atomic;
+
 /* What a variant takes for granted about a launch. All zeros is right for every launch. */
 typedef struct ir_assumptions {
     const bool *known; /* by word: those that are taken to equal `words`. May be NULL */
@@ -118,13 +159,21 @@ typedef struct ir_assumptions {
     bool disjoint; /* no array that the kernel may write overlaps another */
 } ir_assumptions;
 
+/* What the code is for. */
+typedef struct ir_target_traits {
+    bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
+    bool packs;     /* `vload` and `vstore` may become LOAD_PACK and STORE_PACK */
+    bool peeks;     /* cells are memory that the whole group can read, so no FETCH is needed */
+} ir_target_traits;
+
 /* What stays the same from pass to pass. */
 typedef struct ir_context {
     arena memory;
     const vm_function *kernel;
     ir_assumptions assumptions;
-    bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
+    ir_target_traits target;
     VECTOR(vm_site) sites;
+    VECTOR(uint8_t) cells; /* the kernel_type of each */
     bool too_large;
     const char *broken; /* the rule that a pass has broken, which is a fault of ours */
 } ir_context;
@@ -159,6 +208,10 @@ static inline ir_type ir_scalar(kernel_type element) {
 
 static inline bool ir_is_const(const ir_function *f, ir_value v) {
     return ir_at(f, v)->op == IR_CONST;
+}
+
+static inline ir_atomic ir_atomic_at(const ir_function *f, ir_value v) {
+    return (ir_atomic){.bits = ir_at(f, v)->immediate};
 }
 
 static inline bool ir_is_math(const ir_function *f, ir_value v) {
@@ -209,6 +262,10 @@ bool ir_reads_constant_memory(const ir_function *f, unsigned op, ir_value array)
 /* Translates context->kernel into optimised scalar IR, which lives in the context's arena. Fails
  * with KERNEL_ERROR_UNIT and the reason if the kernel has no translation. */
 kernel_status ir_translate(ir_context *context, ir_function *result);
+
+/* Cuts a translated kernel into phases if it cooperates. A failure shows as for ir_translate. An
+ * *item* in a PEEK or a FETCH is a position in the group, counted along axis 0 first. */
+kernel_status ir_cooperate(ir_function *f);
 
 void ir_print(const ir_function *f, FILE *out);
 

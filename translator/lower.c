@@ -171,7 +171,7 @@ static void lower_function(lowering *l, const vm_function *function);
 
 static void lower_arithmetic(lowering *l, const vm_step *step) {
     ir_context *context = l->f->context;
-    if (context->estimates && vm_library_estimates(step->op, step->to)) {
+    if (context->target.estimates && vm_library_estimates(step->op, step->to)) {
         const vm_function *estimate = vm_library_function(step->op, step->to);
         context->memory.failed |= !estimate;
         if (estimate)

@@ -9,7 +9,8 @@
 
 /* A launch's arguments are one array of 64-bit words. The range comes first, with a word for each
  * axis. Each parameter follows from its vm_variable.word: a scalar's bits, or an array's address,
- * extents and strides. */
+ * extents and strides. A local or private array's address is its offset in a block that holds all
+ * the arrays of one group, or of one work-item. */
 enum {
     VM_WORD_OFFSET = 0,
     VM_WORD_SIZE = VM_WORD_OFFSET + KERNEL_MAX_AXES,
@@ -26,9 +27,19 @@ static inline uint32_t vm_stride_word(const vm_variable *array, int dimension) {
     return vm_extent_word(array, array->type.rank + dimension);
 }
 
-/* A box of work-items, never empty: global ids from begin up to end. */
+/* Offsets in those blocks, and the blocks' sizes, are multiples of this. */
+enum { VM_BLOCK_ALIGNMENT = 16 };
+
+static inline int64_t vm_group_items(const uint64_t *words) {
+    return (int64_t)(words[VM_WORD_GROUP] * words[VM_WORD_GROUP + 1] * words[VM_WORD_GROUP + 2]);
+}
+
+/* A box of work-items, never empty: global ids from begin up to end. If the kernel cooperates it is
+ * made of whole groups, which run in ascending order, axis 0 first. */
 typedef struct vm_slice {
     int64_t begin[KERNEL_MAX_AXES], end[KERNEL_MAX_AXES];
+    const uint64_t
+        *words; /* for native code: the launch's, or a copy that has this thread's arrays */
 } vm_slice;
 
 typedef enum vm_fault {
@@ -39,6 +50,7 @@ typedef enum vm_fault {
     VM_FAULT_DEPTH,
     VM_FAULT_HOST,
     VM_FAULT_MEMORY,
+    VM_FAULT_DEADLOCK,
 } vm_fault;
 
 /* A place in the code that can trap, print or call the host. */
@@ -69,7 +81,8 @@ typedef struct vm_launch {
     const kernel_module *module;
     const vm_function *kernel;
     uint64_t *words;
-    vm_host **hosts; /* by function index */
+    vm_host **hosts;                   /* by function index */
+    size_t local_bytes, private_bytes; /* the sizes of the two blocks */
 
     kernel_print_callback print;
     void *print_user;
@@ -80,6 +93,7 @@ typedef struct vm_launch {
     int64_t next_poll;
     double items;         /* over all passes */
     _Atomic int64_t done; /* of those */
+    atomic_int running;   /* the threads that have, or may yet claim, a slice of the pass */
 
     /* KERNEL_OK while the launch may go on. The thread that changes it owns the fields below. */
     _Atomic kernel_status status;

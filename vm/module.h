@@ -22,16 +22,23 @@ enum {
     VM_MAX_NESTING = 1024,
     VM_MAX_PRINTED = 32,
     VM_MAX_CALL_DEPTH = 1000,
+    VM_MAX_VECTOR = 16,
+    VM_MAX_GROUP = 1024,
+    VM_MAX_LOCAL_BYTES = 1 << 20,
+    VM_MAX_PRIVATE_BYTES = 1 << 16,
 };
+
+enum { VM_SUBGROUP = 32 };
 
 /* An instruction as it was written. */
 typedef struct vm_instruction {
-    uint8_t op;       /* kernel_op */
-    uint8_t type;     /* kernel_type, for a CONSTANT or TYPE operand */
+    uint8_t op; /* kernel_op */
+    uint8_t
+        type; /* a CONSTANT's or TYPE's kernel_type, an ORDERING's scope, an OPERATOR's opcode */
     uint32_t line;    /* in the module's source; 0 if unknown */
     uint32_t offset;  /* in bytes, in the text that it was assembled from */
     bool generated;   /* whether the builder wrote it in place of labels and jumps */
-    uint64_t operand; /* a constant's bits, or an index, depth, axis or dimension */
+    uint64_t operand; /* a constant's bits, or an index, depth, axis, dimension, count or order */
 } vm_instruction;
 
 /* What `print` prints: its string, with {} for each value and {{ and }} for braces. */
@@ -41,35 +48,56 @@ typedef struct vm_format {
     uint8_t types[VM_MAX_PRINTED]; /* kernel_type */
 } vm_format;
 
+typedef struct vm_ordering {
+    uint8_t order; /* kernel_order */
+    uint8_t scope; /* kernel_scope */
+} vm_ordering;
+
 typedef struct vm_function vm_function;
 
 /* An instruction as the verifier's typed walk leaves it, for the interpreter and the translator.
  * Unreachable code is gone, a LIBRARY opcode has become a call, and the function's own `end` has
  * become a `return` or, where nothing reaches it, nothing. `load` and `store` move the type
- * vm_stored_as(element); the conversions for bool, f16 and bf16 are steps of their own. */
+ * vm_stored_as(element); the conversions for bool, f16 and bf16 are steps of their own. Atomics,
+ * `vload` and `vstore` move that type too, and have no conversions. */
 typedef struct vm_step {
     uint8_t op;    /* kernel_op */
     uint8_t to;    /* the scalar type pushed by a PURE or MATH opcode */
     vm_type type;  /* T; or the type of the constant, the variable or the array */
+    bool waits;    /* loop: only what its atomics read can end it, and it has no other effect */
+    bool dropped;  /* an atomic: the next step drops the old value */
     uint32_t line; /* 0 in the library, whose traps belong to the calling line */
     union {
         uint64_t bits;             /* const */
         uint32_t slot;             /* get, set: the variable's first slot in the frame */
-        uint32_t index;            /* an axis, a dimension, or a break's depth */
+        uint32_t index;            /* an axis, a dimension, a count, or a break's depth */
         uint32_t next;             /* block, loop, if, else: the matching else or end */
         const vm_function *callee; /* call */
         const vm_format *format;   /* print */
         const char *message;       /* assert */
+        vm_ordering ordering;      /* fence, and the atomics */
     };
 } vm_step;
+
+/* A local, private or constant array that a kernel declares. It is dense, in C order. */
+typedef struct vm_storage {
+    int64_t extent[KERNEL_MAX_RANK];
+    const void *elements; /* for a constant array, which is in global space */
+} vm_storage;
 
 typedef struct vm_variable {
     const char *name; /* unique in its function */
     vm_type type;
+    /* Declared arrays are a kernel's last parameters, which the host neither sees nor binds. */
+    const vm_storage *storage;
     /* From the verifier: */
     uint32_t slot;
     bool read, written; /* whether elements may be loaded, or stored, through this reference */
-    uint32_t word;      /* for a kernel's parameter, its first word in a launch */
+    bool atomic;        /* whether by an atomic, too */
+    /* ATOMIC_ADD (which stands for ATOMIC_SUB too), _MIN, _MAX, _AND, _OR or _XOR if every access
+     * is that one, relaxed, below system scope, and drops the old value. Otherwise 0. */
+    uint8_t reduction;
+    uint32_t word; /* for a kernel's parameter, its first word in a launch */
 } vm_variable;
 
 /* The numbers are those of the binary form. */
@@ -102,11 +130,19 @@ struct vm_function {
 };
 
 typedef enum vm_feature {
-    VM_USES_GROUPS = 1 << 0,
+    VM_USES_GROUPS = 1 << 0, /* it can tell what its group is, which must divide the range */
     VM_USES_LOOPS = 1 << 1,
     VM_USES_PRINT = 1 << 2,
     VM_USES_HOST = 1 << 3,
     VM_USES_RECURSION = 1 << 4,
+    VM_USES_ATOMICS = 1 << 5,
+    /* A group runs as a whole. That is for local arrays, `lane_id`, GROUP opcodes and VM_MAY_WAIT.
+     */
+    VM_COOPERATES = 1 << 6,
+    /* Groups start in ascending order. That is for a loop that `waits` at any scope, and for any
+     * loop or recursion in a kernel that uses groups and the value of an atomic in global memory.
+     */
+    VM_MAY_WAIT = 1 << 7,
 } vm_feature;
 
 struct kernel_module {

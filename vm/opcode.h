@@ -14,6 +14,9 @@ typedef enum vm_operand {
     VM_OPERAND_TYPE,
     VM_OPERAND_AXIS,
     VM_OPERAND_DIMENSION,
+    VM_OPERAND_COUNT,
+    VM_OPERAND_ORDERING,
+    VM_OPERAND_OPERATOR,
 } vm_operand;
 
 typedef enum vm_domain {
@@ -36,6 +39,8 @@ typedef enum vm_kind {
     VM_KIND_LIBRARY,
     VM_KIND_ARRAY,
     VM_KIND_EFFECT,
+    VM_KIND_ATOMIC,
+    VM_KIND_GROUP,
 } vm_kind;
 
 typedef struct vm_opcode {
@@ -55,6 +60,11 @@ static inline int vm_arity(kernel_op op) {
     while (vm_opcodes[op].effect[count] != ':')
         count++;
     return count;
+}
+
+/* How many values an ATOMIC opcode pops after its indices. */
+static inline int vm_atomic_arity(kernel_op op) {
+    return op == KERNEL_OP_ATOMIC_LOAD ? 0 : op == KERNEL_OP_ATOMIC_CAS ? 2 : 1;
 }
 
 #endif

@@ -5,13 +5,10 @@
 
 #include "kernelcast.h"
 
-/* Where an array lives. It is part of the type, and of the binary form. */
-typedef enum vm_space { VM_GLOBAL } vm_space;
-
 typedef struct vm_type {
     uint8_t element; /* kernel_type */
     uint8_t rank;    /* 0 for a scalar; otherwise a reference to an array */
-    uint8_t space;   /* vm_space */
+    uint8_t space;   /* kernel_space */
 } vm_type;
 
 /* A scalar takes one slot of a frame or stack. A reference takes several i64 slots: the number of
@@ -66,7 +63,7 @@ double vm_float_value(kernel_type type, uint64_t bits);
 
 /* A type as the text form spells it, such as "f32[,]". */
 typedef struct vm_type_name {
-    char text[16];
+    char text[24];
 } vm_type_name;
 vm_type_name vm_name_type(vm_type type);
 

@@ -106,7 +106,7 @@ jit_program *jit_prepare(const jit_request *request, int64_t patience) {
     vm_float_mode mode = vm_float_enter();
     ir_context context = {.kernel = request->kernel,
                           .assumptions = request->assumptions,
-                          .estimates = request->kernel->fast_math};
+                          .target.estimates = request->kernel->fast_math};
     unload_released();
     jit_code *code = llvm_open() ? NULL : compile(&context, request->size, patience);
     arena_free(&context.memory);

@@ -84,7 +84,7 @@ kernel_function kernel_declare_host(kernel_builder *builder, const char *name) {
 static vm_type make_type(kernel_builder *builder, kernel_type element, int rank) {
     if (rank < 0 || rank > KERNEL_MAX_RANK)
         builder_fail(builder, "the rank %d is not from 0 to %d", rank, KERNEL_MAX_RANK);
-    return (vm_type){builder_element(element), (uint8_t)rank, VM_GLOBAL};
+    return (vm_type){builder_element(element), (uint8_t)rank, KERNEL_GLOBAL};
 }
 
 kernel_variable kernel_add_variable(kernel_builder *builder, kernel_function function,

@@ -90,7 +90,7 @@ static const char *read_string(decoder *d) {
 static vm_type read_type(decoder *d) {
     vm_type type = {.element = read_byte(d)};
     type.rank = read_byte(d);
-    type.space = type.rank ? read_byte(d) : VM_GLOBAL;
+    type.space = type.rank ? read_byte(d) : KERNEL_GLOBAL;
     return type;
 }
 

@@ -87,7 +87,7 @@ bool forms_parse_element(forms_parser *parser, uint8_t *element) {
 }
 
 bool forms_parse_type(forms_parser *parser, vm_type *type) {
-    *type = (vm_type){.space = VM_GLOBAL};
+    *type = (vm_type){.space = KERNEL_GLOBAL};
     if (!forms_parse_element(parser, &type->element))
         return false;
     if (!forms_next_is(parser, "["))

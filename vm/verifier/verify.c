@@ -35,7 +35,7 @@ static bool check_name(verifier *v, const char *name) {
 }
 
 static bool check_type(verifier *v, vm_type type) {
-    if (!kernel_type_name(type.element) || type.space != VM_GLOBAL)
+    if (!kernel_type_name(type.element) || type.space != KERNEL_GLOBAL)
         return verify_fail(v, "'%s' declares a type that does not exist", v->function->name);
     if (type.rank > KERNEL_MAX_RANK)
         return verify_fail(v, "an array has rank %d; the limit is %d", type.rank, KERNEL_MAX_RANK);
