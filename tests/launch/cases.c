@@ -2,10 +2,11 @@
  *
  *     kernel NAME                 chooses the kernel, if there are several
  *     declined UNIT...: TEXT      those units must refuse it, saying TEXT; "vm" then runs it
- *     bind NAME [SHAPE][: LIST]   binds a scalar or an array; values.h describes lists
+ *     bind NAME [SHAPE][: LIST]   binds a scalar or an array, or sizes a local one
  *     run SIZE [offset N] [group N] [passes N] [fails STATUS][: TEXT]
  *     error [at MARK] [item N] [pass N] [index N] [extent N]
- *     expect NAME [ROW]: LIST
+ *     expect NAME [ROW]: LIST     values.h describes lists
+ *     sort NAME ROW               for integers that come in no set order
  *     printed: TEXT               the next line that the launch printed, in sorted order
  *
  * Shapes, sizes and items read as 4 or 2x3. TEXT is part of the message, and MARK finds the line
@@ -128,6 +129,13 @@ static void step_bind(script *self) {
         expect_status(bind_scalar(self, &parameter), KERNEL_OK, "", HERE);
         return;
     }
+    if (parameter.local) {
+        int64_t extent[KERNEL_MAX_RANK];
+        int rank = values_parse_shape(need_word(self), extent, KERNEL_MAX_RANK);
+        expect_status(kernel_bind_local(self->kernel, parameter.name, rank, extent), KERNEL_OK, "",
+                      HERE);
+        return;
+    }
     values_free(array);
     *array = values_allocate(parameter.type, need_word(self));
     require(!*self->text ||
@@ -229,26 +237,37 @@ static void step_error(script *self) {
     }
 }
 
-static void step_expect(script *self) {
+/* The array that the step names, or one row of it, as a single dimension. */
+static kernel_view need_elements(script *self) {
     kernel_parameter parameter;
     const kernel_view *array = &self->arrays[need_parameter(self, &parameter)];
-    const char *row = next_word(self), *actual = array->data;
-    int64_t length = values_length(array);
-    if (row) {
-        int64_t number = strtoll(row, NULL, 10);
-        require(number >= 0 && number < array->extent[0], "the array has that row", HERE);
-        actual += number * array->stride[0];
-        length /= array->extent[0];
-    }
-    size_t size = kernel_type_size(array->type);
+    const char *row = next_word(self);
+    if (!row)
+        return kernel_view_1d(array->type, array->data, values_length(array));
+    int64_t number = strtoll(row, NULL, 10);
+    require(number >= 0 && number < array->extent[0], "the array has that row", HERE);
+    return kernel_view_1d(array->type, (char *)array->data + number * array->stride[0],
+                          values_length(array) / array->extent[0]);
+}
+
+static void step_sort(script *self) {
+    kernel_view elements = need_elements(self);
+    values_sort(elements.type, elements.data, elements.extent[0]);
+}
+
+static void step_expect(script *self) {
+    kernel_view elements = need_elements(self);
+    const char *actual = elements.data;
+    int64_t length = elements.extent[0];
+    size_t size = kernel_type_size(elements.type);
     char *expected = zeroed(length, size);
-    require(values_parse(self->text, array->type, expected, length), "the list fits", HERE);
+    require(values_parse(self->text, elements.type, expected, length), "the list fits", HERE);
     for (int64_t i = 0; i < length; i++) {
         char found[32], wanted[32], message[MAX_LINE];
-        values_format(array->type, actual + i * size, found, sizeof found);
-        values_format(array->type, expected + i * size, wanted, sizeof wanted);
+        values_format(elements.type, actual + i * size, found, sizeof found);
+        values_format(elements.type, expected + i * size, wanted, sizeof wanted);
         snprintf(message, sizeof message, "element %d is %s, not %s", (int)i, found, wanted);
-        if (!expect(values_match(array->type, actual + i * size, expected + i * size), message,
+        if (!expect(values_match(elements.type, actual + i * size, expected + i * size), message,
                     HERE))
             break;
     }
@@ -264,9 +283,9 @@ static void run_step(script *self, char *step) {
     static const struct {
         const char *verb;
         void (*run)(script *self);
-    } steps[] = {{"kernel", step_kernel},  {"declined", step_declined}, {"bind", step_bind},
-                 {"run", step_run},        {"error", step_error},       {"expect", step_expect},
-                 {"printed", step_printed}};
+    } steps[] = {{"kernel", step_kernel}, {"declined", step_declined}, {"bind", step_bind},
+                 {"run", step_run},       {"error", step_error},       {"expect", step_expect},
+                 {"sort", step_sort},     {"printed", step_printed}};
 
     step[strcspn(step, "\n")] = '\0';
     self->words = strsep(&step, ":");

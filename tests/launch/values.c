@@ -77,26 +77,77 @@ static scalar parse_scalar(char *word, kernel_type type, char **end) {
     return value;
 }
 
-bool values_parse(const char *list, kernel_type type, void *elements, int64_t length) {
-    size_t size = kernel_type_size(type);
-    int64_t count = 0;
-    char word[64];
-    for (int used; sscanf(list, "%63s%n", word, &used) == 1; list += used) {
-        char *end;
-        scalar value = parse_scalar(word, type, &end);
-        int64_t repeats = *end == '*' ? strtoll(end + 1, &end, 10) : 1;
-        if (*end || repeats > length - count)
+/* The elements that a list has yet to fill. */
+typedef struct space {
+    kernel_type type;
+    char *next, *end;
+} space;
+
+static bool append(space *room, const void *elements, size_t size) {
+    if (size > (size_t)(room->end - room->next))
+        return false;
+    memcpy(room->next, elements, size);
+    room->next += size;
+    return true;
+}
+
+static bool append_repeats(space *room, char *word) {
+    char *end;
+    scalar value = parse_scalar(word, room->type, &end);
+    int64_t repeats = *end == '*' ? strtoll(end + 1, &end, 10) : 1;
+    for (; repeats > 0; repeats--)
+        if (!append(room, &value, kernel_type_size(room->type)))
             return false;
-        for (; repeats > 0; repeats--)
-            memcpy((char *)elements + size * count++, &value, size);
+    return !*end;
+}
+
+static bool append_count(space *room, const char *word) {
+    char *end;
+    int64_t first = strtoll(word, &end, 10);
+    int64_t last = strtoll(end + strlen(".."), &end, 10);
+    int64_t step = *end == '/' ? strtoll(end + 1, &end, 10) : 1;
+    if (*end || step < 1 || (last - first) % step)
+        return false;
+    step = last < first ? -step : step;
+    for (int64_t number = first; number != last + step; number += step) {
+        scalar value = room->type == KERNEL_F32   ? (scalar){.f32 = (float)number}
+                       : room->type == KERNEL_F64 ? (scalar){.f64 = (double)number}
+                                                  : (scalar){.bits = (uint64_t)number};
+        if (!append(room, &value, kernel_type_size(room->type)))
+            return false;
     }
-    return count == length;
+    return true;
+}
+
+bool values_parse(const char *list, kernel_type type, void *elements, int64_t length) {
+    char *begin = elements, word[64];
+    space room = {type, begin, begin + length * kernel_type_size(type)};
+    for (int used; sscanf(list, "%63s%n", word, &used) == 1; list += used) {
+        if (strcmp(word, "...") == 0) {
+            size_t period = room.next - begin;
+            while (period && append(&room, begin, period))
+                continue;
+        } else if (!(strstr(word, "..") ? append_count(&room, word)
+                                        : append_repeats(&room, word))) {
+            return false;
+        }
+    }
+    return room.next == room.end;
 }
 
 static scalar load(kernel_type type, const void *element) {
     scalar value = {0};
     memcpy(&value, element, kernel_type_size(type));
     return value;
+}
+
+static int compare_bits(const void *a, const void *b, void *type) {
+    uint64_t x = load(*(kernel_type *)type, a).bits, y = load(*(kernel_type *)type, b).bits;
+    return (x > y) - (x < y);
+}
+
+void values_sort(kernel_type type, void *elements, int64_t length) {
+    qsort_r(elements, length, kernel_type_size(type), compare_bits, &type);
 }
 
 static bool is_nan(kernel_type type, scalar value) {

@@ -14,8 +14,12 @@ int64_t values_length(const kernel_view *array);
 bool values_guards_intact(const kernel_view *array);
 
 /* Reads exactly `length` elements from a list such as "1 -2 0*8 _", where *N repeats a value and _
- * is an unwritten element. The values of f16 and bf16 are their bits. False if the list is bad. */
+ * is an unwritten element. 7..4 counts from 7 to 4, and 0..6/2 in steps of 2; a last word of "..."
+ * repeats the list. The values of f16 and bf16 are their bits. False if the list is bad. */
 bool values_parse(const char *list, kernel_type type, void *elements, int64_t length);
+
+/* Sorts integers in ascending order, as if they had no sign. */
+void values_sort(kernel_type type, void *elements, int64_t length);
 
 /* Whether two elements have the same bits, or are both NaN. */
 bool values_match(kernel_type type, const void *a, const void *b);
