@@ -30,7 +30,20 @@ static const bench_side sides[] = {
      .runner = &bench_pocl},
 };
 
+static const struct {
+    const char *name, *description;
+    bench_kinds kinds;
+} sets[] = {
+    {"independent",
+     "the kernels whose work-items never meet",
+     {[BENCH_COMPUTE] = true, [BENCH_MEMORY] = true, [BENCH_LAUNCH] = true}},
+    {"cooperating",
+     "the kernels with groups or atomics",
+     {[BENCH_EXAMPLE] = true, [BENCH_ATOMIC] = true}},
+};
+
 enum {
+    SET_COUNT = sizeof sets / sizeof *sets,
     BENCHMARK_COUNT = sizeof benchmarks / sizeof benchmarks[0],
     SIDE_COUNT = sizeof sides / sizeof *sides,
     EXIT_USAGE = 2,
@@ -45,14 +58,17 @@ typedef struct options {
 } options;
 
 static void print_help(void) {
-    puts("usage: bench [--sides NAME,...] [--seconds S] [KERNEL...]\n\n"
+    puts("usage: bench [--sides NAME,...] [--seconds S] [KERNEL or SET...]\n\n"
          "Times each kernel on each side for about S seconds (0.25), checks every result, and\n"
          "prints Markdown tables.\n\nSides:");
     for (int i = 0; i < SIDE_COUNT; i++)
-        printf("  %-14s %s\n", sides[i].name, sides[i].description);
+        printf("  %-17s %s\n", sides[i].name, sides[i].description);
     puts("\nKernels:");
     for (int i = 0; i < BENCHMARK_COUNT; i++)
-        printf("  %-14s %s\n", benchmarks[i]->name, benchmarks[i]->title);
+        printf("  %-17s %s\n", benchmarks[i]->name, benchmarks[i]->title);
+    puts("\nSets:");
+    for (int i = 0; i < SET_COUNT; i++)
+        printf("  %-17s %s\n", sets[i].name, sets[i].description);
 }
 
 static int find_side(const char *name) {
@@ -62,11 +78,20 @@ static int find_side(const char *name) {
     errx(EXIT_USAGE, "there is no side '%s'; --help lists them", name);
 }
 
-static int find_benchmark(const char *name) {
+static bool answers_to(const bench_benchmark *benchmark, const char *name) {
+    for (int i = 0; i < SET_COUNT; i++)
+        if (strcmp(sets[i].name, name) == 0)
+            return sets[i].kinds[benchmark->kind];
+    return strcmp(benchmark->name, name) == 0;
+}
+
+static void choose_benchmarks(options *chosen, const char *name) {
+    bool found = false;
     for (int i = 0; i < BENCHMARK_COUNT; i++)
-        if (strcmp(benchmarks[i]->name, name) == 0)
-            return i;
-    errx(EXIT_USAGE, "there is no kernel '%s'; --help lists them", name);
+        if (answers_to(benchmarks[i], name))
+            found = chosen->benchmarks[i] = true;
+    if (!found)
+        errx(EXIT_USAGE, "there is no kernel or set '%s'; --help lists them", name);
 }
 
 static double parse_seconds(const char *text) {
@@ -97,15 +122,15 @@ static options parse_options(int argc, char **argv) {
     }
     chosen.all_benchmarks = optind == argc;
     for (int i = optind; i < argc; i++)
-        chosen.benchmarks[find_benchmark(argv[i])] = true;
+        choose_benchmarks(&chosen, argv[i]);
     return chosen;
 }
 
 static bool add_row(bench_results *results, const bench_benchmark *benchmark, double budget) {
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "%s\n", benchmark->title);
-    bench_problem problem = {.name = benchmark->name};
-    benchmark->set_up(&problem);
+    bench_problem problem;
+    bench_pose(&problem, benchmark);
     bench_row *row = &results->rows[results->row_count++];
     row->benchmark = benchmark;
     for (int i = 0; i < problem.count; i++)
@@ -114,7 +139,7 @@ static bool add_row(bench_results *results, const bench_benchmark *benchmark, do
     bool valid = true;
     for (int side = 0; side < results->side_count; side++) {
         row->timings[side] = bench_measure(results->sides[side], &problem, budget);
-        valid &= row->timings[side].valid;
+        valid &= row->timings[side].valid || row->timings[side].absent;
     }
     bench_free_problem(&problem);
     return valid;

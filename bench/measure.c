@@ -58,10 +58,29 @@ static bool require_warm(const trial *self) {
     return false;
 }
 
-static bool clear_outputs(const trial *self) {
+static bool reset(const trial *self, bool whole) {
     const bench_runner *runner = self->side->runner;
-    bench_clear_outputs(self->problem);
-    return !runner->upload || runner->upload(self->state);
+    bench_reset(self->problem, whole);
+    return !runner->upload || runner->upload(self->state, whole);
+}
+
+static bool needs_resets(const bench_problem *problem) {
+    for (int i = 0; i < problem->count; i++)
+        if (bench_is_reset(&problem->arguments[i], false))
+            return true;
+    return false;
+}
+
+/* Adds the time of some runs in a row to `total`. The reset before them is not timed. */
+static bool time_runs(const trial *self, int runs, double *total) {
+    if (!reset(self, false))
+        return false;
+    double start = now();
+    for (int i = 0; i < runs; i++)
+        if (!self->side->runner->run(self->state))
+            return false;
+    *total += now() - start;
+    return true;
 }
 
 static bool check_outputs(const trial *self) {
@@ -75,11 +94,11 @@ static double warm_up(const trial *self) {
     double each = 0;
     for (int round = 0; round < WARM_UP_ROUNDS || (round < MAX_WARM_UP_ROUNDS && !is_warm(self));
          round++) {
-        double start = now();
+        double start = now(), total = 0;
         for (int runs = 1; runs == 1 || now() - start < warm_up_round; runs++) {
-            if (!self->side->runner->run(self->state))
+            if (!time_runs(self, 1, &total))
                 return 0;
-            each = (now() - start) / runs;
+            each = total / runs;
         }
         settle();
     }
@@ -93,18 +112,15 @@ static int compare_times(const void *a, const void *b) {
 
 static bool take_median(const trial *self, double budget, double *median) {
     double estimate = warm_up(self);
-    if (estimate == 0 || !clear_outputs(self))
+    if (estimate == 0 || !reset(self, true))
         return false;
-    int runs = (int)ceil(shortest_sample / estimate), count = 0;
+    int runs = needs_resets(self->problem) ? 1 : (int)ceil(shortest_sample / estimate), count = 0;
     double samples[MAX_SAMPLES], stop = now() + budget;
     while (count < MIN_SAMPLES || (count < MAX_SAMPLES && now() < stop)) {
-        double start = now();
-        for (int i = 0; i < runs; i++)
-            if (!self->side->runner->run(self->state))
-                return false;
-        samples[count++] = (now() - start) / runs;
-        if (!require_warm(self))
+        double total = 0;
+        if (!time_runs(self, runs, &total) || !require_warm(self))
             return false;
+        samples[count++] = total / runs;
     }
     qsort(samples, count, sizeof *samples, compare_times);
     *median = samples[count / 2];
@@ -115,7 +131,7 @@ static bench_timing measure_variant(const bench_side *side, const bench_problem 
                                     int variant, double budget) {
     const bench_runner *runner = side->runner;
     bench_timing timing = {0};
-    bench_clear_outputs(problem);
+    bench_reset(problem, true);
     settle();
 
     double start = now();
@@ -134,6 +150,8 @@ static bench_timing measure_variant(const bench_side *side, const bench_problem 
 }
 
 bench_timing bench_measure(const bench_side *side, const bench_problem *problem, double budget) {
+    if (side->runner->has && !side->runner->has(problem))
+        return (bench_timing){.absent = true};
     bench_timing best = measure_variant(side, problem, 0, budget);
     for (int variant = 1; best.valid && variant < side->runner->variants; variant++) {
         bench_timing timing = measure_variant(side, problem, variant, budget);

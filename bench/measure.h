@@ -5,6 +5,7 @@
 #include "bench/side.h"
 
 typedef struct bench_timing {
+    bool absent;          /* the benchmark lacks this side */
     bool valid;           /* it ran where it should, and gave the right outputs */
     double first;         /* seconds from the source text to the first result */
     double median;        /* seconds for a warm run */

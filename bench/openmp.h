@@ -7,7 +7,7 @@
 typedef void bench_openmp_kernel(const bench_problem *problem);
 
 #define DECLARE_OPENMP(name) bench_openmp_kernel name##_plain, name##_simd;
-BENCHMARKS(DECLARE_OPENMP)
+OPENMP_BENCHMARKS(DECLARE_OPENMP)
 
 /* OPENMP names the function. SIMD is a clause for `omp parallel for`, and SIMD_LOOP marks a loop
  * inside one. */

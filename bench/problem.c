@@ -21,6 +21,13 @@ size_t bench_bytes(const bench_argument *argument) {
     return argument->length * kernel_type_size(argument->view.type);
 }
 
+void bench_pose(bench_problem *problem, const bench_benchmark *benchmark) {
+    *problem = (bench_problem){.name = benchmark->name, .kind = benchmark->kind};
+    benchmark->set_up(problem);
+    if (problem->pass_count == 0)
+        bench_add_pass(problem, (bench_pass){.kernel = problem->name});
+}
+
 static bench_argument *add_argument(bench_problem *problem, const char *name, kernel_type type) {
     assert(problem->count < BENCH_MAX_ARGUMENTS);
     bench_argument *argument = &problem->arguments[problem->count++];
@@ -57,6 +64,17 @@ void bench_real(bench_problem *problem, const char *name, float value) {
     add_argument(problem, name, KERNEL_F32)->real = value;
 }
 
+void *bench_restore(bench_problem *problem, const char *name) {
+    bench_argument *array = &problem->arguments[bench_find(problem, name) - problem->arguments];
+    array->initial = bench_allocate(bench_bytes(array));
+    return array->initial;
+}
+
+void bench_add_pass(bench_problem *problem, bench_pass pass) {
+    assert(problem->pass_count < BENCH_MAX_PASSES);
+    problem->passes[problem->pass_count++] = pass;
+}
+
 /* The upper half of a linear congruential generator with Knuth's constants. */
 uint32_t bench_random(bench_problem *problem) {
     problem->random = problem->random * 6364136223846793005u + 1442695040888963407u;
@@ -79,9 +97,9 @@ const bench_argument *bench_find(const bench_problem *problem, const char *name)
     errx(EXIT_FAILURE, "%s/problem.c has no argument '%s'", problem->name, name);
 }
 
-char *bench_read(const bench_problem *problem, const char *file) {
+static char *read_source(const char *folder, const char *name, const char *suffix) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s/%s", KERNELS_FOLDER, problem->name, file);
+    snprintf(path, sizeof path, "%s/%s/%s%s", SOURCE_FOLDER, folder, name, suffix);
     FILE *stream = fopen(path, "r");
     char *text = NULL;
     size_t capacity = 0;
@@ -91,10 +109,26 @@ char *bench_read(const bench_problem *problem, const char *file) {
     return text;
 }
 
-void bench_clear_outputs(const bench_problem *problem) {
+char *bench_read_bytecode(const bench_problem *problem) {
+    if (problem->kind == BENCH_EXAMPLE)
+        return read_source("examples", problem->name, ".kca");
+    return read_source("bench/kernels", problem->name, "/kernel.kca");
+}
+
+char *bench_read_opencl(const bench_problem *problem) {
+    return read_source("bench/kernels", problem->name, "/kernel.cl");
+}
+
+bool bench_is_reset(const bench_argument *argument, bool whole) {
+    return argument->initial || (whole && argument->expected);
+}
+
+void bench_reset(const bench_problem *problem, bool whole) {
     for (int i = 0; i < problem->count; i++) {
         const bench_argument *argument = &problem->arguments[i];
-        if (argument->expected)
+        if (argument->initial)
+            memcpy(argument->view.data, argument->initial, bench_bytes(argument));
+        else if (bench_is_reset(argument, whole))
             memset(argument->view.data, BENCH_UNWRITTEN, bench_bytes(argument));
     }
 }
@@ -128,5 +162,6 @@ void bench_free_problem(bench_problem *problem) {
     for (int i = 0; i < problem->count; i++) {
         free(problem->arguments[i].view.data);
         free(problem->arguments[i].expected);
+        free(problem->arguments[i].initial);
     }
 }

@@ -14,8 +14,12 @@ typedef struct bench_runner {
     bool (*run)(void *state);
     void (*close)(void *state);
 
-    /* Optional: copies the outputs to and from the side's own memory, outside the timings. */
-    bool (*upload)(void *state);
+    /* Optional: whether the benchmark was written for this side. */
+    bool (*has)(const bench_problem *problem);
+
+    /* Optional, and outside the timings: copy what a reset wrote to the side's own memory, and the
+     * outputs back. */
+    bool (*upload)(void *state, bool whole);
     bool (*download)(void *state);
 
     /* Optional: the report of the latest run. */

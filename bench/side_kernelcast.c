@@ -1,7 +1,8 @@
-/* Runs a benchmark's kernel.kca through the public API. */
+/* Runs a benchmark's bytecode through the public API. */
 #include "bench/side.h"
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,16 +17,25 @@ static bool fail(const session *self) {
     return false;
 }
 
-/* Every kernel.kca asks for fast math. The strict side blanks out that word. */
+/* The side decides on fast math: it replaces whatever follows the kernel's parameters on their
+ * line. */
+static char *read_text(const bench_problem *problem, bool strict) {
+    char *file = bench_read_bytecode(problem);
+    const char *kernel = strstr(file, "\nkernel ");
+    const char *parameters_end = kernel ? strchr(kernel, ')') : NULL;
+    if (!parameters_end)
+        errx(EXIT_FAILURE, "%s must declare its kernel at the start of a line", problem->name);
+    size_t size = strlen(file) + sizeof " fastmath";
+    char *text = bench_allocate(size);
+    snprintf(text, size, "%.*s)%s%s", (int)(parameters_end - file), file, strict ? "" : " fastmath",
+             parameters_end + strcspn(parameters_end, "\n"));
+    free(file);
+    return text;
+}
+
 static kernel_instance *load_kernel(const bench_problem *problem, bool strict) {
-    static const char attribute[] = " fastmath\n";
-    char *text = bench_read(problem, "kernel.kca");
-    char *found = strstr(text, attribute);
-    if (!found)
-        errx(EXIT_FAILURE, "%s/kernel.kca must declare its kernel with fastmath", problem->name);
-    if (strict)
-        memset(found, ' ', strlen(attribute) - 1);
-    kernel_module *module = kernel_module_parse(text, strlen(text), "kernel.kca");
+    char *text = read_text(problem, strict);
+    kernel_module *module = kernel_module_parse(text, strlen(text), problem->name);
     kernel_instance *kernel = kernel_create(module, NULL);
     kernel_module_free(module);
     free(text);
@@ -63,7 +73,9 @@ static void *open_session(const bench_side *side, const bench_problem *problem, 
 
 static bool run(void *state) {
     session *self = state;
-    return kernel_execute(self->kernel, self->problem->range) == KERNEL_OK || fail(self);
+    const bench_problem *problem = self->problem;
+    return kernel_execute_passes(self->kernel, problem->range, problem->pass_count) == KERNEL_OK ||
+           fail(self);
 }
 
 static const kernel_report *report(void *state) {

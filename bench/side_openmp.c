@@ -11,20 +11,28 @@ enum { BUILDS = 2 };
 static const struct {
     const char *name;
     bench_openmp_kernel *builds[BUILDS];
-} kernels[] = {BENCHMARKS(OPENMP_ROW)};
+} kernels[] = {OPENMP_BENCHMARKS(OPENMP_ROW)};
 
 typedef struct session {
     bench_openmp_kernel *kernel;
     const bench_problem *problem;
 } session;
 
+static bench_openmp_kernel *find_kernel(const bench_problem *problem, int build) {
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
+        if (strcmp(kernels[i].name, problem->name) == 0)
+            return kernels[i].builds[build];
+    return NULL;
+}
+
+static bool has(const bench_problem *problem) {
+    return find_kernel(problem, 0) != NULL;
+}
+
 static void *open_session(const bench_side *side, const bench_problem *problem, int variant) {
     (void)side;
     session *self = bench_allocate(sizeof *self);
-    self->problem = problem;
-    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
-        if (strcmp(kernels[i].name, problem->name) == 0)
-            self->kernel = kernels[i].builds[variant];
+    *self = (session){find_kernel(problem, variant), problem};
     return self;
 }
 
@@ -35,4 +43,4 @@ static bool run(void *state) {
 }
 
 const bench_runner bench_openmp = {
-    .variants = BUILDS, .open = open_session, .run = run, .close = free};
+    .variants = BUILDS, .open = open_session, .run = run, .close = free, .has = has};

@@ -15,7 +15,7 @@ typedef struct session {
     cl_context context;
     cl_command_queue queue;
     cl_program program;
-    cl_kernel kernel;
+    cl_kernel kernels[BENCH_MAX_PASSES]; /* one for each pass, with its arguments set */
     cl_mem buffers[BENCH_MAX_ARGUMENTS];
 } session;
 
@@ -47,9 +47,9 @@ static bool open_device(session *self) {
     return succeeded(self, status, "opening PoCL's CPU device");
 }
 
-static bool build_kernel(session *self) {
+static bool build_program(session *self) {
     cl_int status;
-    char *text = bench_read(self->problem, "kernel.cl");
+    char *text = bench_read_opencl(self->problem);
     self->program =
         clCreateProgramWithSource(self->context, 1, (const char *[]){text}, NULL, &status);
     free(text);
@@ -61,21 +61,37 @@ static bool build_kernel(session *self) {
                               NULL);
         warnx("%s", log);
     }
-    if (status == CL_SUCCESS)
-        self->kernel = clCreateKernel(self->program, self->problem->name, &status);
     return succeeded(self, status, "building kernel.cl");
 }
 
-static cl_int set_argument(session *self, int index) {
+static bool create_buffers(session *self) {
+    cl_int status = CL_SUCCESS;
+    for (int i = 0; status == CL_SUCCESS && i < self->problem->count; i++) {
+        const bench_argument *argument = &self->problem->arguments[i];
+        if (argument->view.rank > 0)
+            self->buffers[i] = clCreateBuffer(self->context, CL_MEM_COPY_HOST_PTR,
+                                              bench_bytes(argument), argument->view.data, &status);
+    }
+    return succeeded(self, status, "creating the buffers");
+}
+
+static cl_int set_argument(const session *self, cl_kernel kernel, int index) {
     const bench_argument *argument = &self->problem->arguments[index];
     if (argument->view.rank == 0)
-        return clSetKernelArg(self->kernel, index, bench_bytes(argument), &argument->integer);
+        return clSetKernelArg(kernel, index, bench_bytes(argument), &argument->integer);
+    return clSetKernelArg(kernel, index, sizeof(cl_mem), (const void *)&self->buffers[index]);
+}
+
+static bool create_kernel(session *self, int index) {
+    const bench_problem *problem = self->problem;
+    const bench_pass *pass = &problem->passes[index];
     cl_int status;
-    self->buffers[index] = clCreateBuffer(self->context, CL_MEM_COPY_HOST_PTR,
-                                          bench_bytes(argument), argument->view.data, &status);
-    if (status != CL_SUCCESS)
-        return status;
-    return clSetKernelArg(self->kernel, index, sizeof(cl_mem), (const void *)&self->buffers[index]);
+    cl_kernel kernel = self->kernels[index] = clCreateKernel(self->program, pass->kernel, &status);
+    for (int i = 0; status == CL_SUCCESS && i < problem->count; i++)
+        status = set_argument(self, kernel, i);
+    for (int i = 0; status == CL_SUCCESS && i < pass->count; i++)
+        status = clSetKernelArg(kernel, problem->count + i, sizeof(int32_t), &pass->integers[i]);
+    return succeeded(self, status, "creating a kernel and setting its arguments");
 }
 
 static void close_session(void *state) {
@@ -83,8 +99,9 @@ static void close_session(void *state) {
     for (int i = 0; i < self->problem->count; i++)
         if (self->buffers[i])
             clReleaseMemObject(self->buffers[i]);
-    if (self->kernel)
-        clReleaseKernel(self->kernel);
+    for (int i = 0; i < self->problem->pass_count; i++)
+        if (self->kernels[i])
+            clReleaseKernel(self->kernels[i]);
     if (self->program)
         clReleaseProgram(self->program);
     if (self->queue)
@@ -99,9 +116,9 @@ static void *open_session(const bench_side *side, const bench_problem *problem, 
     (void)variant;
     session *self = bench_allocate(sizeof *self);
     self->problem = problem;
-    bool ready = open_device(self) && build_kernel(self);
-    for (int i = 0; ready && i < problem->count; i++)
-        ready = succeeded(self, set_argument(self, i), "setting an argument");
+    bool ready = open_device(self) && build_program(self) && create_buffers(self);
+    for (int i = 0; ready && i < problem->pass_count; i++)
+        ready = create_kernel(self, i);
     if (ready)
         return self;
     close_session(self);
@@ -111,36 +128,41 @@ static void *open_session(const bench_side *side, const bench_problem *problem, 
 static bool run(void *state) {
     session *self = state;
     const kernel_range *range = &self->problem->range;
-    size_t offset[KERNEL_MAX_AXES], size[KERNEL_MAX_AXES];
+    size_t offset[KERNEL_MAX_AXES], size[KERNEL_MAX_AXES], group[KERNEL_MAX_AXES] = {0};
     for (int axis = 0; axis < range->axes; axis++) {
         offset[axis] = (size_t)range->offset[axis];
         size[axis] = (size_t)range->size[axis];
+        group[axis] = (size_t)range->group[axis];
     }
-    cl_int status = clEnqueueNDRangeKernel(self->queue, self->kernel, range->axes, offset, size,
-                                           NULL, 0, NULL, NULL);
+    cl_int status = CL_SUCCESS;
+    for (int i = 0; status == CL_SUCCESS && i < self->problem->pass_count; i++)
+        status = clEnqueueNDRangeKernel(self->queue, self->kernels[i], range->axes, offset, size,
+                                        group[0] ? group : NULL, 0, NULL, NULL);
     return succeeded(self, status == CL_SUCCESS ? clFinish(self->queue) : status, "running");
 }
 
-static bool copy_outputs(session *self, bool to_device) {
+static bool upload(void *state, bool whole) {
+    session *self = state;
     cl_int status = CL_SUCCESS;
     for (int i = 0; status == CL_SUCCESS && i < self->problem->count; i++) {
-        const bench_argument *output = &self->problem->arguments[i];
-        if (output->expected && to_device)
+        const bench_argument *array = &self->problem->arguments[i];
+        if (bench_is_reset(array, whole))
             status = clEnqueueWriteBuffer(self->queue, self->buffers[i], CL_TRUE, 0,
-                                          bench_bytes(output), output->view.data, 0, NULL, NULL);
-        else if (output->expected)
-            status = clEnqueueReadBuffer(self->queue, self->buffers[i], CL_TRUE, 0,
-                                         bench_bytes(output), output->view.data, 0, NULL, NULL);
+                                          bench_bytes(array), array->view.data, 0, NULL, NULL);
     }
-    return succeeded(self, status, "copying the outputs");
-}
-
-static bool upload(void *state) {
-    return copy_outputs(state, true);
+    return succeeded(self, status, "resetting the arrays");
 }
 
 static bool download(void *state) {
-    return copy_outputs(state, false);
+    session *self = state;
+    cl_int status = CL_SUCCESS;
+    for (int i = 0; status == CL_SUCCESS && i < self->problem->count; i++) {
+        const bench_argument *array = &self->problem->arguments[i];
+        if (array->expected)
+            status = clEnqueueReadBuffer(self->queue, self->buffers[i], CL_TRUE, 0,
+                                         bench_bytes(array), array->view.data, 0, NULL, NULL);
+    }
+    return succeeded(self, status, "reading the outputs");
 }
 
 const bench_runner bench_pocl = {.variants = 1,

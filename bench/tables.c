@@ -18,27 +18,6 @@ static void print_text(const char *text) {
     printf(" %*s |", CELL_WIDTH, text);
 }
 
-/* How many times faster a side is than the best peer; NaN if either has no result. */
-static double speed_up(const bench_results *results, const bench_row *row, int side) {
-    double best = NAN;
-    for (int peer = 0; peer < results->side_count; peer++)
-        if (bench_is_peer(results->sides[peer]) && row->timings[peer].valid)
-            best = fmin(best, row->timings[peer].median);
-    return row->timings[side].valid ? best / row->timings[side].median : NAN;
-}
-
-static double mean_speed_up(const bench_results *results, int side) {
-    double sum = 0;
-    int count = 0;
-    for (int i = 0; i < results->row_count; i++) {
-        if (results->rows[i].benchmark->kind == BENCH_COMPUTE) {
-            sum += log(speed_up(results, &results->rows[i], side));
-            count++;
-        }
-    }
-    return count ? exp(sum / count) : NAN;
-}
-
 static void print_ratio(double ratio) {
     if (isnan(ratio))
         print_text("-");
@@ -51,19 +30,57 @@ typedef enum quantity { MILLISECONDS, SPEED_UP, RATE, MICROSECONDS, FIRST, SCHED
 typedef struct table {
     const char *heading;
     quantity quantity;
-    bool kinds[BENCH_LAUNCH + 1];
+    bench_kinds kinds;
+    /* For SPEED_UP: the one peer to compare with, if not the best, and the row for a mean, if any.
+     */
+    const char *peer, *mean_title;
+    bench_kind mean_kind;
 } table;
 
 static const table tables[] = {
-    {"Median time, ms", MILLISECONDS, {[BENCH_COMPUTE] = true, [BENCH_MEMORY] = true}},
-    {"Speed against the better peer", SPEED_UP, {[BENCH_COMPUTE] = true, [BENCH_MEMORY] = true}},
-    {"Memory rate, GB/s read and written", RATE, {[BENCH_MEMORY] = true}},
-    {"Warm launch, us", MICROSECONDS, {[BENCH_LAUNCH] = true}},
-    {"From source to first result, ms (the first row also loads libraries)",
-     FIRST,
-     {true, true, true}},
-    {"Schedule", SCHEDULE, {true, true, true}},
+    {"Median time, ms", MILLISECONDS, .kinds = {[BENCH_COMPUTE] = true, [BENCH_MEMORY] = true}},
+    {"Speed against the better peer", SPEED_UP,
+     .kinds = {[BENCH_COMPUTE] = true, [BENCH_MEMORY] = true},
+     .mean_title = "**Geometric mean, compute-bound kernels**", .mean_kind = BENCH_COMPUTE},
+    {"Memory rate, GB/s read and written", RATE, .kinds = {[BENCH_MEMORY] = true}},
+    {"Warm launch, us", MICROSECONDS, .kinds = {[BENCH_LAUNCH] = true}},
+    {"Groups and atomics: median time, ms", MILLISECONDS,
+     .kinds = {[BENCH_EXAMPLE] = true, [BENCH_ATOMIC] = true}},
+    {"The examples: speed against the same OpenCL C on PoCL", SPEED_UP,
+     .kinds = {[BENCH_EXAMPLE] = true}, .peer = "pocl", .mean_title = "**Geometric mean**",
+     .mean_kind = BENCH_EXAMPLE},
+    {"One atomic for each item: speed against an OpenMP reduction", SPEED_UP,
+     .kinds = {[BENCH_ATOMIC] = true}, .peer = "openmp"},
+    {"From source to first result, ms (the first row also loads libraries)", FIRST,
+     .kinds = {true, true, true, true, true}},
+    {"Schedule", SCHEDULE, .kinds = {true, true, true, true, true}},
 };
+
+static bool compares_with(const table *shown, const bench_side *side) {
+    return bench_is_peer(side) && (!shown->peer || strcmp(side->name, shown->peer) == 0);
+}
+
+/* How many times faster a side is than the table's best peer; NaN if either has no result. */
+static double speed_up(const bench_results *results, const table *shown, const bench_row *row,
+                       int side) {
+    double best = NAN;
+    for (int peer = 0; peer < results->side_count; peer++)
+        if (compares_with(shown, results->sides[peer]) && row->timings[peer].valid)
+            best = fmin(best, row->timings[peer].median);
+    return row->timings[side].valid ? best / row->timings[side].median : NAN;
+}
+
+static double mean_speed_up(const bench_results *results, const table *shown, int side) {
+    double sum = 0;
+    int count = 0;
+    for (int i = 0; i < results->row_count; i++) {
+        if (results->rows[i].benchmark->kind == shown->mean_kind) {
+            sum += log(speed_up(results, shown, &results->rows[i], side));
+            count++;
+        }
+    }
+    return count ? exp(sum / count) : NAN;
+}
 
 static bool shows_side(const table *shown, const bench_side *side) {
     if (shown->quantity == SCHEDULE)
@@ -77,7 +94,7 @@ static bool has_content(const bench_results *results, const table *shown) {
         rows |= shown->kinds[results->rows[i].benchmark->kind];
     for (int side = 0; side < results->side_count; side++) {
         columns |= shows_side(shown, results->sides[side]);
-        peers |= bench_is_peer(results->sides[side]);
+        peers |= compares_with(shown, results->sides[side]);
     }
     return rows && columns && (peers || shown->quantity != SPEED_UP);
 }
@@ -86,12 +103,12 @@ static void print_cell(const bench_results *results, const table *shown, const b
                        int side) {
     const bench_timing *timing = &row->timings[side];
     if (!timing->valid) {
-        print_text("FAILED");
+        print_text(timing->absent ? "-" : "FAILED");
         return;
     }
     switch (shown->quantity) {
     case MILLISECONDS: print_number(timing->median * 1e3); break;
-    case SPEED_UP: print_ratio(speed_up(results, row, side)); break;
+    case SPEED_UP: print_ratio(speed_up(results, shown, row, side)); break;
     case RATE: print_number(row->bytes / timing->median * 1e-9); break;
     case MICROSECONDS: print_number(timing->median * 1e6); break;
     case FIRST: print_number(timing->first * 1e3); break;
@@ -118,10 +135,10 @@ static void print_table(const bench_results *results, const table *shown) {
         for (int i = 0; i < count; i++)
             print_cell(results, shown, row, columns[i]);
     }
-    if (shown->quantity == SPEED_UP) {
-        printf("\n| %-*s |", TITLE_WIDTH, "**Geometric mean, compute-bound kernels**");
+    if (shown->mean_title) {
+        printf("\n| %-*s |", TITLE_WIDTH, shown->mean_title);
         for (int i = 0; i < count; i++)
-            print_ratio(mean_speed_up(results, columns[i]));
+            print_ratio(mean_speed_up(results, shown, columns[i]));
     }
     putchar('\n');
 }

@@ -65,6 +65,11 @@ double example_random(double low, double high) {
     return low + (high - low) * erand48(state);
 }
 
+kernel_range example_groups(int64_t count, int64_t group, int64_t each) {
+    int64_t groups = (count + group * each - 1) / (group * each);
+    return (kernel_range){.axes = 1, .size = {groups * group}, .group = {group}};
+}
+
 static double milliseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

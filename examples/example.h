@@ -24,6 +24,9 @@ kernel_instance *example_load(const char *path);
 /* The next of a fixed sequence of numbers, spread evenly from `low` to `high`. */
 double example_random(double low, double high);
 
+/* Enough whole groups of `group` items to cover `count` elements, if an item takes `each`. */
+kernel_range example_groups(int64_t count, int64_t group, int64_t each);
+
 /* Launches the kernel, and prints where it ran, why there, and for how long. */
 void example_run(kernel_instance *kernel, kernel_range range, int64_t passes);
 

@@ -12,6 +12,6 @@ example_dep = declare_dependency(
 )
 
 foreach name : ['vector_add', 'mandelbrot', 'black_scholes', 'nbody', 'life', 'convolve',
-    'host_call']
+    'host_call', 'reduce', 'histogram', 'tiled_matmul', 'bitonic_sort', 'prefix_sum']
   examples += executable(name, name + '.c', dependencies: example_dep)
 endforeach
