@@ -23,7 +23,8 @@ bool vm_raise(vm_launch *launch, const vm_trap *trap) {
         [VM_FAULT_INDEX] = KERNEL_ERROR_INDEX,       [VM_FAULT_SLICE] = KERNEL_ERROR_INDEX,
         [VM_FAULT_DIVISION] = KERNEL_ERROR_DIVISION, [VM_FAULT_ASSERT] = KERNEL_ERROR_ASSERT,
         [VM_FAULT_DEPTH] = KERNEL_ERROR_DEPTH,       [VM_FAULT_HOST] = KERNEL_ERROR_HOST,
-        [VM_FAULT_MEMORY] = KERNEL_ERROR_MEMORY,
+        [VM_FAULT_MEMORY] = KERNEL_ERROR_MEMORY,     [VM_FAULT_DEADLOCK] = KERNEL_ERROR_DEADLOCK,
+        [VM_FAULT_RACE] = KERNEL_ERROR_RACE,
     };
     if (!stop(launch, statuses[trap->site.fault]))
         return false;
@@ -91,17 +92,33 @@ static void describe_fault(const vm_launch *launch, kernel_error *error) {
                     launch->host_message);
         break;
     case VM_FAULT_MEMORY: text_append(text, size, "out of memory"); break;
+    case VM_FAULT_DEADLOCK:
+        text_append(text, size,
+                    "this loop waits for memory that no running work-item can change; wait only "
+                    "for an earlier group, use a barrier within a group, and poll at system scope "
+                    "to wait for the host");
+        break;
+    case VM_FAULT_RACE:
+        text_append(text, size, "%s", launch->race.text);
+        error->other_line = (int)launch->race.other_line;
+        memcpy(error->other_item, launch->race.other_item, sizeof error->other_item);
+        break;
     }
 }
 
-static void describe_item(const vm_launch *launch, kernel_error *error) {
+vm_item_name vm_name_item(const vm_launch *launch, const int64_t *item) {
     int axes = KERNEL_MAX_AXES;
-    while (axes > 1 && launch->words[VM_WORD_SIZE + axes - 1] == 1 && !error->item[axes - 1])
+    while (axes > 1 && launch->words[VM_WORD_SIZE + axes - 1] == 1 && !item[axes - 1])
         axes--;
-    text_append(error->message, sizeof error->message, " (kernel '%s', work-item ", error->kernel);
+    vm_item_name name = {""};
     for (int a = 0; a < axes; a++)
-        text_append(error->message, sizeof error->message, "%s%" PRId64, a ? ", " : "",
-                    error->item[a]);
+        text_append(name.text, sizeof name.text, "%s%" PRId64, a ? ", " : "", item[a]);
+    return name;
+}
+
+static void describe_item(const vm_launch *launch, kernel_error *error) {
+    text_append(error->message, sizeof error->message, " (kernel '%s', work-item %s", error->kernel,
+                vm_name_item(launch, error->item).text);
     if (error->pass)
         text_append(error->message, sizeof error->message, ", pass %" PRId64, error->pass);
     text_append(error->message, sizeof error->message, ")");

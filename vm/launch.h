@@ -51,6 +51,7 @@ typedef enum vm_fault {
     VM_FAULT_HOST,
     VM_FAULT_MEMORY,
     VM_FAULT_DEADLOCK,
+    VM_FAULT_RACE,
 } vm_fault;
 
 /* A place in the code that can trap, print or call the host. */
@@ -74,6 +75,19 @@ typedef struct vm_trap {
     int64_t array; /* as in VM_SLOT_ARRAY */
 } vm_trap;
 
+/* What the checker adds to a trap of VM_FAULT_RACE. */
+typedef struct vm_race {
+    char text[800];
+    uint32_t other_line;
+    int64_t other_item[KERNEL_MAX_AXES];
+} vm_race;
+
+/* How waiting threads count themselves; see vm/wait.c. Any value serves to start with. */
+typedef struct vm_roll_call {
+    uint32_t number;
+    uint16_t answers, running;
+} vm_roll_call;
+
 /* A host function with its call interface. */
 typedef struct vm_host vm_host;
 
@@ -94,11 +108,13 @@ typedef struct vm_launch {
     double items;         /* over all passes */
     _Atomic int64_t done; /* of those */
     atomic_int running;   /* the threads that have, or may yet claim, a slice of the pass */
+    _Atomic vm_roll_call roll_call;
 
     /* KERNEL_OK while the launch may go on. The thread that changes it owns the fields below. */
     _Atomic kernel_status status;
     vm_trap trap;
     char host_message[256];
+    vm_race race;
 } vm_launch;
 
 /* A kernel that a back end has prepared. */
@@ -125,6 +141,12 @@ bool vm_poll(vm_launch *launch);
 /* Each stops the launch unless something else already has, and returns whether it did. */
 bool vm_raise(vm_launch *launch, const vm_trap *trap);
 bool vm_cancel(vm_launch *launch);
+
+/* A work-item's global ids, such as "3, 0", without the axes that the range does not use. */
+typedef struct vm_item_name {
+    char text[72];
+} vm_item_name;
+vm_item_name vm_name_item(const vm_launch *launch, const int64_t *item);
 
 /* Sets the calling thread's error from a stopped launch, and returns its status. */
 kernel_status vm_explain_stop(const vm_launch *launch);

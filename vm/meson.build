@@ -1,6 +1,7 @@
 dependencies += [dependency('sleef'), dependency('libffi')]
 sources += files(
-  'cpu.c', 'launch.c', 'library.c', 'module.c', 'opcode.c', 'type.c', 'view.c',
+  'atomic.c', 'cpu.c', 'launch.c', 'library.c', 'module.c', 'opcode.c', 'type.c', 'view.c',
+  'wait.c',
   'verifier/control.c', 'verifier/graph.c', 'verifier/operations.c', 'verifier/verify.c',
 )
 

@@ -8,7 +8,10 @@ enum { VM_TRIPS_PER_WAIT = 64 };
 
 /* One thread's record of the loop that it is waiting in. It starts zeroed. */
 typedef struct vm_waiter {
-    int64_t since;
+    int64_t since;   /* when it began to wait, or last answered a roll call */
+    int64_t stalled; /* for how long it knows that all threads have been waiting */
+    uint32_t number; /* of that call */
+    bool answered;
 } vm_waiter;
 
 /* A loop that `waits` calls this whenever its trips since entry reach a multiple of
