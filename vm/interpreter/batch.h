@@ -9,7 +9,7 @@
 
 #include "vm/interpreter/mask.h"
 #include "vm/interpreter/routines.h"
-#include "vm/launch.h"
+#include "vm/wait.h"
 
 #define VM_INLINE __attribute__((always_inline)) static inline
 
@@ -31,9 +31,11 @@ typedef struct vm_value {
 
 /* An open block, loop or if. */
 typedef struct vm_region {
-    const vm_step *arm;      /* the step that opened it, or its else once that is reached */
-    size_t height;           /* of the stack at its start */
-    vm_mask at_else, at_end; /* the lanes that wait there */
+    const vm_step *arm; /* the step that opened it, or its else once that is reached */
+    size_t height;      /* of the stack at its start */
+    uint64_t trips;     /* of a loop that `waits`, since this many lanes were left in it: */
+    uint32_t waiting;
+    vm_mask at_else, at_end; /* the lanes that wait there; in the else arm, those that took it */
 } vm_region;
 
 /* A call in progress. Its slots are its variables, then its results, then its stack. */
@@ -58,6 +60,11 @@ typedef struct vm_batch {
     uint32_t count;    /* of lanes */
     uint32_t capacity; /* the most in any batch of the slice, rounded up to a multiple of 8 */
     vm_value ids[KERNEL_MAX_AXES];
+    bool is_group; /* if so, lanes count along axis 0 first, and these are set: */
+    vm_value local_ids[KERNEL_MAX_AXES];
+    uint64_t group_ids[KERNEL_MAX_AXES];
+    char *local_block, *private_blocks; /* the second has one for each lane */
+    vm_waiter waiter;
 
     const vm_step *step, *next; /* `next` is NULL once the kernel has finished */
     VECTOR(vm_frame) frames;
@@ -148,16 +155,37 @@ static inline bool vm_spread(vm_batch *batch, vm_value *value, size_t size) {
     return value->lanes != NULL;
 }
 
-uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane);
+/* A memcpy of one lane, without the call. */
+static inline void vm_copy_element(void *to, const void *from, size_t size) {
+    switch (size) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8); break;
+    }
+}
+
+static inline uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane) {
+    if (!value->lanes)
+        return value->base + lane * value->slope;
+    const unsigned char *bytes = value->lanes->bytes;
+    switch (size) {
+    case 1: return bytes[lane];
+    case 2: return ((const lane_U16 *)bytes)[lane];
+    case 4: return ((const lane_U32 *)bytes)[lane];
+    default: return ((const lane_U64 *)bytes)[lane];
+    }
+}
 
 /* Moves a value into the active lanes of `target`, and keeps the rest. */
 void vm_merge(vm_batch *batch, vm_value *target, vm_value value, size_t size);
 
-/* Takes a bool, and gives the active lanes where it is true. */
-vm_mask vm_where(vm_batch *batch, vm_value condition);
+/* Takes a bool, and finds the active lanes where it is true. False if there are none. */
+bool vm_where(vm_batch *batch, vm_value condition, vm_mask *mask);
 
 /* The mask must not be empty. */
-void vm_activate(vm_batch *batch, vm_mask mask);
+void vm_activate(vm_batch *batch, const vm_mask *mask);
+void vm_activate_all(vm_batch *batch);
 
 /* ---- Arithmetic (compute.c) ---- */
 
@@ -172,7 +200,28 @@ void vm_run_arithmetic(vm_batch *batch, const vm_step *step);
 
 /* ---- Arrays (memory.c) ---- */
 
+static inline void *vm_pointer_to(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline vm_value *vm_top_array(const vm_batch *batch, vm_type type) {
+    return batch->top - vm_slot_count(type);
+}
+
+/* Pops and checks the indices above a reference, which stays. It gives the element's address unless
+ * the batch halts. */
+vm_value vm_pop_indices(vm_batch *batch, vm_type type);
+
 void vm_run_array(vm_batch *batch, const vm_step *step);
+
+/* ---- Cooperation (atomics.c, group.c) ---- */
+
+void vm_run_atomic(vm_batch *batch, const vm_step *step);
+void vm_run_sleep(vm_batch *batch);
+void vm_run_group(vm_batch *batch, const vm_step *step);
+
+/* Ends a trip of a loop that `waits`. */
+void vm_repeat_wait(vm_batch *batch, vm_region *loop);
 
 /* ---- Control flow and variables (control.c) ---- */
 
@@ -183,7 +232,13 @@ void vm_run_set(vm_batch *batch, const vm_step *step);
 
 /* ---- What the world outside sees (effects.c) ---- */
 
-/* Stops the launch, blaming the current step and the lane's work-item. */
+/* The line of the current step or, if it has none, of the nearest call that has. */
+uint32_t vm_current_line(const vm_batch *batch);
+
+/* Gives a trap the current line and the lane's work-item. */
+void vm_blame(const vm_batch *batch, uint32_t lane, vm_trap *trap);
+
+/* Stops the launch, with that blame. */
 void vm_trap_lane(vm_batch *batch, uint32_t lane, vm_trap trap);
 void vm_trap_memory(vm_batch *batch);
 

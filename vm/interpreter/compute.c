@@ -42,9 +42,9 @@ void vm_run_binary(vm_batch *batch, kernel_op op, kernel_type type, kernel_type 
 }
 
 void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor) {
-    vm_mask zero =
-        vm_where(batch, vm_combine(batch, KERNEL_OP_EQ, type, vm_share(divisor), vm_uniform(0)));
-    if (vm_mask_any(zero))
+    vm_value is_zero = vm_combine(batch, KERNEL_OP_EQ, type, vm_share(divisor), vm_uniform(0));
+    vm_mask zero;
+    if (vm_where(batch, is_zero, &zero))
         vm_trap_lane(batch, vm_mask_next(&zero, 0), (vm_trap){.site.fault = VM_FAULT_DIVISION});
 }
 

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* The line of the current step or, if it has none, of the nearest call that has. */
-static uint32_t current_line(const vm_batch *batch) {
+uint32_t vm_current_line(const vm_batch *batch) {
     uint32_t line = batch->step ? batch->step->line : 0;
     for (uint32_t f = batch->frames.count; !line && f > 1; f--)
         line = batch->frames.at[f - 1].call->line;
@@ -16,9 +15,13 @@ static void find_item(const vm_batch *batch, uint32_t lane, int64_t *item) {
         item[a] = (int64_t)vm_lane_bits(&batch->ids[a], sizeof *item, lane);
 }
 
+void vm_blame(const vm_batch *batch, uint32_t lane, vm_trap *trap) {
+    trap->site.line = vm_current_line(batch);
+    find_item(batch, lane, trap->item);
+}
+
 void vm_trap_lane(vm_batch *batch, uint32_t lane, vm_trap trap) {
-    trap.site.line = current_line(batch);
-    find_item(batch, lane, trap.item);
+    vm_blame(batch, lane, &trap);
     vm_raise(batch->launch, &trap);
     batch->halted = true;
 }
@@ -28,8 +31,10 @@ void vm_trap_memory(vm_batch *batch) {
 }
 
 void vm_run_assert(vm_batch *batch, const vm_step *step) {
-    vm_mask failed = vm_mask_without(batch->active, vm_where(batch, vm_pop(batch)));
-    if (vm_mask_any(failed))
+    vm_mask failed;
+    vm_where(batch, vm_pop(batch), &failed);
+    vm_mask_subtract(&failed, &batch->active, &failed);
+    if (vm_mask_any(&failed))
         vm_trap_lane(batch, vm_mask_next(&failed, 0),
                      (vm_trap){.site = {.fault = VM_FAULT_ASSERT, .message = step->message}});
 }
@@ -57,7 +62,7 @@ void vm_run_print(vm_batch *batch, const vm_step *step) {
 void vm_run_host_call(vm_batch *batch, const vm_step *step) {
     const vm_function *host = step->callee;
     const vm_value *arguments = batch->top - host->parameter_count;
-    vm_site site = {.fault = VM_FAULT_HOST, .line = current_line(batch), .host = host};
+    vm_site site = {.fault = VM_FAULT_HOST, .line = vm_current_line(batch), .host = host};
     vm_lanes *results = host->results.count ? vm_new_lanes(batch) : NULL;
     size_t size = results ? batch->sizes[host->results.at->element] : 0;
     VM_EACH_LANE(lane, &batch->active) {

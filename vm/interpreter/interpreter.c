@@ -22,8 +22,14 @@ static vm_value range_value(vm_batch *batch, kernel_op op, uint32_t axis) {
     case KERNEL_OP_GROUP_SIZE: return vm_uniform(group);
     case KERNEL_OP_NUM_GROUPS: return vm_uniform(size / group);
     case KERNEL_OP_PASS_ID: return vm_uniform(words[VM_WORD_PASS]);
+    case KERNEL_OP_LANE_ID:
+        return vm_combine(batch, KERNEL_OP_AND, KERNEL_U64, (vm_value){.slope = 1},
+                          vm_uniform(VM_SUBGROUP - 1));
     default: break;
     }
+    if (batch->is_group)
+        return op == KERNEL_OP_LOCAL_ID ? vm_share(batch->local_ids[axis])
+                                        : vm_uniform(batch->group_ids[axis]);
     vm_value position = vm_combine(batch, KERNEL_OP_SUB, KERNEL_U64, vm_share(batch->ids[axis]),
                                    vm_uniform(offset));
     return vm_combine(batch, op == KERNEL_OP_LOCAL_ID ? KERNEL_OP_REM : KERNEL_OP_DIV, KERNEL_U64,
@@ -41,11 +47,15 @@ static void run_step(vm_batch *batch, const vm_step *step) {
     case KERNEL_OP_DROP: vm_drop_to(batch, batch->top - vm_slot_count(step->type)); return;
     case KERNEL_OP_PRINT: vm_run_print(batch, step); return;
     case KERNEL_OP_ASSERT: vm_run_assert(batch, step); return;
+    case KERNEL_OP_FENCE: return; /* every atomic is sequentially consistent already */
+    case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;
     default: break;
     }
     switch (vm_opcodes[step->op].kind) {
     case VM_KIND_CONTROL: vm_run_control(batch, step); return;
     case VM_KIND_ARRAY: vm_run_array(batch, step); return;
+    case VM_KIND_ATOMIC: vm_run_atomic(batch, step); return;
+    case VM_KIND_GROUP: vm_run_group(batch, step); return;
     case VM_KIND_ID:
     case VM_KIND_QUERY: vm_push(batch, range_value(batch, step->op, step->index)); return;
     default: vm_run_arithmetic(batch, step); return;
@@ -71,6 +81,7 @@ static void run_batch(vm_batch *batch, uint32_t *fuel) {
 typedef struct cursor {
     const vm_slice *slice;
     int64_t at[KERNEL_MAX_AXES];
+    int64_t stride[KERNEL_MAX_AXES]; /* the size of a group if batches are groups, or else 1 */
     bool finished;
 } cursor;
 
@@ -88,7 +99,7 @@ static uint32_t pass_items(cursor *walk, uint32_t most) {
     walk->at[0] = walk->slice->begin[0];
     walk->finished = true;
     for (int a = 1; a < KERNEL_MAX_AXES && walk->finished; a++) {
-        walk->at[a]++;
+        walk->at[a] += walk->stride[a];
         walk->finished = walk->at[a] == walk->slice->end[a];
         if (walk->finished)
             walk->at[a] = walk->slice->begin[a];
@@ -132,6 +143,43 @@ static void fill_batch(vm_batch *batch, cursor *walk) {
     }
 }
 
+/* Numbers the lanes of a group. One that extends along a single axis has a ramp for that id. */
+static void lay_out_group(vm_batch *batch) {
+    uint64_t items_below = 1;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        uint64_t size = batch->launch->words[VM_WORD_GROUP + a];
+        vm_lanes *ids = size > 1 && size < batch->count ? vm_new_lanes(batch) : NULL;
+        for (uint32_t lane = 0; ids && lane < batch->count; lane++)
+            ((lane_U64 *)ids->bytes)[lane] = lane / items_below % size;
+        batch->local_ids[a] = (vm_value){.lanes = ids, .slope = !ids && size > 1};
+        items_below *= size;
+    }
+}
+
+static void fill_with_group(vm_batch *batch, cursor *walk) {
+    vm_activate_all(batch);
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        uint64_t corner = (uint64_t)walk->at[a];
+        vm_release(batch, batch->ids[a].lanes);
+        batch->ids[a] = vm_combine(batch, KERNEL_OP_ADD, KERNEL_U64, vm_share(batch->local_ids[a]),
+                                   vm_uniform(corner));
+        batch->group_ids[a] =
+            (corner - batch->launch->words[VM_WORD_OFFSET + a]) / (uint64_t)walk->stride[a];
+    }
+    pass_items(walk, (uint32_t)walk->stride[0]);
+}
+
+/* Zeroes a block, which it allocates the first time. */
+static void renew_block(vm_batch *batch, char **block, size_t size) {
+    if (*block) {
+        memset(*block, 0, size);
+    } else if (size) {
+        *block = arena_array(&batch->memory, 1, size);
+        if (!*block)
+            vm_trap_memory(batch);
+    }
+}
+
 static uint32_t lanes_needed(const vm_slice *slice) {
     uint64_t items = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
@@ -139,23 +187,42 @@ static uint32_t lanes_needed(const vm_slice *slice) {
     return items < VM_LANES ? (uint32_t)items : VM_LANES;
 }
 
-static void run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
-    (void)program;
+static void interpret(vm_launch *launch, const vm_slice *slice, bool by_groups) {
+    uint32_t lanes = by_groups ? (uint32_t)vm_group_items(launch->words) : lanes_needed(slice);
     vm_batch batch = {
         .launch = launch,
         .exact = vm_exact(),
-        .capacity = (lanes_needed(slice) + 7) / 8 * 8,
+        .count = lanes,
+        .capacity = (lanes + 7) / 8 * 8,
+        .is_group = by_groups,
+        .active.width = (size_t)(lanes + VM_LANES - 1) / VM_LANES * VM_MASK_STEP,
     };
     for (kernel_type type = 0; type < COUNT_OF(batch.sizes); type++)
         batch.sizes[type] = kernel_type_size(type);
+    cursor walk = {.slice = slice};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        walk.at[a] = slice->begin[a];
+        walk.stride[a] = by_groups ? (int64_t)launch->words[VM_WORD_GROUP + a] : 1;
+    }
+    if (by_groups)
+        lay_out_group(&batch);
 
-    cursor walk = {.slice = slice, .at = {slice->begin[0], slice->begin[1], slice->begin[2]}};
     uint32_t fuel = 1;
     while (!walk.finished && !batch.halted && !vm_stopped(launch)) {
-        fill_batch(&batch, &walk);
+        if (by_groups)
+            fill_with_group(&batch, &walk);
+        else
+            fill_batch(&batch, &walk);
+        renew_block(&batch, &batch.local_block, launch->local_bytes);
+        renew_block(&batch, &batch.private_blocks, lanes * launch->private_bytes);
         run_batch(&batch, &fuel);
     }
     arena_free(&batch.memory);
+}
+
+static void run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
+    (void)program;
+    interpret(launch, slice, launch->kernel->features & VM_COOPERATES);
 }
 
 /* The grain is a whole batch wide, so that even the smallest slices have ramps for ids, and a few

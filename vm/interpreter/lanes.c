@@ -45,14 +45,6 @@ vm_lanes *vm_lanes_of_ramp(vm_batch *batch, uint64_t base, uint64_t slope, size_
     return lanes;
 }
 
-uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t lane) {
-    if (!value->lanes)
-        return value->base + lane * value->slope;
-    uint64_t bits = 0;
-    memcpy(&bits, value->lanes->bytes + lane * size, size);
-    return bits;
-}
-
 /* Makes a value the sole owner of its lanes. */
 static bool own(vm_batch *batch, vm_value *value, size_t size) {
     if (!vm_spread(batch, value, size))
@@ -105,33 +97,60 @@ void vm_merge(vm_batch *batch, vm_value *target, vm_value value, size_t size) {
     vm_release(batch, value.lanes);
 }
 
-vm_mask vm_where(vm_batch *batch, vm_value condition) {
-    vm_mask mask = {{0}};
+bool vm_where(vm_batch *batch, vm_value condition, vm_mask *mask) {
+    if (condition.base) {
+        vm_mask_copy(mask, &batch->active);
+        return true;
+    }
+    vm_mask_clear(mask, &batch->active);
     if (!condition.lanes)
-        return condition.base ? batch->active : mask;
+        return false;
     const lane_U64 *bools = (const lane_U64 *)condition.lanes->bytes;
+    uint64_t members = 0;
     for (size_t w = batch->first / 64; w <= batch->last / 64; w++) {
         uint64_t word = 0;
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++)
             word |= pack(bools[8 * w + i]) << 8 * i;
-        mask.words[w] = word & batch->active.words[w];
+        members |= mask->words[w] = word & batch->active.words[w];
     }
     vm_release(batch, condition.lanes);
-    return mask;
+    return members;
 }
 
-void vm_activate(vm_batch *batch, vm_mask mask) {
-    if (vm_mask_equal(mask, batch->active))
+static bool is_dense(const vm_batch *batch) {
+    for (uint32_t w = batch->first / 64; w <= batch->last / 64; w++) {
+        uint64_t gaps = ~batch->active.words[w];
+        if (w == batch->first / 64)
+            gaps &= UINT64_MAX << batch->first % 64;
+        if (w == batch->last / 64)
+            gaps &= UINT64_MAX >> (63 - batch->last % 64);
+        if (gaps)
+            return false;
+    }
+    return true;
+}
+
+void vm_activate(vm_batch *batch, const vm_mask *mask) {
+    if (vm_mask_equal(mask, &batch->active))
         return;
-    batch->active = mask;
-    batch->first = vm_mask_next(&mask, 0);
-    batch->last = vm_mask_last(&mask);
-    batch->dense = vm_mask_equal(mask, vm_mask_range(batch->first, batch->last + 1));
+    vm_mask_copy(&batch->active, mask);
+    batch->first = vm_mask_next(mask, 0);
+    batch->last = vm_mask_last(mask);
+    batch->dense = is_dense(batch);
     batch->begin = batch->first / VECTOR_LANES * VECTOR_LANES;
     batch->end = (batch->last / VECTOR_LANES + 1) * VECTOR_LANES;
     if (batch->end > batch->count)
         batch->end = batch->count;
     vm_release(batch, batch->flags);
     batch->flags = NULL;
+}
+
+void vm_activate_all(vm_batch *batch) {
+    vm_mask all;
+    vm_mask_clear(&all, &batch->active);
+    for (uint32_t lane = 0; lane < batch->count; lane += 64)
+        all.words[lane / 64] =
+            batch->count - lane < 64 ? ~(UINT64_MAX << batch->count % 64) : UINT64_MAX;
+    vm_activate(batch, &all);
 }

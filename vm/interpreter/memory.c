@@ -26,8 +26,8 @@ VM_INLINE void check_below(vm_batch *batch, vm_site site, const vm_value *array,
     vm_value beyond = combine(batch, KERNEL_OP_GE, vm_share(index), vm_share(limit));
     if (!beyond.lanes && !beyond.base)
         return;
-    vm_mask outside = vm_where(batch, beyond);
-    if (!vm_mask_any(outside))
+    vm_mask outside;
+    if (!vm_where(batch, beyond, &outside))
         return;
     uint32_t lane = vm_mask_next(&outside, 0);
     vm_trap_lane(batch, lane,
@@ -45,10 +45,15 @@ VM_INLINE void advance(vm_batch *batch, vm_value *array, vm_type type, uint32_t 
     array[VM_SLOT_OFFSET] = combine(batch, KERNEL_OP_ADD, array[VM_SLOT_OFFSET], bytes);
 }
 
-VM_INLINE void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
+VM_INLINE void check_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
                            vm_value index) {
     vm_site site = {.fault = VM_FAULT_INDEX, .dimension = dimension, .rank = type.rank};
     check_below(batch, site, array, index, extents(array)[dimension]);
+}
+
+VM_INLINE void apply_index(vm_batch *batch, vm_value *array, vm_type type, uint32_t dimension,
+                           vm_value index) {
+    check_index(batch, array, type, dimension, index);
     advance(batch, array, type, dimension, index);
 }
 
@@ -73,29 +78,36 @@ VM_INLINE vm_value find_data(vm_batch *batch, const vm_value *number) {
     return (vm_value){.lanes = data};
 }
 
-/* Pops a reference and its indices, and gives the element's address unless the batch halts. */
-VM_INLINE vm_value pop_address(vm_batch *batch, vm_type type) {
+/* The block that a local or private array's address counts from. */
+static vm_value find_block(const vm_batch *batch, kernel_space space) {
+    if (space == KERNEL_LOCAL)
+        return vm_uniform((uintptr_t)batch->local_block);
+    return (vm_value){.base = (uintptr_t)batch->private_blocks,
+                      .slope = batch->launch->private_bytes};
+}
+
+VM_INLINE vm_value pop_indices(vm_batch *batch, vm_type type) {
     vm_value *indices = batch->top - type.rank, *array = indices - vm_slot_count(type);
     batch->top = indices;
     for (uint32_t d = 0; d < type.rank; d++)
         apply_index(batch, array, type, d, indices[d]);
     if (batch->halted)
         return vm_uniform(0);
-    vm_value address = combine(batch, KERNEL_OP_ADD, find_data(batch, &array[VM_SLOT_ARRAY]),
-                               vm_share(array[VM_SLOT_OFFSET]));
-    vm_drop_to(batch, array);
-    return address;
+    vm_value data = find_data(batch, &array[VM_SLOT_ARRAY]);
+    if (type.space != KERNEL_GLOBAL)
+        data = combine(batch, KERNEL_OP_ADD, data, find_block(batch, type.space));
+    return combine(batch, KERNEL_OP_ADD, data, vm_share(array[VM_SLOT_OFFSET]));
+}
+
+vm_value vm_pop_indices(vm_batch *batch, vm_type type) {
+    return pop_indices(batch, type);
 }
 
 typedef enum direction { LOADING, STORING } direction;
 
-static void *pointer_to(uint64_t address) {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
 /* Memory needs no alignment, so every access is a memcpy. */
 static inline void copy(direction way, void *lanes, uint64_t address, size_t size) {
-    void *memory = pointer_to(address);
+    void *memory = vm_pointer_to(address);
     memcpy(way == LOADING ? lanes : memory, way == LOADING ? memory : lanes, size);
 }
 
@@ -108,7 +120,7 @@ VM_INLINE void copy_each(const vm_batch *batch, direction way, unsigned char *la
             copy(way, lanes + lane * size, addresses[lane], size);
         return;
     }
-    for (size_t w = 0; w < VM_MASK_WORDS; w++) {
+    for (size_t w = batch->first / 64; w <= batch->last / 64; w++) {
         for (uint64_t rest = batch->active.words[w]; rest; rest &= rest - 1) {
             size_t lane = 64 * w + (size_t)__builtin_ctzll(rest);
             copy(way, lanes + lane * size, addresses[lane], size);
@@ -125,7 +137,7 @@ VM_INLINE void transfer(vm_batch *batch, direction way, unsigned char *lanes, vm
         /* The next batch is likely to want what follows, which can arrive while this one computes.
          */
         for (size_t ahead = bytes; ahead < 2 * bytes; ahead += VM_CACHE_LINE)
-            __builtin_prefetch(pointer_to(address.base + skipped + ahead));
+            __builtin_prefetch(vm_pointer_to(address.base + skipped + ahead));
         return;
     }
     if (!vm_spread(batch, &address, sizeof(uint64_t)))
@@ -140,23 +152,23 @@ VM_INLINE void transfer(vm_batch *batch, direction way, unsigned char *lanes, vm
     vm_release(batch, address.lanes);
 }
 
-static void run_load(vm_batch *batch, vm_type type) {
+/* Both take their values, and find the reference on top of the stack. */
+VM_INLINE vm_value load(vm_batch *batch, vm_type type, vm_value address) {
     size_t size = batch->sizes[type.element];
-    vm_value address = pop_address(batch, type), value = {0};
+    vm_value value = {0};
     if (!vm_is_uniform(&address))
         value.lanes = vm_new_lanes(batch);
     if (batch->halted)
-        return;
+        return value;
     if (value.lanes)
         transfer(batch, LOADING, value.lanes->bytes, address, size);
     else
         copy(LOADING, &value.base, address.base, size);
-    vm_push(batch, value);
+    return value;
 }
 
-static void run_store(vm_batch *batch, vm_type type) {
+VM_INLINE void store(vm_batch *batch, vm_type type, vm_value address, vm_value value) {
     size_t size = batch->sizes[type.element];
-    vm_value value = vm_pop(batch), address = pop_address(batch, type);
     if (batch->halted)
         return;
     if (vm_is_uniform(&address))
@@ -166,14 +178,44 @@ static void run_store(vm_batch *batch, vm_type type) {
     vm_release(batch, value.lanes);
 }
 
-/* ---- Views ---- */
-
-static vm_value *top_array(const vm_batch *batch, vm_type type) {
-    return batch->top - vm_slot_count(type);
+static void run_load(vm_batch *batch, vm_type type) {
+    vm_value value = load(batch, type, pop_indices(batch, type));
+    vm_drop_to(batch, vm_top_array(batch, type));
+    vm_push(batch, value);
 }
 
+static void run_store(vm_batch *batch, vm_type type) {
+    vm_value value = vm_pop(batch);
+    store(batch, type, pop_indices(batch, type), value);
+    vm_drop_to(batch, vm_top_array(batch, type));
+}
+
+static void run_vector(vm_batch *batch, direction way, vm_type type, uint32_t count) {
+    vm_value values[VM_MAX_VECTOR];
+    for (uint32_t i = count; i-- > 0;)
+        values[i] = way == STORING ? vm_pop(batch) : vm_uniform(0);
+    vm_value last = combine(batch, KERNEL_OP_ADD, vm_share(batch->top[-1]), vm_uniform(count - 1));
+    vm_value address = vm_pop_indices(batch, type), *array = vm_top_array(batch, type);
+    uint32_t dimension = type.rank - 1U;
+    check_index(batch, array, type, dimension, last);
+    vm_release(batch, last.lanes);
+    for (uint32_t i = 0; i < count; i++) {
+        if (way == STORING)
+            store(batch, type, vm_share(address), values[i]);
+        else
+            values[i] = load(batch, type, vm_share(address));
+        address = combine(batch, KERNEL_OP_ADD, address, vm_share(strides(array, type)[dimension]));
+    }
+    vm_release(batch, address.lanes);
+    vm_drop_to(batch, array);
+    for (uint32_t i = 0; i < count && way == LOADING; i++)
+        vm_push(batch, values[i]);
+}
+
+/* ---- Views ---- */
+
 static void run_extent(vm_batch *batch, vm_type type, uint32_t dimension) {
-    vm_value *array = top_array(batch, type);
+    vm_value *array = vm_top_array(batch, type);
     vm_value extent = vm_share(extents(array)[dimension]);
     vm_drop_to(batch, array);
     vm_push(batch, extent);
@@ -186,7 +228,7 @@ static void remove_slot(vm_batch *batch, vm_value *slot) {
 }
 
 static void run_pick(vm_batch *batch, vm_type type, uint32_t dimension) {
-    vm_value index = vm_pop(batch), *array = top_array(batch, type);
+    vm_value index = vm_pop(batch), *array = vm_top_array(batch, type);
     apply_index(batch, array, type, dimension, index);
     remove_slot(batch, &strides(array, type)[dimension]);
     remove_slot(batch, &extents(array)[dimension]);
@@ -200,7 +242,7 @@ static void check_at_most(vm_batch *batch, vm_site site, const vm_value *array, 
 }
 
 static void run_slice(vm_batch *batch, vm_type type, uint32_t dimension) {
-    vm_value stop = vm_pop(batch), start = vm_pop(batch), *array = top_array(batch, type);
+    vm_value stop = vm_pop(batch), start = vm_pop(batch), *array = vm_top_array(batch, type);
     vm_value *extent = &extents(array)[dimension];
     vm_site site = {.fault = VM_FAULT_SLICE, .dimension = dimension, .rank = type.rank};
     check_at_most(batch, site, array, stop, *extent);
@@ -211,7 +253,7 @@ static void run_slice(vm_batch *batch, vm_type type, uint32_t dimension) {
 }
 
 static void run_step(vm_batch *batch, vm_type type, uint32_t dimension) {
-    vm_value n = vm_pop(batch), *array = top_array(batch, type);
+    vm_value n = vm_pop(batch), *array = vm_top_array(batch, type);
     vm_value *extent = &extents(array)[dimension], *stride = &strides(array, type)[dimension];
     vm_check_divisor(batch, KERNEL_I64, n);
 
@@ -233,6 +275,8 @@ void vm_run_array(vm_batch *batch, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_LOAD: run_load(batch, step->type); break;
     case KERNEL_OP_STORE: run_store(batch, step->type); break;
+    case KERNEL_OP_VLOAD: run_vector(batch, LOADING, step->type, step->index); break;
+    case KERNEL_OP_VSTORE: run_vector(batch, STORING, step->type, step->index); break;
     case KERNEL_OP_EXTENT: run_extent(batch, step->type, step->index); break;
     case KERNEL_OP_PICK: run_pick(batch, step->type, step->index); break;
     case KERNEL_OP_SLICE: run_slice(batch, step->type, step->index); break;

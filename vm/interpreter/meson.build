@@ -1,5 +1,5 @@
-sources += files('arithmetic.c', 'compute.c', 'control.c', 'effects.c', 'host.c', 'interpreter.c',
-  'lanes.c', 'memory.c', 'print.c')
+sources += files('arithmetic.c', 'atomics.c', 'compute.c', 'control.c', 'effects.c', 'group.c',
+  'host.c', 'interpreter.c', 'lanes.c', 'memory.c', 'print.c')
 
 # The routines are compiled once for each instruction set, under SLEEF's name for it.
 if host_machine.cpu_family() == 'x86_64'

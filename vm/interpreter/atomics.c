@@ -1,0 +1,74 @@
+/* ATOMIC steps, which take effect in the order of their lanes, and the steps that wait. */
+#include "vm/interpreter/batch.h"
+
+#include "vm/atomic.h"
+
+static unsigned char *from_lane(const vm_value *value, size_t size, size_t lane) {
+    return value->lanes ? value->lanes->bytes + lane * size : NULL;
+}
+
+/* Gives the old values, if they are wanted. Operands that the opcode has get lanes. */
+static vm_value update(vm_batch *batch, const vm_step *step, vm_value *address, vm_value *expected,
+                       vm_value *value) {
+    kernel_type type = vm_stored_as(step->type.element);
+    size_t size = batch->sizes[type];
+    vm_value old = {0};
+    if (step->op == KERNEL_OP_ATOMIC_LOAD && vm_is_uniform(address)) {
+        char *element = vm_pointer_to(address->base);
+        vm_atomic_lanes(step->op, type, 1, &element, NULL, NULL, &old.base);
+        return old;
+    }
+    vm_spread(batch, address, sizeof(char *));
+    if (step->op != KERNEL_OP_ATOMIC_LOAD)
+        vm_spread(batch, value, size);
+    if (step->op == KERNEL_OP_ATOMIC_CAS)
+        vm_spread(batch, expected, size);
+    if (step->op == KERNEL_OP_ATOMIC_CAS || (step->op != KERNEL_OP_ATOMIC_STORE && !step->dropped))
+        old.lanes = vm_new_lanes(batch);
+    for (size_t w = batch->first / 64; w <= batch->last / 64 && !batch->halted; w++)
+        vm_atomic_lanes(step->op, type, batch->active.words[w],
+                        (char *const *)from_lane(address, sizeof(char *), 64 * w),
+                        from_lane(expected, size, 64 * w), from_lane(value, size, 64 * w),
+                        from_lane(&old, size, 64 * w));
+    return old;
+}
+
+void vm_run_atomic(vm_batch *batch, const vm_step *step) {
+    int arity = vm_atomic_arity(step->op);
+    vm_value value = arity > 0 ? vm_pop(batch) : vm_uniform(0);
+    vm_value expected = arity > 1 ? vm_pop(batch) : vm_uniform(0);
+    vm_value address = vm_pop_indices(batch, step->type);
+    if (batch->halted)
+        return;
+    vm_value *array = vm_top_array(batch, step->type);
+    vm_value old = update(batch, step, &address, &expected, &value);
+    vm_release(batch, address.lanes);
+    vm_release(batch, expected.lanes);
+    vm_release(batch, value.lanes);
+    vm_drop_to(batch, array);
+    if (step->op != KERNEL_OP_ATOMIC_STORE)
+        vm_push(batch, old);
+}
+
+void vm_run_sleep(vm_batch *batch) {
+    vm_value time = vm_pop(batch);
+    int64_t nanoseconds = (int64_t)vm_lane_bits(&time, sizeof nanoseconds, batch->first);
+    batch->halted |= !vm_sleep(batch->launch, nanoseconds);
+    vm_release(batch, time.lanes);
+}
+
+void vm_repeat_wait(vm_batch *batch, vm_region *loop) {
+    if (++loop->trips % VM_TRIPS_PER_WAIT)
+        return;
+    /* Lanes that retry an atomic_cas leave one by one, and each one that does starts a new wait. */
+    uint32_t waiting = vm_mask_count(&batch->active);
+    if (waiting != loop->waiting) {
+        loop->waiting = waiting;
+        loop->trips = 0;
+        return;
+    }
+    batch->step = loop->arm;
+    vm_trap trap = {.site.fault = VM_FAULT_DEADLOCK};
+    vm_blame(batch, batch->first, &trap);
+    batch->halted |= !vm_wait(batch->launch, &batch->waiter, loop->trips, &trap);
+}
