@@ -51,6 +51,31 @@ void *zeroed(size_t count, size_t size) {
     return memory;
 }
 
+FILE *start_draft(draft *self) {
+    self->stream = open_memstream(&self->text, &self->size);
+    REQUIRE(self->stream != NULL);
+    return self->stream;
+}
+
+kernel_instance *finish_draft(draft *self, const char *unit) {
+    REQUIRE(fclose(self->stream) == 0);
+    kernel_instance *kernel = make_kernel(self->text, unit);
+    free(self->text);
+    return kernel;
+}
+
+kernel_range in_groups(int64_t groups, int64_t group_size) {
+    return (kernel_range){.axes = 1, .size = {groups * group_size}, .group = {group_size}};
+}
+
+/* SplitMix64's output function. */
+uint64_t scramble(uint64_t number) {
+    uint64_t x = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
 const char increment_text[] = "kernel increment(a: i32[])\n"
                               "    $a global_id 0  $a global_id 0 load 1i32 add  store\n"
                               "end\n";
@@ -69,10 +94,8 @@ bool increments(kernel_instance *kernel, int64_t length) {
 enum { CHURN_ROUNDS = 48 };
 
 kernel_instance *make_churn_kernel(const char *unit) {
-    char *text = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    REQUIRE(stream != NULL);
+    draft text;
+    FILE *stream = start_draft(&text);
     fputs("kernel churn(out: u64[], steps: i64)\n"
           "    var x: u64\n"
           "    global_id 0 1 add  convert u64  set $x\n"
@@ -86,10 +109,7 @@ kernel_instance *make_churn_kernel(const char *unit) {
           "    $out global_id 0  $out global_id 0 load $x add  store\n"
           "end\n",
           stream);
-    fclose(stream);
-    kernel_instance *kernel = make_kernel(text, unit);
-    free(text);
-    return kernel;
+    return finish_draft(&text, unit);
 }
 
 uint64_t churned(int64_t item, int64_t steps) {

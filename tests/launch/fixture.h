@@ -4,9 +4,12 @@
 
 #include "tests/harness.h"
 
+#include <stdio.h>
 #include <sys/types.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+#define HOST(function) ((kernel_host_function)(function))
 
 /* Only a guard against hangs: nothing here measures speed. */
 enum { DEADLINE_SECONDS = 120 };
@@ -33,6 +36,21 @@ kernel_instance *make_kernel(const char *text, const char *unit);
 void bind_1d(kernel_instance *kernel, const char *name, kernel_type type, void *data,
              int64_t length);
 void *zeroed(size_t count, size_t size);
+
+/* A kernel's text as it is written, which finish_draft makes into a kernel and frees. */
+typedef struct draft {
+    FILE *stream;
+    char *text;
+    size_t size;
+} draft;
+FILE *start_draft(draft *self);
+kernel_instance *finish_draft(draft *self, const char *unit);
+
+/* A range of one axis, in groups. */
+kernel_range in_groups(int64_t groups, int64_t group_size);
+
+/* Bits that look random, and depend on the number alone. */
+uint64_t scramble(uint64_t number);
 
 /* Adds 1 to a[global_id 0], for a: i32[]. */
 extern const char increment_text[];

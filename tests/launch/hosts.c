@@ -7,8 +7,6 @@
 
 enum { ITEMS = 1009 };
 
-#define HOST(function) ((kernel_host_function)(function))
-
 static const char apply_text[] = "host f(i: i64) -> i64\n"
                                  "kernel apply(out: i64[])\n"
                                  "    global_id 0 3 rem 0 eq  if return end\n"

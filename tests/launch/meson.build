@@ -4,8 +4,8 @@ build_facts = ['-DHAVE_JIT=@0@'.format(have_jit.to_int()),
 fixture = static_library('fixture', 'fixture.c', 'values.c', c_args: build_facts,
   dependencies: [harness_dep, kernelcast_dep])
 
-on_every_unit = ['arguments', 'cancel', 'cases', 'float_mode', 'forks', 'guest', 'ranges',
-  'threads', 'views']
+on_every_unit = ['arguments', 'atomics', 'cancel', 'cases', 'counters', 'float_mode', 'forks',
+  'groups', 'guest', 'ranges', 'scans', 'threads', 'vectors', 'views', 'waits']
 on_the_pool = ['hosts']
 once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
 
@@ -18,11 +18,18 @@ foreach name : on_every_unit + on_the_pool + once + ['huge']
   )}
 endforeach
 
+# The suite 'pool' is what runs under ThreadSanitizer, and this target builds it.
+pool_programs = []
+foreach name : on_every_unit + on_the_pool + once
+  pool_programs += programs[name]
+endforeach
+alias_target('pool-tests', pool_programs)
+
 foreach unit : units
   variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}
   foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
     test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
-      suite: ['launch', 'launch-' + unit], timeout: 300)
+      suite: ['launch', 'launch-' + unit] + (unit == 'opencl' ? [] : ['pool']), timeout: 300)
   endforeach
   # Only native code gets through billions of items in a second or two.
   test('huge on ' + unit, programs['huge'], env: variables, timeout: 900,
@@ -30,7 +37,7 @@ foreach unit : units
 endforeach
 
 foreach name : once
-  test(name, programs[name], suite: 'launch', timeout: 300)
+  test(name, programs[name], suite: ['launch', 'pool'], timeout: 300)
 endforeach
 test('library', find_program('library.sh'), args: library, suite: 'launch')
 

@@ -63,6 +63,54 @@ CHILD_TEST(many_short_passes_switch_to_native_code) {
     EXPECT(switched);
 }
 
+/* Each group scans its ids, passes them through local memory, and adds what the group before it
+ * published. So every group must run once, whole and in order, whichever tier takes it. */
+static const char relay_text[] =
+    "kernel relay(out: i64[], totals: i64[], visits: i64[])\n"
+    "    local sums: i64[50]\n"
+    "    var before: i64\n"
+    "    $sums local_id 0  global_id 0 group_scan add  $sums local_id 0 load add  store\n"
+    "    barrier\n"
+    "    loop  $totals group_id 0 atomic_load  dup set $before  0 ne  break_if  end\n"
+    "    $out global_id 0  $before $sums local_id 0 load add  store\n"
+    "    local_id 0 0 eq  if\n"
+    "        $totals group_id 0 1 add  $before $sums 49 load add  atomic_store\n"
+    "    end\n"
+    "    $visits 0 1 atomic_add  drop\n"
+    "end\n";
+
+static bool relay_fresh(int64_t groups) {
+    enum { GROUP = 50 };
+    int64_t items = groups * GROUP, visits = 0, wrong = 0;
+    int64_t *out = zeroed(items, sizeof *out), *totals = zeroed(groups + 1, sizeof *totals);
+    totals[0] = 1;
+    kernel_instance *kernel = make_kernel(relay_text, "cpu");
+    bind_1d(kernel, "out", KERNEL_I64, out, items);
+    bind_1d(kernel, "totals", KERNEL_I64, totals, groups + 1);
+    bind_1d(kernel, "visits", KERNEL_I64, &visits, 1);
+    EXPECT_OK(kernel_execute(kernel, in_groups(groups, GROUP)));
+    for (int64_t i = 0; i < items; i++)
+        wrong += out[i] != 1 + i * (i + 1) / 2;
+    EXPECT_INT(wrong, 0);
+    EXPECT_INT(visits, items);
+
+    const kernel_report *report = kernel_get_report(kernel);
+    bool switched = strcmp(report->unit, "jit") == 0;
+    EXPECT(report->interpreted > 0 && report->interpreted % GROUP == 0);
+    EXPECT(switched == (report->interpreted < items));
+    kernel_free(kernel);
+    free(out);
+    free(totals);
+    return switched;
+}
+
+CHILD_TEST(cooperating_groups_switch_to_native_code) {
+    bool switched = false;
+    for (int64_t groups = 10007; groups < 1000000 && !switched; groups *= 3)
+        switched = relay_fresh(groups);
+    EXPECT(switched);
+}
+
 /* The child's deadline ends this if they never do. */
 CHILD_TEST(many_short_launches_become_native) {
     kernel_instance *kernel = make_kernel(increment_text, "cpu");
@@ -73,4 +121,5 @@ CHILD_TEST(many_short_launches_become_native) {
 }
 
 TEST_MAIN(TEST(a_short_launch_never_loads_llvm), TEST(a_long_launch_switches_to_native_code),
-          TEST(many_short_passes_switch_to_native_code), TEST(many_short_launches_become_native))
+          TEST(many_short_passes_switch_to_native_code),
+          TEST(cooperating_groups_switch_to_native_code), TEST(many_short_launches_become_native))
