@@ -12,15 +12,21 @@
 
 /* ---- Matching words to parameters ---- */
 
-/* As the text form spells it: "f32" or "f32[,]". */
+/* As the text form spells it: "f32", "f32[,]" or "local f32[]". */
 static npy_text type_text(const kernel_parameter *parameter) {
     npy_text type;
     const char *name = kernel_type_name(parameter->type);
     if (parameter->rank == 0)
         snprintf(type.text, sizeof type.text, "%s", name);
     else
-        snprintf(type.text, sizeof type.text, "%s[%.*s]", name, parameter->rank - 1, ",,,,,");
+        snprintf(type.text, sizeof type.text, "%s%s[%.*s]", parameter->local ? "local " : "", name,
+                 parameter->rank - 1, ",,,,,");
     return type;
+}
+
+/* Whether the parameter is an array that comes from a file or goes to one. */
+static bool is_global(const kernel_parameter *parameter) {
+    return parameter->rank && !parameter->local;
 }
 
 static cli_status show_parameters(const argument_list *list) {
@@ -31,7 +37,7 @@ static cli_status show_parameters(const argument_list *list) {
                                                 {" (input)", " (input and output)"}};
         const kernel_parameter *parameter = &list->items[i].parameter;
         fprintf(stderr, "  %s: %s%s\n", parameter->name, type_text(parameter).text,
-                parameter->rank ? roles[parameter->read][parameter->written] : "");
+                is_global(parameter) ? roles[parameter->read][parameter->written] : "");
     }
     return CLI_USAGE;
 }
@@ -74,6 +80,9 @@ static cli_status match(argument_list *list, int letter, const char *word) {
     const char *name = item->parameter.name;
     if (letter && item->parameter.rank == 0)
         return CLI_MISUSE("'%s' is a scalar; --out and --shape are for arrays", name);
+    if (letter && item->parameter.local)
+        return CLI_MISUSE("'%s' is a local array, which has no file; give just %s=SIZE", name,
+                          name);
     const char **slot = &item->value;
     if (letter)
         slot = letter == OPTION_OUT ? &item->out : &item->shape;
@@ -97,7 +106,9 @@ static cli_status match_all(argument_list *list, const cli_line *line) {
         if (!item->value && !item->out && !item->shape) {
             const char *name = item->parameter.name;
             cli_say("'%s' is missing; add %s=%s", name, name,
-                    item->parameter.rank ? "FILE.npy" : "VALUE");
+                    item->parameter.local  ? "SIZE"
+                    : item->parameter.rank ? "FILE.npy"
+                                           : "VALUE");
             status = show_parameters(list);
         }
     }
@@ -127,6 +138,8 @@ static bool is_updated_in_place(const argument *item) {
 static cli_status choose_files(argument *item) {
     const kernel_parameter *parameter = &item->parameter;
     const char *name = parameter->name;
+    if (parameter->local)
+        return CLI_OK;
     if (parameter->rank == 0) {
         item->source = values_is_file(item->value) ? item->value : NULL;
         return CLI_OK;
@@ -259,7 +272,21 @@ static cli_status create_array(argument *item, const kernel_range *range) {
         name, 2 * rank - 1, "2x3x4x5x6x7");
 }
 
+static cli_status bind_local(const argument *item, kernel_instance *kernel) {
+    const kernel_parameter *parameter = &item->parameter;
+    const char *name = parameter->name;
+    int rank = parameter->rank;
+    int64_t extent[KERNEL_MAX_RANK];
+    if (values_parse_sizes(item->value, 0, rank, extent) != rank)
+        return CLI_MISUSE("'%s' is %s, and takes a size such as %s=%.*s, not '%s'", name,
+                          type_text(parameter).text, name, 2 * rank - 1, "8x4x2x2x2x2",
+                          item->value);
+    return kernel_bind_local(kernel, name, rank, extent) ? cli_library_error() : CLI_OK;
+}
+
 static cli_status bind(argument *item, kernel_instance *kernel, const kernel_range *range) {
+    if (item->parameter.local)
+        return bind_local(item, kernel);
     if (item->parameter.rank == 0)
         return values_bind_scalar(kernel, &item->parameter, item->value);
     cli_status status = item->source ? load_array(item) : create_array(item, range);
@@ -316,7 +343,7 @@ cli_status arguments_commit(argument_list *list, bool quiet) {
 void arguments_explain_shapes(const argument_list *list) {
     for (int i = 0; i < list->count; i++) {
         const argument *item = &list->items[i];
-        if (item->parameter.rank && !item->source && !item->shape)
+        if (is_global(&item->parameter) && !item->source && !item->shape)
             cli_say(
                 "note: '%s' took the shape %s from the range; --shape %s=SHAPE gives it another",
                 item->parameter.name, npy_shape_text(&item->array.view).text, item->parameter.name);

@@ -10,16 +10,18 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const vm_variable *find_parameter(const kernel_instance *kernel, const char *name) {
     if (instance_check_idle(kernel))
         return NULL;
     const vm_function *entry = kernel->launch.kernel;
-    for (uint32_t i = 0; name && i < entry->parameter_count; i++)
+    uint32_t count = instance_host_parameters(kernel);
+    for (uint32_t i = 0; name && i < count; i++)
         if (strcmp(entry->variables.at[i].name, name) == 0)
             return &entry->variables.at[i];
     char names[512] = "";
-    for (uint32_t i = 0; i < entry->parameter_count; i++)
+    for (uint32_t i = 0; i < count; i++)
         text_append(names, sizeof names, "%s%s", i ? ", " : "", entry->variables.at[i].name);
     error_set(KERNEL_ERROR_ARGUMENT, "kernel '%s' has no parameter '%s'; it has: %s", entry->name,
               name ? name : "", *names ? names : "none");
@@ -46,6 +48,9 @@ static kernel_status refuse(kernel_instance *kernel, const vm_variable *paramete
 
 static kernel_status check_view(kernel_instance *kernel, const vm_variable *parameter,
                                 const kernel_view *view) {
+    if (parameter->type.space == KERNEL_LOCAL)
+        return refuse(kernel, parameter,
+                      "the argument is a view; give its extents to kernel_bind_local");
     if (!kernel_type_name(view->type))
         return refuse(kernel, parameter, "the view's type, %d, is not a kernel_type", view->type);
     if (view->rank < 1 || view->rank > KERNEL_MAX_RANK)
@@ -72,19 +77,85 @@ static kernel_status check_view(kernel_instance *kernel, const vm_variable *para
     return KERNEL_OK;
 }
 
-kernel_status kernel_bind_array(kernel_instance *kernel, const char *name, kernel_view view) {
-    const vm_variable *parameter = find_parameter(kernel, name);
-    if (!parameter || check_view(kernel, parameter, &view))
-        return KERNEL_ERROR_ARGUMENT;
+/* A local or private array gets its address from lay_out. */
+static void bind_view(kernel_instance *kernel, const vm_variable *parameter, kernel_view view) {
     uint64_t *words = kernel->launch.words;
     words[parameter->word] = (uintptr_t)view.data;
     for (int d = 0; d < view.rank; d++) {
         words[vm_extent_word(parameter, d)] = (uint64_t)view.extent[d];
         words[vm_stride_word(parameter, d)] = (uint64_t)view.stride[d];
     }
-    kernel->views[number_of(kernel, parameter)] = view;
+    if (parameter->type.space == KERNEL_GLOBAL)
+        kernel->views[number_of(kernel, parameter)] = view;
     kernel->bound[number_of(kernel, parameter)] = true;
     kernel->variant = NULL;
+}
+
+kernel_status kernel_bind_array(kernel_instance *kernel, const char *name, kernel_view view) {
+    const vm_variable *parameter = find_parameter(kernel, name);
+    if (!parameter || check_view(kernel, parameter, &view))
+        return KERNEL_ERROR_ARGUMENT;
+    bind_view(kernel, parameter, view);
+    return KERNEL_OK;
+}
+
+/* Gives each array in a space its offset, and the size of their block. Going from the last keeps
+ * the declared arrays where they are, whatever is bound. */
+static size_t lay_out(kernel_instance *kernel, kernel_space space) {
+    const vm_function *entry = kernel->launch.kernel;
+    uint64_t *words = kernel->launch.words;
+    size_t bytes = 0;
+    for (uint32_t i = entry->parameter_count; i-- > 0;) {
+        const vm_variable *array = &entry->variables.at[i];
+        if (array->type.space != space)
+            continue;
+        words[array->word] = bytes;
+        bytes += roundup(words[vm_extent_word(array, 0)] * words[vm_stride_word(array, 0)],
+                         VM_BLOCK_ALIGNMENT);
+    }
+    return bytes;
+}
+
+void instance_bind_declared(kernel_instance *kernel) {
+    const vm_function *entry = kernel->launch.kernel;
+    for (uint32_t i = instance_host_parameters(kernel); i < entry->parameter_count; i++) {
+        const vm_variable *array = &entry->variables.at[i];
+        kernel_view view = kernel_view_nd(array->type.element, (void *)array->storage->elements,
+                                          array->type.rank, array->storage->extent);
+        view.read_only = true;
+        bind_view(kernel, array, view);
+    }
+    kernel->launch.local_bytes = lay_out(kernel, KERNEL_LOCAL);
+    kernel->launch.private_bytes = lay_out(kernel, KERNEL_PRIVATE);
+}
+
+static kernel_status check_local(kernel_instance *kernel, const vm_variable *parameter, int rank,
+                                 const int64_t *extent) {
+    if (parameter->type.space != KERNEL_LOCAL)
+        return refuse(kernel, parameter, "kernel_bind_local is for a local array");
+    if (rank != parameter->type.rank)
+        return refuse(kernel, parameter, "the argument has rank %d", rank);
+    if (!extent)
+        return refuse(kernel, parameter, "the extents are NULL");
+    for (int d = 0; d < rank; d++)
+        if (extent[d] < 0 || extent[d] > VM_MAX_LOCAL_BYTES)
+            return refuse(kernel, parameter, "its extent %d, %" PRId64 ", is not from 0 to %d", d,
+                          extent[d], VM_MAX_LOCAL_BYTES);
+    if (vm_array_bytes(parameter->type, extent) > VM_MAX_LOCAL_BYTES)
+        return refuse(kernel, parameter, "those extents are past the limit of %d bytes",
+                      VM_MAX_LOCAL_BYTES);
+    return KERNEL_OK;
+}
+
+/* The total is checked at the launch, so that arrays can trade room in any order. */
+kernel_status kernel_bind_local(kernel_instance *kernel, const char *name, int rank,
+                                const int64_t *extent) {
+    const vm_variable *parameter = find_parameter(kernel, name);
+    if (!parameter || check_local(kernel, parameter, rank, extent))
+        return KERNEL_ERROR_ARGUMENT;
+    bind_view(kernel, parameter, kernel_view_nd(parameter->type.element, NULL, rank, extent));
+    kernel->launch.local_bytes = lay_out(kernel, KERNEL_LOCAL);
+    kernel->complete = false;
     return KERNEL_OK;
 }
 
@@ -177,6 +248,10 @@ kernel_status instance_check_complete(kernel_instance *kernel) {
     for (uint32_t i = 0; i < entry->parameter_count; i++)
         if (!kernel->bound[i])
             return refuse(kernel, &entry->variables.at[i], "it is not bound to an argument");
+    if (kernel->launch.local_bytes > VM_MAX_LOCAL_BYTES)
+        return error_set(KERNEL_ERROR_ARGUMENT,
+                         "the local arrays of kernel '%s' take %zu bytes; the limit is %d",
+                         entry->name, kernel->launch.local_bytes, VM_MAX_LOCAL_BYTES);
     kernel->pinned = false;
     for (uint32_t i = 0; kernel->hosts_needed && i < kernel->module->functions.count; i++) {
         const vm_function *host = &kernel->module->functions.at[i];
@@ -191,14 +266,32 @@ kernel_status instance_check_complete(kernel_instance *kernel) {
     return KERNEL_OK;
 }
 
+/* False only if each stride steps over all that the smaller strides reach. The view has a span. */
+static bool may_overlap_itself(const kernel_view *view) {
+    for (int d = 0; d < view->rank; d++) {
+        if (view->extent[d] == 1)
+            continue;
+        int64_t stride = llabs(view->stride[d]), reach = (int64_t)kernel_type_size(view->type);
+        for (int k = 0; k < view->rank; k++)
+            if (k != d && view->extent[k] > 1 && llabs(view->stride[k]) <= stride)
+                reach += (view->extent[k] - 1) * llabs(view->stride[k]);
+        if (stride < reach)
+            return true;
+    }
+    return false;
+}
+
 bool instance_is_disjoint(const kernel_instance *kernel) {
     const vm_function *entry = kernel->launch.kernel;
     const vm_variable *parameters = entry->variables.at;
     vm_span spans[VM_MAX_PARAMETERS];
     for (uint32_t i = 0; i < entry->parameter_count; i++) {
         spans[i] = (vm_span){0};
-        if (parameters[i].read || parameters[i].written)
+        if (parameters[i].type.space == KERNEL_GLOBAL &&
+            (parameters[i].read || parameters[i].written))
             vm_view_span(&kernel->views[i], &spans[i]);
+        if (parameters[i].written && spans[i].end && may_overlap_itself(&kernel->views[i]))
+            return false;
         for (uint32_t k = 0; k < i; k++)
             if ((parameters[i].written || parameters[k].written) &&
                 vm_spans_overlap(spans[i], spans[k]))

@@ -57,8 +57,10 @@ kernel_instance *kernel_create(kernel_module *module, const char *name) {
     if (kernel) {
         kernel->launch.module = kernel->module = vm_module_retain(module);
         kernel->launch.kernel = entry;
-        if (allocate_bindings(kernel, entry))
+        if (allocate_bindings(kernel, entry)) {
+            instance_bind_declared(kernel);
             return kernel;
+        }
     }
     kernel_free(kernel);
     error_out_of_memory();
@@ -85,11 +87,24 @@ kernel_status instance_check_idle(const kernel_instance *kernel) {
     return KERNEL_OK;
 }
 
+uint32_t instance_host_parameters(const kernel_instance *kernel) {
+    const vm_function *entry = kernel->launch.kernel;
+    uint32_t count = entry->parameter_count;
+    while (count && entry->variables.at[count - 1].storage)
+        count--;
+    return count;
+}
+
 bool kernel_get_parameter(const kernel_instance *kernel, int index, kernel_parameter *parameter) {
-    if (!kernel || index < 0 || (uint32_t)index >= kernel->launch.kernel->parameter_count)
+    if (!kernel || index < 0 || (uint32_t)index >= instance_host_parameters(kernel))
         return false;
     const vm_variable *v = &kernel->launch.kernel->variables.at[index];
-    *parameter = (kernel_parameter){v->name, v->type.element, v->type.rank, v->read, v->written};
+    *parameter = (kernel_parameter){.name = v->name,
+                                    .type = v->type.element,
+                                    .rank = v->type.rank,
+                                    .read = v->read,
+                                    .written = v->written,
+                                    .local = v->type.space == KERNEL_LOCAL};
     return true;
 }
 

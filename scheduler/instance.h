@@ -14,7 +14,7 @@ struct kernel_instance {
     bool running;
     unit_order order; /* empty until it is set or first needed */
 
-    kernel_view *views;                /* by parameter */
+    kernel_view *views;                /* by parameter; zero unless it is a global array */
     bool *bound;                       /* by parameter */
     bool *hosts_needed, *hosts_pinned; /* by function; NULL if the kernel calls no host */
     bool pinned;                       /* whether any needed host function is */
@@ -28,10 +28,17 @@ struct kernel_instance {
 /* Fails if `kernel` is NULL or in the middle of a launch. */
 kernel_status instance_check_idle(const kernel_instance *kernel);
 
-/* Fails, with the name, if a parameter or host function is unbound. */
+/* How many of the kernel's parameters, from the first, the host binds. */
+uint32_t instance_host_parameters(const kernel_instance *kernel);
+
+/* Binds the arrays that the kernel declares. */
+void instance_bind_declared(kernel_instance *kernel);
+
+/* Fails, with the name, if a parameter or host function is unbound, or if the local arrays are too
+ * large together. */
 kernel_status instance_check_complete(kernel_instance *kernel);
 
-/* Whether no array that the kernel may write can overlap another. */
+/* Whether no global array that the kernel may write can overlap another, or itself. */
 bool instance_is_disjoint(const kernel_instance *kernel);
 
 #endif

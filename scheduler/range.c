@@ -4,8 +4,9 @@
 #include "support/error.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { LARGEST_GROUP = 1024, DEFAULT_GROUP = 256 };
+enum { DEFAULT_GROUP = 256 };
 
 /* Ids stay within this on either side of 0, which leaves back ends room to step past the last. */
 static const int64_t id_limit = INT64_C(1) << 62;
@@ -20,11 +21,11 @@ static kernel_status check_group(const kernel_range *range, const vm_function *k
     int64_t items = 1;
     for (int a = 0; a < range->axes; a++) {
         int64_t group = range->group[a], size = range->size[a];
-        if (group < 0 || group > LARGEST_GROUP / items)
+        if (group < 0 || group > VM_MAX_GROUP / items)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "a group holds from 1 to %d work-items, which a size of %" PRId64
                              " on axis %d does not allow",
-                             LARGEST_GROUP, group, a);
+                             VM_MAX_GROUP, group, a);
         items *= group ? group : 1;
         if (group && kernel->features & VM_USES_GROUPS && size % group)
             return error_set(KERNEL_ERROR_ARGUMENT,
@@ -37,15 +38,25 @@ static kernel_status check_group(const kernel_range *range, const vm_function *k
     return KERNEL_OK;
 }
 
-static void choose_group(const kernel_range *range, vm_launch *launch) {
-    int64_t room = DEFAULT_GROUP;
+static bool group_divides(const kernel_range *range) {
     for (int a = 0; a < range->axes; a++)
-        room = range->group[a] ? room / range->group[a] : room;
+        if (range->group[a] && range->size[a] % range->group[a])
+            return false;
+    return true;
+}
+
+static void choose_group(kernel_range range, vm_launch *launch) {
+    bool matters = launch->kernel->features & (VM_USES_GROUPS | VM_COOPERATES);
+    /* A kernel that only waits runs in whole groups, but cannot tell what they are. */
+    if (matters && !group_divides(&range))
+        memset(range.group, 0, sizeof range.group);
+    int64_t room = DEFAULT_GROUP;
+    for (int a = 0; a < range.axes; a++)
+        room = range.group[a] ? room / range.group[a] : room;
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
-        int64_t group = a < range->axes ? range->group[a] : 1;
+        int64_t group = a < range.axes ? range.group[a] : 1;
         if (!group) {
-            bool matters = launch->kernel->features & VM_USES_GROUPS && room > 1;
-            group = matters ? largest_divisor(range->size[a], room) : 1;
+            group = matters && room > 1 ? largest_divisor(range.size[a], room) : 1;
             room /= group;
         }
         launch->words[VM_WORD_GROUP + a] = (uint64_t)group;
@@ -80,7 +91,7 @@ kernel_status range_apply(const kernel_range *range, int64_t passes, vm_launch *
                          "the range has more work-items than the limit of 2^62");
     if (check_group(range, launch->kernel))
         return KERNEL_ERROR_ARGUMENT;
-    choose_group(range, launch);
+    choose_group(*range, launch);
     launch->words[VM_WORD_PASS] = 0;
     launch->items = items * (double)passes;
     return KERNEL_OK;

@@ -1,19 +1,23 @@
-/* The LIBRARY opcodes in bytecode, each assembled for a type when that is first needed. The code
- * has no branches, since it is inlined and vectorised, and never leads back to its own opcode. */
+/* The LIBRARY opcodes in bytecode, each assembled for a type when that is first needed. The code is
+ * inlined and vectorised, so arithmetic has no branches and each loop has the same trips for all
+ * work-items. It never leads back to its own opcode with the same type. */
 #include "vm/library.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 #define UNARY "function f(a: T) -> T\n"
 #define BINARY "function f(a: T, b: T) -> T\n"
 #define TEST "function f(a: T) -> bool\n"
+#define SHUFFLE "function f(a: T, d: i64) -> T\n"
+#define MATCH "function f(a: T) -> u32\n"
 
 /* Whether the remainder r of a truncating division must move to take the sign of b. */
 #define SIGNS_DIFFER " $r 0T ne  $r 0T lt  $b 0T lt  ne  and "
 
 /* Each opcode's code, and then that for floats if it differs. A capital T stands for the type's
- * name, so 1T is a constant of it. */
+ * name, so 1T is a constant of it, and a capital U for the unsigned type of its size. */
 // clang-format off
 static const char *const definitions[][2] = {
     [KERNEL_OP_ROTR] = {BINARY "$a $b neg rotl end"},
@@ -90,6 +94,26 @@ static const char *const definitions[][2] = {
     [KERNEL_OP_IS_INF] = {TEST "$a abs infT eq end"},
     [KERNEL_OP_IS_FINITE] = {TEST "$a abs infT lt end"},
 
+    [KERNEL_OP_SHUFFLE_UP] = {SHUFFLE "$a lane_id $d sub shuffle end"},
+    [KERNEL_OP_SHUFFLE_DOWN] = {SHUFFLE "$a lane_id $d add shuffle end"},
+    [KERNEL_OP_SHUFFLE_XOR] = {SHUFFLE "$a lane_id $d xor shuffle end"},
+    [KERNEL_OP_VOTE_ANY] = {TEST "$a ballot 0u32 ne end"},
+    [KERNEL_OP_VOTE_ALL] = {TEST "$a not ballot 0u32 eq end"},
+    [KERNEL_OP_VOTE_EQUAL] = {
+        TEST "$a 0 subgroup_read $a eq vote_all end",
+        TEST "$a bitcast U vote_equal end"},
+
+    /* A shuffle from an inactive lane matches, so the ballot takes those lanes out. */
+    [KERNEL_OP_MATCH_ANY] = {
+        MATCH "var lane: i64, same: u32\n"
+        "loop\n"
+        "    $a $lane shuffle $a eq convert u32  $lane convert u32 shl  $same or  set $same\n"
+        "    $lane 1 add  dup set $lane  32 ge  break_if\n"
+        "end\n"
+        "$same true ballot and end",
+
+        MATCH "$a bitcast U match_any end"},
+
     /* The rest are MATH opcodes for f32 under fast math. */
 
     /* a = n ln 2 + r, where adding 1.5 * 2^23 rounds n into the low bits, and ln 2 comes in two
@@ -121,17 +145,33 @@ static const char *const definitions[][2] = {
         "$a  $a infT lt  select\n"
         "-infT nanT $a 0T eq select  $a 0T gt  select end"},
 };
+
+/* Every scan and reduction, with blanks for the team, its full size, the team again, the operator
+ * and what makes a scan a reduction. The size bounds the loop where the count of active items
+ * would do, since it is plainly the same for all of them. */
+#define COLLECTIVE \
+    UNARY "var rank: i64, d: i64, earlier: T\n" \
+    "%s_rank set $rank  1 set $d\n" \
+    "loop\n" \
+    "    $d %s ge  break_if\n" \
+    "    $a $rank $d sub %s_read  set $earlier\n" \
+    "    $rank $d ge  if  $earlier $a %s  set $a  end\n" \
+    "    $d $d add  set $d\n" \
+    "end\n" \
+    "$a %s end\n" \
+    "function operator(a: T, b: T) -> T  $a end"
 // clang-format on
 
-static kernel_module *assemble(kernel_op op, kernel_type type) {
-    const char *code = definitions[op][vm_is_float(type) && definitions[op][1]];
-    const char *name = kernel_type_name(type);
+static const uint8_t operators[] = {KERNEL_OP_ADD, KERNEL_OP_MUL, KERNEL_OP_MIN, KERNEL_OP_MAX,
+                                    KERNEL_OP_AND, KERNEL_OP_OR,  KERNEL_OP_XOR, KERNEL_OP_CALL};
+
+static kernel_module *assemble(const char *code, kernel_op op, kernel_type type) {
     char text[1024];
     char *end = text;
     for (const char *c = code; *c; c++) {
-        assert(end + strlen(name) < text + sizeof text);
-        if (*c == 'T')
-            end = stpcpy(end, name);
+        assert(end + sizeof "bool" < text + sizeof text);
+        if (*c == 'T' || *c == 'U')
+            end = stpcpy(end, kernel_type_name(*c == 'T' ? type : vm_unsigned(type)));
         else
             *end++ = *c;
     }
@@ -141,24 +181,49 @@ static kernel_module *assemble(kernel_op op, kernel_type type) {
     return module;
 }
 
+/* No lock, which a fork could leave held: threads that race each assemble, and one wins. */
+static const vm_function *assemble_once(_Atomic(kernel_module *) *kept, const char *code,
+                                        kernel_op op, kernel_type type) {
+    kernel_module *module = *kept;
+    if (module)
+        return module->functions.at;
+    kernel_module *made = assemble(code, op, type);
+    if (!made)
+        return NULL;
+    if (atomic_compare_exchange_strong(kept, &module, made))
+        return made->functions.at;
+    kernel_module_free(made);
+    return module->functions.at;
+}
+
 bool vm_library_estimates(kernel_op op, kernel_type type) {
     return vm_opcodes[op].kind == VM_KIND_MATH && type == KERNEL_F32 &&
            op < COUNT_OF(definitions) && definitions[op][0];
 }
 
 const vm_function *vm_library_function(kernel_op op, kernel_type type) {
-    /* No lock, which a fork could leave held: threads that race each assemble, and one wins. */
     static _Atomic(kernel_module *) modules[COUNT_OF(definitions)][KERNEL_F64 + 1];
-    assert((vm_opcodes[op].kind == VM_KIND_LIBRARY && vm_is_scalar(type)) ||
-           vm_library_estimates(op, type));
-    kernel_module *module = modules[op][type];
-    if (module)
-        return module->functions.at;
-    kernel_module *made = assemble(op, type);
-    if (!made)
-        return NULL;
-    if (atomic_compare_exchange_strong(&modules[op][type], &module, made))
-        return made->functions.at;
-    kernel_module_free(made);
-    return module->functions.at;
+    assert(op < COUNT_OF(definitions) && definitions[op][0] && vm_is_scalar(type));
+    const char *code = definitions[op][vm_is_float(type) && definitions[op][1]];
+    return assemble_once(&modules[op][type], code, op, type);
+}
+
+bool vm_library_combines(kernel_op combine) {
+    return memchr(operators, (int)combine, sizeof operators);
+}
+
+const vm_function *vm_library_collective(kernel_op op, kernel_type type, kernel_op combine) {
+    static _Atomic(kernel_module *) modules[VM_COLLECTIVES][sizeof operators][KERNEL_F64 + 1];
+    const uint8_t *found = memchr(operators, (int)combine, sizeof operators);
+    assert(vm_opcodes[op].operand == VM_OPERAND_OPERATOR && found && vm_is_scalar(type));
+    bool whole = op == KERNEL_OP_GROUP_SCAN || op == KERNEL_OP_GROUP_REDUCE;
+    const char *team = whole ? "group" : "subgroup";
+    char last[48] = "", code[512];
+    if (op == KERNEL_OP_SUBGROUP_REDUCE || op == KERNEL_OP_GROUP_REDUCE)
+        snprintf(last, sizeof last, "%s_count 1 sub %s_read", team, team);
+    snprintf(code, sizeof code, COLLECTIVE, team,
+             whole ? "group_size 0 group_size 1 mul group_size 2 mul" : "32", team,
+             combine == KERNEL_OP_CALL ? "call operator" : vm_opcodes[combine].name, last);
+    return assemble_once(&modules[op - KERNEL_OP_SUBGROUP_SCAN][found - operators][type], code, op,
+                         type);
 }

@@ -9,6 +9,16 @@
  * NULL, with the error set, if memory runs out. */
 const vm_function *vm_library_function(kernel_op op, kernel_type type);
 
+/* The opcodes with an OPERATOR are numbered from KERNEL_OP_SUBGROUP_SCAN. */
+enum { VM_COLLECTIVES = KERNEL_OP_GROUP_REDUCE - KERNEL_OP_SUBGROUP_SCAN + 1 };
+
+/* Whether an opcode may be an OPERATOR. KERNEL_OP_CALL stands for a function. */
+bool vm_library_combines(kernel_op combine);
+
+/* As vm_library_function, for a scan or a reduction whose operator works on the type. For
+ * KERNEL_OP_CALL it is a pattern to copy, whose only call stands for the operator. */
+const vm_function *vm_library_collective(kernel_op op, kernel_type type, kernel_op combine);
+
 /* Whether it also has a function for a MATH opcode, within fast math's bound. Inlined, that is
  * quicker than a call, around which native code must save every vector. */
 bool vm_library_estimates(kernel_op op, kernel_type type);

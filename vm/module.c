@@ -61,6 +61,7 @@ kernel_status vm_find_hosts(const kernel_module *module, const vm_function *func
     pending[count++] = function->index;
     reached[function->index] = true;
     while (count) {
+        /* A collective has the index of its operator, which is all that it calls. */
         const vm_function *caller = &module->functions.at[pending[--count]];
         for (uint32_t i = 0; i < caller->steps.count; i++) {
             const vm_step *step = &caller->steps.at[i];

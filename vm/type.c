@@ -64,11 +64,26 @@ double vm_float_value(kernel_type type, uint64_t bits) {
     return type == KERNEL_F32 ? value.f32 : value.f64;
 }
 
+uint64_t vm_array_bytes(vm_type type, const int64_t *extent) {
+    uint64_t bytes = kernel_type_size(type.element);
+    for (int d = 0; d < type.rank; d++)
+        if (__builtin_mul_overflow(bytes, extent[d], &bytes))
+            bytes = UINT64_MAX;
+    return bytes;
+}
+
+const char *vm_space_name(kernel_space space) {
+    static const char *const names[] = {"global", "local", "private"};
+    return (size_t)space < COUNT_OF(names) ? names[space] : NULL;
+}
+
 vm_type_name vm_name_type(vm_type type) {
     vm_type_name name;
     const char *element = kernel_type_name(type.element);
     if (type.rank)
-        snprintf(name.text, sizeof name.text, "%s[%.*s]", element, type.rank - 1, ",,,,,");
+        snprintf(name.text, sizeof name.text, "%s%s%s[%.*s]",
+                 type.space ? vm_space_name(type.space) : "", type.space ? " " : "", element,
+                 type.rank - 1, ",,,,,");
     else
         snprintf(name.text, sizeof name.text, "%s", element);
     return name;

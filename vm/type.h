@@ -61,6 +61,12 @@ int64_t vm_extend(kernel_type type, uint64_t bits);
 uint64_t vm_float_bits(kernel_type type, double value);
 double vm_float_value(kernel_type type, uint64_t bits);
 
+/* The size of a dense array whose extents are not negative; UINT64_MAX if that overflows. */
+uint64_t vm_array_bytes(vm_type type, const int64_t *extent);
+
+/* "global", "local" or "private"; NULL for what is not a space. */
+const char *vm_space_name(kernel_space space);
+
 /* A type as the text form spells it, such as "f32[,]". */
 typedef struct vm_type_name {
     char text[24];

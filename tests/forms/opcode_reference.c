@@ -24,7 +24,8 @@ static const char introduction[] =
     "The stack column gives what is popped and what is pushed, with the top last; the meanings "
     "call\n"
     "the popped values a, b and c. `T` is one type throughout an instruction, and `U` is the type\n"
-    "of its operand. [bytecode.md](bytecode.md) describes the text around the instructions.\n";
+    "of its operand. [bytecode.md](bytecode.md) describes the text around the instructions,\n"
+    "and [cooperation.md](cooperation.md) each `ORDERING`, `OPERATOR` and `COUNT`.\n";
 
 static const char *const sections[][2] = {
     {"CONTROL", "Control flow"},
@@ -33,8 +34,10 @@ static const char *const sections[][2] = {
     {"QUERY", "Queries, which are the same for all work-items"},
     {"ARRAY", "Arrays"},
     {"EFFECT", "Effects"},
+    {"ATOMIC", "Atomics"},
+    {"GROUP", "What the active items of a group do together"},
     {"PURE", "Exact arithmetic"},
-    {"LIBRARY", "Arithmetic that is itself written in bytecode"},
+    {"LIBRARY", "Operations that are themselves written in bytecode"},
     {"MATH", "Maths functions, within an ulp bound"},
 };
 
@@ -45,7 +48,8 @@ static const char *const words[][2] = {
     {"FLOAT", "float"},   {"A", "array"},
     {"b", "bool"},        {"i", "i64"},
     {"f", "f32"},         {"h", "u16"},
-    {":", "→"},           {"*", "varies"},
+    {"u", "u32"},         {":", "→"},
+    {"*", "varies"},
 };
 
 static const char *spell(const char *key) {

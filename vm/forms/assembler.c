@@ -1,8 +1,10 @@
 /* Reads a module's declarations from text in one pass. It checks syntax and resolves names; the
  * rest is left to the verifier, whose errors it points back into the text. */
+#include "vm/forms/constant.h"
 #include "vm/forms/forms.h"
 #include "vm/forms/parser.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_directive(const forms_parser *parser) {
@@ -49,6 +51,54 @@ static bool parse_variable(forms_parser *parser, vm_function *function) {
     return declare(parser, &parser->variables, function->variables.count, &variable.name) &&
            forms_parse_punctuation(parser, ":") && forms_parse_type(parser, &variable.type) &&
            forms_allocated(VECTOR_PUSH(&parser->module->memory, &function->variables, variable));
+}
+
+/* The elements take room only as they are read, whatever the extents claim. */
+static bool parse_elements(forms_parser *parser, const vm_variable *array, vm_storage *storage) {
+    kernel_type type = array->type.element;
+    size_t size = kernel_type_size(type);
+    uint64_t wanted = vm_array_bytes(array->type, storage->extent) / size;
+    VECTOR(uint8_t) bytes = {0};
+    for (uint64_t count = 0, bits; count < wanted; count++) {
+        forms_token token = parser->lexer.token;
+        if (token.kind != FORMS_WORD || !forms_is_constant(token.written))
+            return FORMS_FAIL_AT(parser, token,
+                                 "'%.*s' needs %" PRIu64 " elements, but has %" PRIu64,
+                                 FORMS_SHOW(forms_span_of(array->name)), wanted, count);
+        if (!forms_read_element(&parser->lexer.source, token.written, type, &bits) ||
+            !forms_advance(&parser->lexer))
+            return false;
+        for (size_t i = 0; i < size; i++)
+            if (!forms_allocated(
+                    VECTOR_PUSH(&parser->module->memory, &bytes, (uint8_t)(bits >> 8 * i))))
+                return false;
+    }
+    storage->elements = bytes.at;
+    return true;
+}
+
+static bool parse_array(forms_parser *parser, vm_function *function, kernel_space space) {
+    vm_storage *storage = ARENA_NEW(&parser->module->memory, vm_storage, 1);
+    vm_variable array = {.type.space = space, .storage = storage};
+    return forms_allocated(storage) &&
+           declare(parser, &parser->variables, function->variables.count, &array.name) &&
+           forms_parse_punctuation(parser, ":") &&
+           forms_parse_shape(parser, &array.type, storage->extent) &&
+           (space != KERNEL_GLOBAL ||
+            (forms_parse_punctuation(parser, "=") && parse_elements(parser, &array, storage))) &&
+           forms_allocated(VECTOR_PUSH(&parser->module->memory, &function->variables, array));
+}
+
+/* One array or more after their keyword, with commas between. */
+static bool parse_arrays(forms_parser *parser, vm_function *function, kernel_space space) {
+    if (function->role != VM_KERNEL)
+        return FORMS_FAIL_AT(parser, parser->lexer.token,
+                             "only a kernel can declare an array; pass it in as an argument");
+    do {
+        if (!forms_advance(&parser->lexer) || !parse_array(parser, function, space))
+            return false;
+    } while (forms_next_is(parser, ","));
+    return true;
 }
 
 static bool parse_result(forms_parser *parser, vm_function *function) {
@@ -102,6 +152,9 @@ static bool parse_statement(forms_parser *parser, vm_function *function, forms_t
         return parse_directive(parser);
     if (forms_next_is(parser, "var"))
         return forms_advance(&parser->lexer) && parse_list(parser, function, parse_variable);
+    for (kernel_space space = KERNEL_GLOBAL; vm_space_name(space); space++)
+        if (forms_next_is(parser, forms_storage_name(space)))
+            return parse_arrays(parser, function, space);
     return forms_parse_instruction(parser, function);
 }
 
@@ -125,7 +178,7 @@ static bool parse_function(forms_parser *parser) {
         if (!parse_statement(parser, function, keyword))
             return false;
     }
-    return true;
+    return forms_allocated(forms_gather_arrays(&parser->scratch, function));
 }
 
 static bool resolve_calls(forms_parser *parser) {

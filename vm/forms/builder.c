@@ -1,7 +1,9 @@
 /* The builder's lifetime, its sticky error, and its declarations. */
 #include "vm/forms/builder.h"
 
+#include "vm/forms/forms.h"
 #include "vm/forms/names.h"
+#include "vm/view.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,7 +86,13 @@ kernel_function kernel_declare_host(kernel_builder *builder, const char *name) {
 static vm_type make_type(kernel_builder *builder, kernel_type element, int rank) {
     if (rank < 0 || rank > KERNEL_MAX_RANK)
         builder_fail(builder, "the rank %d is not from 0 to %d", rank, KERNEL_MAX_RANK);
-    return (vm_type){builder_element(element), (uint8_t)rank, KERNEL_GLOBAL};
+    return (vm_type){kernel_type_name(element) ? element : 0, (uint8_t)rank, KERNEL_GLOBAL};
+}
+
+static uint8_t make_space(kernel_builder *builder, kernel_space space) {
+    if (!vm_space_name(space))
+        builder_fail(builder, "%d is not a kernel_space", (int)space);
+    return (uint8_t)space;
 }
 
 kernel_variable kernel_add_variable(kernel_builder *builder, kernel_function function,
@@ -106,12 +114,103 @@ kernel_variable kernel_add_parameter(kernel_builder *builder, kernel_function fu
     return kernel_add_variable(builder, function, name, type, rank);
 }
 
+void kernel_add_result_in(kernel_builder *builder, kernel_function function, kernel_space space,
+                          kernel_type type, int rank) {
+    vm_function *owner = builder_function(builder, function);
+    if (!owner)
+        return;
+    vm_type result = make_type(builder, type, rank);
+    result.space = make_space(builder, space);
+    builder_allocated(builder, VECTOR_PUSH(&builder->module->memory, &owner->results, result));
+}
+
 void kernel_add_result(kernel_builder *builder, kernel_function function, kernel_type type,
                        int rank) {
-    vm_function *owner = builder_function(builder, function);
-    if (owner)
-        builder_allocated(builder, VECTOR_PUSH(&builder->module->memory, &owner->results,
-                                               make_type(builder, type, rank)));
+    kernel_add_result_in(builder, function, KERNEL_GLOBAL, type, rank);
+}
+
+/* ---- Arrays ---- */
+
+/* The variable behind a handle, or NULL with an error recorded. */
+static vm_variable *find_variable(kernel_builder *builder, kernel_variable variable) {
+    if (builder_is_sound(builder) && variable.function - 1 < builder->module->functions.count) {
+        const vm_function *owner = &builder->module->functions.at[variable.function - 1];
+        if (variable.id - 1 < owner->variables.count)
+            return &owner->variables.at[variable.id - 1];
+    }
+    builder_fail(builder, "the variable is not one that this builder declared");
+    return NULL;
+}
+
+void kernel_set_space(kernel_builder *builder, kernel_variable reference, kernel_space space) {
+    vm_variable *variable = find_variable(builder, reference);
+    if (variable && variable->storage)
+        builder_fail(builder, "an array keeps the space that it was declared in");
+    else if (variable)
+        variable->type.space = make_space(builder, space);
+}
+
+static kernel_variable add_storage(kernel_builder *builder, kernel_function kernel,
+                                   const char *name, kernel_space space, const kernel_view *array) {
+    kernel_variable handle = kernel_add_variable(builder, kernel, name, array->type, array->rank);
+    kernel_set_space(builder, handle, space);
+    vm_variable *variable = find_variable(builder, handle);
+    if (!variable)
+        return handle;
+    vm_storage *storage = ARENA_NEW(&builder->module->memory, vm_storage, 1);
+    if (builder_allocated(builder, storage)) {
+        memcpy(storage->extent, array->extent, (size_t)array->rank * sizeof *array->extent);
+        storage->elements = array->data;
+        variable->storage = storage;
+    }
+    return handle;
+}
+
+kernel_variable kernel_add_array(kernel_builder *builder, kernel_function kernel, const char *name,
+                                 kernel_space space, kernel_type type, int rank,
+                                 const int64_t *extent) {
+    if (space == KERNEL_GLOBAL)
+        builder_fail(builder, "an array is local or private; a global one is a parameter, or comes "
+                              "from kernel_add_constant");
+    if (!extent) {
+        builder_fail(builder, "the array's extents are NULL");
+        return (kernel_variable){0};
+    }
+    kernel_view array = kernel_view_nd(type, NULL, rank, extent);
+    return add_storage(builder, kernel, name, space, &array);
+}
+
+/* A dense copy, or NULL if the view has a shape that the verifier will refuse. */
+static void *copy_elements(kernel_builder *builder, const kernel_view *view) {
+    vm_type type = make_type(builder, view->type, view->rank);
+    if (!builder_is_sound(builder))
+        return NULL;
+    size_t bytes = vm_array_bytes(type, view->extent), size = kernel_type_size(view->type);
+    if (bytes == 0 || bytes > VM_MAX_MODULE_BYTES)
+        return NULL;
+    if (!view->data || !vm_view_span(view, &(vm_span){0})) {
+        builder_fail(builder, "the constant's data is NULL, or its strides overflow");
+        return NULL;
+    }
+    uint8_t *copy = ARENA_NEW(&builder->module->memory, uint8_t, bytes);
+    if (!builder_allocated(builder, copy))
+        return NULL;
+    for (size_t at = 0; at < bytes; at += size) {
+        const char *element = view->data;
+        int64_t rest = (int64_t)(at / size);
+        for (int d = view->rank; d-- > 0; rest /= view->extent[d])
+            element += rest % view->extent[d] * view->stride[d];
+        memcpy(copy + at, element, size);
+        if (view->type == KERNEL_BOOL)
+            copy[at] = copy[at] != 0;
+    }
+    return copy;
+}
+
+kernel_variable kernel_add_constant(kernel_builder *builder, kernel_function kernel,
+                                    const char *name, kernel_view elements) {
+    elements.data = copy_elements(builder, &elements);
+    return add_storage(builder, kernel, name, KERNEL_GLOBAL, &elements);
 }
 
 /* ---- Lifetime ---- */
@@ -164,8 +263,8 @@ static void complete(kernel_builder *builder) {
             builder_fail(builder, "the body of '%s' needs kernel_end_body", function->name);
         else if (function->role != VM_HOST && !function->code.count)
             builder_fail(builder, "'%s' is declared, but has no body", function->name);
-        else
-            name_variables(builder, function);
+        else if (name_variables(builder, function))
+            builder_allocated(builder, forms_gather_arrays(&builder->scratch, function));
     }
 }
 

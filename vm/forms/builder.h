@@ -48,9 +48,4 @@ const char *builder_copy(kernel_builder *builder, const char *string, const char
 /* The function behind a handle, or NULL with an error recorded. Declarations move it. */
 vm_function *builder_function(kernel_builder *builder, kernel_function function);
 
-/* A type's number as a module stores it; one that no type has if it is out of range. */
-static inline uint8_t builder_element(kernel_type type) {
-    return kernel_type_name(type) ? (uint8_t)type : 0;
-}
-
 #endif

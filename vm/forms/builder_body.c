@@ -24,11 +24,16 @@ static bool belongs(kernel_builder *builder, const char *what, uint32_t function
                         current_body(builder)->name);
 }
 
-static void append(kernel_builder *builder, kernel_op op, kernel_type type, uint64_t operand) {
+/* A number as an instruction stores it; one that means nothing if it is too large for that. */
+static uint8_t as_byte(unsigned number) {
+    return number < UINT8_MAX ? (uint8_t)number : UINT8_MAX;
+}
+
+static void append(kernel_builder *builder, kernel_op op, unsigned type, uint64_t operand) {
     vm_function *function = current_body(builder);
     if (!function)
         return;
-    vm_instruction instruction = {op, builder_element(type), builder->line, .operand = operand};
+    vm_instruction instruction = {op, as_byte(type), builder->line, .operand = operand};
     builder_allocated(builder, VECTOR_PUSH(&builder->module->memory, &function->code, instruction));
 }
 
@@ -43,7 +48,9 @@ typedef enum emitter {
     CONSTANT,
     VARIABLE,
     CALL,
-    BREAK
+    BREAK,
+    ORDERED,
+    COLLECTIVE
 } emitter;
 
 static emitter emitter_for(kernel_op op) {
@@ -55,6 +62,9 @@ static emitter emitter_for(kernel_op op) {
     case VM_OPERAND_FUNCTION: return CALL;
     case VM_OPERAND_STRING: return STRING;
     case VM_OPERAND_TYPE: return TYPE;
+    case VM_OPERAND_ORDERING: return ORDERED;
+    case VM_OPERAND_OPERATOR: return COLLECTIVE;
+    case VM_OPERAND_COUNT:
     case VM_OPERAND_AXIS:
     case VM_OPERAND_DIMENSION: return INDEX;
     }
@@ -73,6 +83,8 @@ static bool accepts(kernel_builder *builder, kernel_op op, emitter used) {
         [VARIABLE] = "_get or _set",
         [CALL] = "_call",
         [BREAK] = "_break or _break_if",
+        [ORDERED] = "_ordered",
+        [COLLECTIVE] = "_collective",
     };
     if (!current_body(builder))
         return false;
@@ -126,6 +138,25 @@ void kernel_emit_string(kernel_builder *builder, kernel_op op, const char *strin
     const char *copy = builder_copy(builder, string, "the string");
     append(builder, op, 0, module->strings.count);
     builder_allocated(builder, VECTOR_PUSH(&module->memory, &module->strings, copy));
+}
+
+void kernel_emit_ordered(kernel_builder *builder, kernel_op op, kernel_order order,
+                         kernel_scope scope) {
+    if (accepts(builder, op, ORDERED))
+        append(builder, op, scope, order);
+}
+
+void kernel_emit_collective(kernel_builder *builder, kernel_op op, kernel_op combine) {
+    if (!accepts(builder, op, COLLECTIVE))
+        return;
+    if (combine == KERNEL_OP_CALL)
+        builder_fail(builder, "a function is an operator through kernel_emit_collective_call");
+    append(builder, op, combine, 0);
+}
+
+void kernel_emit_collective_call(kernel_builder *builder, kernel_op op, kernel_function combine) {
+    if (accepts(builder, op, COLLECTIVE) && builder_function(builder, combine))
+        append(builder, op, KERNEL_OP_CALL, combine.id - 1);
 }
 
 void kernel_emit_bits(kernel_builder *builder, kernel_type type, uint64_t bits) {

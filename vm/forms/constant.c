@@ -7,9 +7,11 @@
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* ---- Fields of a type ---- */
 
@@ -17,8 +19,17 @@ static uint64_t sign_bit(kernel_type type) {
     return UINT64_C(1) << (8 * kernel_type_size(type) - 1);
 }
 
+static int fraction_width(kernel_type type) {
+    switch (type) {
+    case KERNEL_F16: return 10;
+    case KERNEL_BF16: return 7;
+    case KERNEL_F32: return FLT_MANT_DIG - 1;
+    default: return DBL_MANT_DIG - 1;
+    }
+}
+
 static uint64_t fraction_mask(kernel_type type) {
-    return (UINT64_C(1) << ((type == KERNEL_F32 ? FLT_MANT_DIG : DBL_MANT_DIG) - 1)) - 1;
+    return (UINT64_C(1) << fraction_width(type)) - 1;
 }
 
 static uint64_t infinity_bits(kernel_type type) {
@@ -39,13 +50,42 @@ bool forms_holds(kernel_type type, bool negative, uint64_t magnitude) {
     return magnitude <= largest_magnitude(type, negative);
 }
 
+/* ---- Magnitudes of f16 and bf16, which the C library knows only as f64 ---- */
+
+static int exponent_bias(kernel_type type) {
+    return (int)(infinity_bits(type) >> fraction_width(type)) / 2;
+}
+
+/* Rounds to nearest, ties to even. A carry out of the fraction raises the exponent, as it should.
+ */
+static uint64_t narrow(kernel_type type, uint64_t wide) {
+    int exponent =
+        (int)(wide >> fraction_width(KERNEL_F64)) - exponent_bias(KERNEL_F64) + exponent_bias(type);
+    int cut = fraction_width(KERNEL_F64) - fraction_width(type) + MAX(1 - exponent, 0);
+    if (cut > DBL_MANT_DIG)
+        return 0;
+    uint64_t digits = (wide & fraction_mask(KERNEL_F64)) + fraction_mask(KERNEL_F64) + 1;
+    digits = (digits + (UINT64_C(1) << (cut - 1)) - 1 + (digits >> cut & 1)) >> cut;
+    return MIN(digits + ((uint64_t)MAX(exponent - 1, 0) << fraction_width(type)),
+               infinity_bits(type));
+}
+
+static uint64_t widen(kernel_type type, uint64_t bits) {
+    if (bits >= infinity_bits(type))
+        return infinity_bits(KERNEL_F64) | (bits > infinity_bits(type) ? quiet_bit(KERNEL_F64) : 0);
+    int exponent = (int)(bits >> fraction_width(type));
+    uint64_t digits = (bits & fraction_mask(type)) + (exponent ? fraction_mask(type) + 1 : 0);
+    int scale = MAX(exponent, 1) - exponent_bias(type) - fraction_width(type);
+    return vm_float_bits(KERNEL_F64, ldexp((double)digits, scale));
+}
+
 /* ---- Reading ---- */
 
 /* A number in its parts. Its digits run from `start` to `end`, where any suffix begins. */
 typedef struct number {
     forms_span word;
     const char *start, *end;
-    bool negative, hexadecimal;
+    bool negative, hexadecimal, suffixed;
     kernel_type type;
 } number;
 
@@ -65,12 +105,14 @@ static number split_number(forms_span word) {
     n.hexadecimal = n.start[0] == '0' && (n.start[1] | 0x20) == 'x';
     /* In 0x1f32 every character is a digit: a hexadecimal float needs its exponent. */
     bool may_be_float = !n.hexadecimal || has_any(n.start, n.end, "pP");
-    for (kernel_type type = KERNEL_I8; type <= (may_be_float ? KERNEL_F64 : KERNEL_U64); type++) {
+    /* Backwards, since bf16 ends as f16 does. */
+    for (kernel_type type = may_be_float ? KERNEL_BF16 : KERNEL_U64; type >= KERNEL_I8; type--) {
         const char *suffix = kernel_type_name(type);
         size_t length = strlen(suffix);
         if ((size_t)(n.end - n.start) > length && memcmp(n.end - length, suffix, length) == 0) {
             n.end -= length;
             n.type = type;
+            n.suffixed = true;
             return n;
         }
     }
@@ -132,27 +174,53 @@ static bool read_magnitude(const forms_source *source, const number *n, uint64_t
     if (strncmp(n->start, "nan.", strlen("nan.")) == 0)
         return read_payload(source, n, bits);
     char *end;
-    bool in_range = number_parse_float(n->type, n->start, &end, bits);
+    bool is_half = !vm_is_float(n->type);
+    bool in_range = number_parse_float(is_half ? KERNEL_F64 : n->type, n->start, &end, bits);
     if (!(is_digit(*n->start) || *n->start == '.') || end != n->end)
         return malformed(source, n);
+    if (is_half && *bits) {
+        *bits = narrow(n->type, *bits);
+        in_range = *bits && *bits != infinity_bits(n->type);
+    }
     return in_range ||
            forms_fail(source, n->word.text, "%.*s is out of range: as an %s it would be %s",
                       FORMS_SHOW(n->word), kernel_type_name(n->type), *bits ? "inf" : "0");
 }
 
-bool forms_read_constant(const forms_source *source, forms_span word, forms_constant *constant) {
-    if (forms_span_is(word, "true") || forms_span_is(word, "false")) {
-        *constant = (forms_constant){KERNEL_BOOL, *word.text == 't'};
-        return true;
-    }
-    number n = split_number(word);
-    *constant = (forms_constant){n.type, 0};
-    if (vm_is_integer(n.type))
-        return read_integer(source, &n, &constant->bits);
-    if (!read_magnitude(source, &n, &constant->bits))
+static bool read_number(const forms_source *source, const number *n, uint64_t *bits) {
+    if (vm_is_integer(n->type))
+        return read_integer(source, n, bits);
+    if (!read_magnitude(source, n, bits))
         return false;
-    constant->bits |= n.negative ? sign_bit(n.type) : 0;
+    *bits |= n->negative ? sign_bit(n->type) : 0;
     return true;
+}
+
+static bool read_bool(forms_span word, uint64_t *bits) {
+    *bits = forms_span_is(word, "true");
+    return *bits || forms_span_is(word, "false");
+}
+
+bool forms_read_constant(const forms_source *source, forms_span word, forms_constant *constant) {
+    constant->type = KERNEL_BOOL;
+    if (read_bool(word, &constant->bits))
+        return true;
+    number n = split_number(word);
+    constant->type = n.type;
+    return vm_is_scalar(n.type) ? read_number(source, &n, &constant->bits) : malformed(source, &n);
+}
+
+bool forms_read_element(const forms_source *source, forms_span word, kernel_type type,
+                        uint64_t *bits) {
+    number n = split_number(word);
+    if (read_bool(word, bits))
+        n.type = KERNEL_BOOL;
+    else if (!n.suffixed && type != KERNEL_BOOL && (n.type == KERNEL_I64 || !vm_is_integer(type)))
+        n.type = type;
+    if (n.type != type)
+        return forms_fail(source, word.text, "%.*s is %s, but the array's elements are %s",
+                          FORMS_SHOW(word), kernel_type_name(n.type), kernel_type_name(type));
+    return type == KERNEL_BOOL || read_number(source, &n, bits);
 }
 
 /* ---- Writing ---- */
@@ -160,27 +228,35 @@ bool forms_read_constant(const forms_source *source, forms_span word, forms_cons
 static void spell_magnitude(char *text, size_t size, kernel_type type, uint64_t bits) {
     uint64_t fraction = bits & fraction_mask(type);
     if (bits <= infinity_bits(type) || fraction == quiet_bit(type))
-        snprintf(text, size, "%.32s", number_format_float(type, bits).text);
+        snprintf(text, size, "%.32s",
+                 vm_is_float(type) ? number_format_float(type, bits).text
+                                   : number_format_float(KERNEL_F64, widen(type, bits)).text);
     else
         snprintf(text, size, "nan.%" PRIu64, fraction);
 }
 
-forms_spelling forms_spell_constant(forms_constant constant) {
+forms_spelling forms_spell_element(forms_constant element) {
     forms_spelling spelling = {"-"};
     char *text = spelling.text;
     size_t size = sizeof spelling.text;
-    kernel_type type = constant.type;
+    kernel_type type = element.type;
     if (type == KERNEL_BOOL) {
-        snprintf(text, size, "%s", constant.bits ? "true" : "false");
-    } else if (vm_is_float(type)) {
-        bool negative = constant.bits & sign_bit(type);
-        spell_magnitude(text + negative, size - negative, type, constant.bits & ~sign_bit(type));
+        snprintf(text, size, "%s", element.bits ? "true" : "false");
+    } else if (!vm_is_integer(type)) {
+        bool negative = element.bits & sign_bit(type);
+        spell_magnitude(text + negative, size - negative, type, element.bits & ~sign_bit(type));
     } else if (vm_is_signed(type)) {
-        snprintf(text, size, "%" PRId64, vm_extend(type, constant.bits));
+        snprintf(text, size, "%" PRId64, vm_extend(type, element.bits));
     } else {
-        snprintf(text, size, "%" PRIu64, constant.bits);
+        snprintf(text, size, "%" PRIu64, element.bits);
     }
+    return spelling;
+}
+
+forms_spelling forms_spell_constant(forms_constant constant) {
+    forms_spelling spelling = forms_spell_element(constant);
+    kernel_type type = constant.type;
     if (type != KERNEL_BOOL && type != KERNEL_I64 && type != KERNEL_F64)
-        text_append(text, size, "%s", kernel_type_name(type));
+        text_append(spelling.text, sizeof spelling.text, "%s", kernel_type_name(type));
     return spelling;
 }

@@ -94,6 +94,34 @@ static vm_type read_type(decoder *d) {
     return type;
 }
 
+static const void *read_elements(decoder *d, uint64_t bytes) {
+    if (bytes > (size_t)(d->end - d->at))
+        fail(d, "a constant array is larger than the bytes that are left");
+    void *elements = d->failed ? NULL : arena_array(&d->module->memory, bytes, 1);
+    if (!allocated(d, elements))
+        return NULL;
+    d->at += bytes;
+    return memcpy(elements, d->at - bytes, bytes);
+}
+
+static void read_variable(decoder *d, vm_variable *variable) {
+    variable->name = read_string(d);
+    variable->type = read_type(d);
+    if (!(variable->type.space & FORMS_DECLARED))
+        return;
+    variable->type.space -= FORMS_DECLARED;
+    if (variable->type.rank > KERNEL_MAX_RANK)
+        fail(d, "an array has rank %d; the limit is %d", variable->type.rank, KERNEL_MAX_RANK);
+    vm_storage *storage = d->failed ? NULL : ARENA_NEW(&d->module->memory, vm_storage, 1);
+    if (!allocated(d, storage))
+        return;
+    for (int i = 0; i < variable->type.rank; i++)
+        storage->extent[i] = (int64_t)read_number(d, UINT32_MAX);
+    if (variable->type.space == KERNEL_GLOBAL)
+        storage->elements = read_elements(d, vm_array_bytes(variable->type, storage->extent));
+    variable->storage = storage;
+}
+
 static void read_instruction(decoder *d, vm_instruction *instruction) {
     kernel_module *module = d->module;
     instruction->op = read_byte(d);
@@ -102,6 +130,12 @@ static void read_instruction(decoder *d, vm_instruction *instruction) {
     switch (vm_opcodes[instruction->op].operand) {
     case VM_OPERAND_NONE: break;
     case VM_OPERAND_TYPE: instruction->type = read_byte(d); break;
+    case VM_OPERAND_OPERATOR:
+        instruction->type = read_byte(d);
+        if (instruction->type == KERNEL_OP_CALL)
+            instruction->operand = read_number(d, UINT32_MAX);
+        break;
+    case VM_OPERAND_ORDERING:
     case VM_OPERAND_CONSTANT:
         instruction->type = read_byte(d);
         instruction->operand = read_number(d, UINT64_MAX);
@@ -137,10 +171,8 @@ static void read_function(decoder *d, vm_function *function) {
     function->fast_math = read_number(d, FORMS_FAST_MATH);
     function->line = (uint32_t)read_number(d, UINT32_MAX);
     READ_VECTOR(d, &function->variables, VARIABLE_BYTES);
-    for (uint32_t i = 0; i < function->variables.count && !d->failed; i++) {
-        function->variables.at[i].name = read_string(d);
-        function->variables.at[i].type = read_type(d);
-    }
+    for (uint32_t i = 0; i < function->variables.count && !d->failed; i++)
+        read_variable(d, &function->variables.at[i]);
     function->parameter_count = (uint32_t)read_number(d, function->variables.count);
     READ_VECTOR(d, &function->results, TYPE_BYTES);
     for (uint32_t i = 0; i < function->results.count && !d->failed; i++)

@@ -3,6 +3,7 @@
 #include "vm/forms/forms.h"
 #include "vm/forms/lexer.h"
 #include "vm/forms/stream.h"
+#include "vm/ordering.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -97,8 +98,11 @@ static bool ends_statement(const printer *p, const vm_instruction *instruction) 
     const vm_opcode *opcode = &vm_opcodes[instruction->op];
     if (opcode->operand == VM_OPERAND_FUNCTION)
         return p->module->functions.at[instruction->operand].results.count == 0;
+    if (opcode->kind == VM_KIND_ATOMIC)
+        return instruction->op == KERNEL_OP_ATOMIC_STORE;
     if (opcode->effect[0] == '*')
-        return instruction->op != KERNEL_OP_GET && instruction->op != KERNEL_OP_LOAD;
+        return instruction->op != KERNEL_OP_GET && instruction->op != KERNEL_OP_LOAD &&
+               instruction->op != KERNEL_OP_VLOAD;
     return opcode->effect[vm_arity(instruction->op) + 1] == '\0';
 }
 
@@ -127,6 +131,14 @@ static void assign_labels(printer *p) {
             p->labels[i] = forms_opens_region(code[i].op) ? ++count : p->labels[p->labels[i] - 1];
 }
 
+static void print_ordering(FILE *out, const vm_instruction *instruction) {
+    vm_ordering usual = vm_default_ordering(instruction->op);
+    if (instruction->operand != usual.order)
+        fprintf(out, " %s", vm_order_name(instruction->operand));
+    if (instruction->type != usual.scope)
+        fprintf(out, " %s", vm_scope_name(instruction->type));
+}
+
 static void print_operand(const printer *p, const vm_instruction *instruction, bool alone) {
     uint64_t operand = instruction->operand;
     switch (vm_opcodes[instruction->op].operand) {
@@ -145,6 +157,13 @@ static void print_operand(const printer *p, const vm_instruction *instruction, b
         print_string(p->out, p->module->strings.at[operand]);
         break;
     case VM_OPERAND_TYPE: fprintf(p->out, " %s", kernel_type_name(instruction->type)); break;
+    case VM_OPERAND_ORDERING: print_ordering(p->out, instruction); break;
+    case VM_OPERAND_OPERATOR:
+        fprintf(p->out, " %s", vm_opcodes[instruction->type].name);
+        if (instruction->type == KERNEL_OP_CALL)
+            print_name(p->out, " ", p->module->functions.at[operand].name);
+        break;
+    case VM_OPERAND_COUNT:
     case VM_OPERAND_AXIS:
     case VM_OPERAND_DIMENSION: fprintf(p->out, " %" PRIu64, operand); break;
     }
@@ -177,7 +196,7 @@ static void print_signature(printer *p, const vm_function *function) {
     fputs(forms_role_name(function->role), p->out);
     print_name(p->out, " ", function->name);
     fputc('(', p->out);
-    for (uint32_t i = 0; i < function->parameter_count; i++)
+    for (uint32_t i = 0; i < function->parameter_count && !function->variables.at[i].storage; i++)
         print_variable(p->out, i ? ", " : "", &function->variables.at[i]);
     fputc(')', p->out);
     for (uint32_t i = 0; i < function->results.count; i++)
@@ -185,7 +204,30 @@ static void print_signature(printer *p, const vm_function *function) {
     fputs(function->fast_math ? " fastmath\n" : "\n", p->out);
 }
 
+static void print_array(printer *p, const vm_variable *array) {
+    const vm_storage *storage = array->storage;
+    kernel_type type = array->type.element;
+    start_word(p, INDENT);
+    fputs(forms_storage_name(array->type.space), p->out);
+    print_name(p->out, " ", array->name);
+    fprintf(p->out, ": %s", kernel_type_name(type));
+    for (int d = 0; d < array->type.rank; d++)
+        fprintf(p->out, "%s%" PRId64, d ? ", " : "[", storage->extent[d]);
+    fputs(storage->elements ? "] =" : "]", p->out);
+    size_t bytes = storage->elements ? vm_array_bytes(array->type, storage->extent) : 0;
+    for (size_t at = 0; at < bytes; at += kernel_type_size(type)) {
+        forms_constant element = {type, 0};
+        memcpy(&element.bits, (const char *)storage->elements + at, kernel_type_size(type));
+        start_word(p, INDENT);
+        fputs(forms_spell_element(element).text, p->out);
+    }
+    end_line(p);
+}
+
 static void print_locals(printer *p, const vm_function *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        if (function->variables.at[i].storage)
+            print_array(p, &function->variables.at[i]);
     for (uint32_t i = function->parameter_count; i < function->variables.count; i++) {
         if (line_is_full(p, 0))
             end_line(p);

@@ -24,11 +24,29 @@ static void write_type(FILE *out, vm_type type) {
         fputc(type.space, out);
 }
 
+static void write_variable(FILE *out, const vm_variable *variable) {
+    const vm_storage *storage = variable->storage;
+    vm_type type = variable->type;
+    type.space |= storage ? FORMS_DECLARED : 0;
+    write_string(out, variable->name);
+    write_type(out, type);
+    for (int d = 0; storage && d < type.rank; d++)
+        write_number(out, (uint64_t)storage->extent[d]);
+    if (storage && storage->elements)
+        fwrite(storage->elements, 1, vm_array_bytes(type, storage->extent), out);
+}
+
 static void write_instruction(FILE *out, const kernel_module *module, vm_instruction instruction) {
     fputc(instruction.op, out);
     switch (vm_opcodes[instruction.op].operand) {
     case VM_OPERAND_NONE: break;
     case VM_OPERAND_TYPE: fputc(instruction.type, out); break;
+    case VM_OPERAND_OPERATOR:
+        fputc(instruction.type, out);
+        if (instruction.type == KERNEL_OP_CALL)
+            write_number(out, instruction.operand);
+        break;
+    case VM_OPERAND_ORDERING:
     case VM_OPERAND_CONSTANT:
         fputc(instruction.type, out);
         write_number(out, instruction.operand);
@@ -58,10 +76,8 @@ static void write_function(FILE *out, const kernel_module *module, const vm_func
     write_number(out, function->fast_math ? FORMS_FAST_MATH : 0);
     write_number(out, function->line);
     write_number(out, function->variables.count);
-    for (uint32_t i = 0; i < function->variables.count; i++) {
-        write_string(out, function->variables.at[i].name);
-        write_type(out, function->variables.at[i].type);
-    }
+    for (uint32_t i = 0; i < function->variables.count; i++)
+        write_variable(out, &function->variables.at[i]);
     write_number(out, function->parameter_count);
     write_number(out, function->results.count);
     for (uint32_t i = 0; i < function->results.count; i++)

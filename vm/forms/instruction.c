@@ -2,6 +2,8 @@
 #include "vm/forms/constant.h"
 #include "vm/forms/forms.h"
 #include "vm/forms/parser.h"
+#include "vm/library.h"
+#include "vm/ordering.h"
 
 static bool parse_constant(forms_parser *parser, vm_instruction *instruction) {
     forms_token token = parser->lexer.token;
@@ -81,6 +83,41 @@ static bool parse_index(forms_parser *parser, const char *what, vm_instruction *
     return parsed;
 }
 
+/* Reads the next word if it is one of those that `name_of` gives, and leaves its number. */
+static bool parse_choice(forms_parser *parser, const char *(*name_of)(uint64_t), uint8_t *choice) {
+    for (uint8_t i = 0; name_of(i); i++) {
+        if (forms_next_is(parser, name_of(i))) {
+            *choice = i;
+            return forms_advance(&parser->lexer);
+        }
+    }
+    return true;
+}
+
+static bool parse_ordering(forms_parser *parser, vm_instruction *instruction) {
+    vm_ordering ordering = vm_default_ordering(instruction->op);
+    if (!parse_choice(parser, vm_order_name, &ordering.order) ||
+        !parse_choice(parser, vm_scope_name, &ordering.scope))
+        return false;
+    instruction->operand = ordering.order;
+    instruction->type = ordering.scope;
+    for (uint64_t order = 0; vm_order_name(order); order++)
+        if (forms_next_is(parser, vm_order_name(order)))
+            return FORMS_FAIL_AT(parser, parser->lexer.token,
+                                 "'%s' takes one order, which comes before its scope",
+                                 vm_opcodes[instruction->op].name);
+    return true;
+}
+
+static bool parse_operator(forms_parser *parser, const vm_function *function,
+                           vm_instruction *instruction) {
+    instruction->type = (uint8_t)forms_names_get(&parser->opcodes, parser->lexer.token.written);
+    if (!vm_library_combines(instruction->type))
+        return forms_expected(parser, "an operator (add, mul, min, max, and, or, xor, call NAME)");
+    return forms_advance(&parser->lexer) &&
+           (instruction->type != KERNEL_OP_CALL || parse_callee(parser, function));
+}
+
 static bool parse_operand(forms_parser *parser, const vm_function *function, forms_token opcode,
                           vm_instruction *instruction) {
     switch (vm_opcodes[instruction->op].operand) {
@@ -93,6 +130,9 @@ static bool parse_operand(forms_parser *parser, const vm_function *function, for
     case VM_OPERAND_TYPE: return forms_parse_element(parser, &instruction->type);
     case VM_OPERAND_AXIS: return parse_index(parser, "the number of an axis", instruction);
     case VM_OPERAND_DIMENSION: return parse_index(parser, "the number of a dimension", instruction);
+    case VM_OPERAND_COUNT: return parse_index(parser, "a number of elements", instruction);
+    case VM_OPERAND_ORDERING: return parse_ordering(parser, instruction);
+    case VM_OPERAND_OPERATOR: return parse_operator(parser, function, instruction);
     }
     return true;
 }

@@ -86,24 +86,45 @@ bool forms_parse_element(forms_parser *parser, uint8_t *element) {
     return forms_expected(parser, choices);
 }
 
-bool forms_parse_type(forms_parser *parser, vm_type *type) {
-    *type = (vm_type){.space = KERNEL_GLOBAL};
+static bool parse_extent(forms_parser *parser, int64_t *extent) {
+    uint32_t count = 0;
+    bool parsed = forms_parse_count(parser, "an extent", &count);
+    *extent = count;
+    return parsed;
+}
+
+bool forms_parse_shape(forms_parser *parser, vm_type *type, int64_t *extent) {
     if (!forms_parse_element(parser, &type->element))
         return false;
     if (!forms_next_is(parser, "["))
-        return true;
+        return !extent || forms_expected(parser, "'[' and the array's extents");
     do {
         if (++type->rank > KERNEL_MAX_RANK)
             return FORMS_FAIL_AT(parser, parser->lexer.token, "an array has at most %d dimensions",
                                  KERNEL_MAX_RANK);
         if (!forms_advance(&parser->lexer))
             return false;
+        if (extent && !parse_extent(parser, &extent[type->rank - 1]))
+            return false;
     } while (forms_next_is(parser, ","));
+    if (!extent && forms_is_count(parser->lexer.token.written, &(uint64_t){0}))
+        return FORMS_FAIL_AT(parser, parser->lexer.token,
+                             "expected ']': a reference has no size; declare an array in a "
+                             "kernel's body, as in 'local a: f32[8]'");
     return forms_parse_punctuation(parser, "]") &&
            (!forms_next_is(parser, "[") ||
             FORMS_FAIL_AT(parser, parser->lexer.token,
                           "dimensions share one pair of brackets, as in %s[,]",
                           kernel_type_name(type->element)));
+}
+
+bool forms_parse_type(forms_parser *parser, vm_type *type) {
+    *type = (vm_type){.space = KERNEL_GLOBAL};
+    for (kernel_space space = KERNEL_LOCAL; vm_space_name(space); space++)
+        if (forms_next_is(parser, vm_space_name(space)))
+            type->space = space;
+    return (type->space == KERNEL_GLOBAL || forms_advance(&parser->lexer)) &&
+           forms_parse_shape(parser, type, NULL);
 }
 
 void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *offset) {

@@ -63,6 +63,10 @@ bool forms_parse_string(forms_parser *parser, const char **string);
 bool forms_parse_element(forms_parser *parser, uint8_t *element);
 bool forms_parse_type(forms_parser *parser, vm_type *type);
 
+/* A type without its space, for one whose rank is still 0. With `extent`, it is an array that has a
+ * number for each dimension. */
+bool forms_parse_shape(forms_parser *parser, vm_type *type, int64_t *extent);
+
 /* The place to store for a token. The line may be a directive's, so it is the offset that leads a
  * verifier's error back into the text. */
 void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *offset);

@@ -43,9 +43,16 @@ bool verify_emit(verifier *v, vm_step step) {
            verify_out_of_memory();
 }
 
-void verify_uses(verifier *v, vm_feature feature) {
+void verify_uses(verifier *v, unsigned features) {
     if (v->reachable)
-        graph_mark(&v->calls, v->function->index, feature);
+        graph_mark(&v->calls, v->function->index, features);
+}
+
+bool verify_emit_library(verifier *v, const vm_function *callee) {
+    if (!callee)
+        return false;
+    verify_uses(v, callee->features);
+    return verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee});
 }
 
 static bool pop_condition(verifier *v) {
@@ -140,7 +147,7 @@ static bool check_break(verifier *v, kernel_op op) {
     return true;
 }
 
-/* A reference that a call gives back comes from one of the call's arguments of its element type. */
+/* A reference that a call gives back comes from an argument of its element type and space. */
 static bool push_results(verifier *v, const vm_function *callee, const verify_value *arguments) {
     for (uint32_t r = 0; r < callee->results.count; r++) {
         verify_value result = {.type = callee->results.at[r]};
@@ -148,6 +155,7 @@ static bool push_results(verifier *v, const vm_function *callee, const verify_va
             result.origin = graph_add_nodes(&v->origins, 1);
             for (uint32_t a = 0; a < callee->parameter_count; a++)
                 if (arguments[a].type.element == result.type.element &&
+                    arguments[a].type.space == result.type.space &&
                     arguments[a].type.rank >= result.type.rank)
                     graph_connect(&v->origins, result.origin, arguments[a].origin);
         }
@@ -157,14 +165,30 @@ static bool push_results(verifier *v, const vm_function *callee, const verify_va
     return true;
 }
 
-static bool check_call(verifier *v) {
-    if (v->at->operand >= v->module->functions.count)
-        return verify_fail(v, "'call' names function %" PRIu64 ", but the module has %u",
-                           v->at->operand, v->module->functions.count);
+const vm_function *verify_callee(verifier *v) {
+    if (v->at->operand >= v->module->functions.count) {
+        verify_fail(v, "'%s' names function %" PRIu64 ", but the module has %u", verify_name(v),
+                    v->at->operand, v->module->functions.count);
+        return NULL;
+    }
     const vm_function *callee = &v->module->functions.at[v->at->operand];
+    if (v->reachable)
+        graph_connect(&v->calls, callee->index, v->function->index);
+    return callee;
+}
+
+static bool check_call(verifier *v) {
+    const vm_function *callee = verify_callee(v);
+    if (!callee)
+        return false;
     verify_value arguments[VM_MAX_PARAMETERS];
     for (uint32_t i = callee->parameter_count; i-- > 0;) {
         const vm_variable *parameter = &callee->variables.at[i];
+        if (callee->role == VM_KERNEL && (parameter->storage || parameter->type.space))
+            return verify_fail(v,
+                               "kernel '%s' cannot be called, since only a launch can make its "
+                               "array '%s'; move the shared code to a function",
+                               callee->name, parameter->name);
         char role[2 * VM_MAX_NAME + 32];
         snprintf(role, sizeof role, "argument '%s' for '%s'", parameter->name, callee->name);
         if (!verify_pop_type(v, role, parameter->type, &arguments[i]))
@@ -172,8 +196,6 @@ static bool check_call(verifier *v) {
         if (parameter->type.rank && v->reachable)
             graph_connect(&v->origins, v->first_origin[callee->index] + i, arguments[i].origin);
     }
-    if (v->reachable)
-        graph_connect(&v->calls, callee->index, v->function->index);
     return verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee}) &&
            push_results(v, callee, arguments);
 }

@@ -1,5 +1,6 @@
-/* The types of every instruction that is not control flow. Most follow from the opcode table. */
-#include "vm/library.h"
+/* The types of the instructions that neither steer control nor move elements. Most follow from the
+ * opcode table. */
+#include "vm/ordering.h"
 #include "vm/verifier/verifier.h"
 
 #include <inttypes.h>
@@ -22,6 +23,10 @@ static bool check_operand(verifier *v) {
                verify_fail(v, "the constant does not fit in %s", kernel_type_name(at->type));
     case VM_OPERAND_VARIABLE: return check_index(v, v->function->variables.count, "variable");
     case VM_OPERAND_AXIS: return check_index(v, KERNEL_MAX_AXES, "axis");
+    case VM_OPERAND_COUNT:
+        return (at->operand >= 2 && at->operand <= VM_MAX_VECTOR) ||
+               verify_fail(v, "'%s' moves from 2 to %d elements, not %" PRIu64, verify_name(v),
+                           VM_MAX_VECTOR, at->operand);
     case VM_OPERAND_STRING:
         return check_index(v, v->module->strings.count, "string") &&
                (strnlen(v->module->strings.at[at->operand], VM_MAX_STRING + 1) <= VM_MAX_STRING ||
@@ -30,10 +35,20 @@ static bool check_operand(verifier *v) {
     }
 }
 
+bool verify_ordering(verifier *v, vm_ordering *ordering) {
+    const vm_instruction *at = v->at;
+    if (!vm_order_name(at->operand) || !vm_scope_name(at->type))
+        return verify_fail(v, "'%s' has an order or a scope that does not exist", verify_name(v));
+    *ordering = (vm_ordering){(uint8_t)at->operand, at->type};
+    return vm_allows_order(at->op, ordering->order) ||
+           verify_fail(v, "'%s' cannot be %s; use relaxed, %s or seq_cst", verify_name(v),
+                       vm_order_name(ordering->order),
+                       vm_order_name(vm_default_ordering(at->op).order));
+}
+
 /* ---- Opcodes with a fixed effect ---- */
 
-/* NULL if the type is in the domain, or else what the domain holds. */
-static const char *outside_domain(vm_domain domain, vm_type type) {
+const char *verify_outside_domain(vm_domain domain, vm_type type) {
     bool flag = !type.rank && type.element == KERNEL_BOOL;
     bool integer = !type.rank && vm_is_integer(type.element);
     bool real = !type.rank && vm_is_float(type.element);
@@ -52,6 +67,7 @@ static vm_type letter_type(const verifier *v, char letter) {
     case 'b': return vm_scalar(KERNEL_BOOL);
     case 'i': return vm_scalar(KERNEL_I64);
     case 'f': return vm_scalar(KERNEL_F32);
+    case 'u': return vm_scalar(KERNEL_U32);
     case 'h': return vm_scalar(KERNEL_U16);
     default: return vm_scalar(v->at->type);
     }
@@ -68,7 +84,7 @@ static bool pop_generic(verifier *v, verify_value *generic) {
     verify_value value;
     if (!verify_pop(v, "an operand", &value))
         return false;
-    const char *domain = outside_domain(vm_opcodes[v->at->op].domain, value.type);
+    const char *domain = verify_outside_domain(vm_opcodes[v->at->op].domain, value.type);
     if (domain)
         return verify_fail(v, "'%s' works on %s, but found %s", verify_name(v), domain,
                            vm_name_type(value.type).text);
@@ -103,18 +119,16 @@ static bool pop_operands(verifier *v, verify_value *generic) {
     return true;
 }
 
-static bool emit_library_call(verifier *v, kernel_op op, kernel_type type) {
-    const vm_function *callee = vm_library_function(op, type);
-    return callee && verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee});
-}
-
 /* The rules and payloads that the table cannot express. `generic` becomes the T or A pushed. */
 static bool complete_step(verifier *v, vm_step *step, verify_value *generic) {
     const vm_instruction *at = v->at;
     if (vm_opcodes[at->op].operand == VM_OPERAND_DIMENSION &&
         !check_index(v, generic->type.rank, "dimension"))
         return false;
+    if (vm_opcodes[at->op].kind == VM_KIND_GROUP || at->op == KERNEL_OP_LANE_ID)
+        verify_uses(v, VERIFY_GROUP_WORK);
     switch (at->op) {
+    case KERNEL_OP_FENCE: return verify_ordering(v, &step->ordering);
     case KERNEL_OP_CONST: step->type = vm_scalar(at->type), step->bits = at->operand; return true;
     case KERNEL_OP_ASSERT: step->message = v->module->strings.at[at->operand]; return true;
     case KERNEL_OP_PICK:
@@ -148,8 +162,11 @@ static bool check_fixed_effect(verifier *v) {
         if (!verify_push(v, result))
             return false;
     }
-    return opcode->kind == VM_KIND_LIBRARY ? emit_library_call(v, step.op, step.type.element)
-                                           : verify_emit(v, step);
+    if (opcode->operand == VM_OPERAND_OPERATOR)
+        return verify_collective(v, step.type);
+    if (opcode->kind == VM_KIND_LIBRARY)
+        return verify_emit_library(v, vm_library_function(step.op, step.type.element));
+    return verify_emit(v, step);
 }
 
 /* ---- Opcodes whose effect depends on their operand ---- */
@@ -164,61 +181,6 @@ static bool check_variable(verifier *v) {
     if (variable->type.rank && value.origin != origin && v->reachable)
         graph_connect(&v->origins, origin, value.origin);
     return verify_emit(v, (vm_step){.op = v->at->op, .type = value.type, .slot = variable->slot});
-}
-
-/* Turns what memory holds into the value of an element, or back. */
-static bool emit_element_conversion(verifier *v, kernel_type element, bool loading) {
-    kernel_type from = loading ? KERNEL_U16 : KERNEL_F32;
-    switch (element) {
-    case KERNEL_BOOL:
-        return verify_emit(v, (vm_step){.op = KERNEL_OP_CONVERT,
-                                        .type = vm_scalar(loading ? KERNEL_U8 : KERNEL_BOOL),
-                                        .to = loading ? KERNEL_BOOL : KERNEL_U8});
-    case KERNEL_F16:
-        return emit_library_call(v, loading ? KERNEL_OP_FROM_F16 : KERNEL_OP_TO_F16, from);
-    case KERNEL_BF16:
-        return emit_library_call(v, loading ? KERNEL_OP_FROM_BF16 : KERNEL_OP_TO_BF16, from);
-    default: return true;
-    }
-}
-
-/* Finds the array beneath `above` values and its indices, and checks that they are as many. */
-static bool find_array(verifier *v, uint32_t above, vm_type *type) {
-    uint32_t floor = verify_floor(v);
-    uint32_t top = v->stack.count;
-    while (top > floor && !v->stack.at[top - 1].type.rank)
-        top--;
-    const char *operands = above ? "its indices and a value" : "its indices";
-    if (top == floor)
-        return verify_fail(v, "'%s' needs an array and then %s, but the stack holds no array",
-                           verify_name(v), operands);
-    *type = v->stack.at[top - 1].type;
-    return v->stack.count - top == type->rank + above ||
-           verify_fail(v, "'%s' on %s needs %u operand%s after the array (%s), but found %u",
-                       verify_name(v), vm_name_type(*type).text, type->rank + above,
-                       type->rank + above == 1 ? "" : "s", operands, v->stack.count - top);
-}
-
-static bool check_access(verifier *v, bool loading) {
-    vm_step step = {.op = v->at->op};
-    if (!find_array(v, !loading, &step.type))
-        return false;
-    kernel_type element = step.type.element;
-    vm_type type = vm_scalar(vm_is_scalar(element) ? element : KERNEL_F32);
-    verify_value value;
-    if (!loading && !verify_pop_type(v, "a value", type, &value))
-        return false;
-    for (int d = 0; d < step.type.rank; d++)
-        if (!verify_pop_type(v, "an index", vm_scalar(KERNEL_I64), &value))
-            return false;
-    if (!pop_array(v, &value))
-        return false;
-    if (v->reachable)
-        graph_mark(&v->origins, value.origin, loading ? VERIFY_READ : VERIFY_WRITTEN);
-    if (!loading)
-        return emit_element_conversion(v, element, false) && verify_emit(v, step);
-    return verify_emit(v, step) && emit_element_conversion(v, element, true) &&
-           verify_push(v, (verify_value){.type = type});
 }
 
 static bool count_placeholders(verifier *v, vm_format *format) {
@@ -259,9 +221,7 @@ bool verify_operation(verifier *v) {
     switch (v->at->op) {
     case KERNEL_OP_GET:
     case KERNEL_OP_SET: return check_variable(v);
-    case KERNEL_OP_LOAD: return check_access(v, true);
-    case KERNEL_OP_STORE: return check_access(v, false);
     case KERNEL_OP_PRINT: return check_print(v);
-    default: return check_fixed_effect(v);
+    default: return *vm_opcodes[v->at->op].effect == '*' ? verify_access(v) : check_fixed_effect(v);
     }
 }

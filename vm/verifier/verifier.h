@@ -3,10 +3,23 @@
 #define VM_VERIFIER_VERIFIER_H
 
 #include "support/error.h"
-#include "vm/module.h"
+#include "vm/library.h"
 #include "vm/verifier/graph.h"
 
-enum { VERIFY_READ = 1, VERIFY_WRITTEN = 2 };
+/* The marks of a reference. */
+enum {
+    VERIFY_READ = 1 << 0,
+    VERIFY_WRITTEN = 1 << 1,
+    VERIFY_ATOMIC = 1 << 2,
+    VERIFY_NO_REDUCTION = 1 << 3,
+    VERIFY_REDUCTION = 1 << 4, /* shifted by an opcode's distance from KERNEL_OP_ATOMIC_ADD */
+};
+
+/* The marks of a function, beside each vm_feature. */
+enum {
+    VERIFY_GROUP_WORK = VM_USES_GROUPS | VM_COOPERATES,
+    VERIFY_OBSERVES = 1 << 16, /* it uses the value of an atomic in global memory */
+};
 
 typedef struct verify_value {
     vm_type type;
@@ -28,6 +41,7 @@ typedef struct verifier {
     graph origins;          /* an edge leads from a reference to one that it may come from */
     uint32_t *first_origin; /* by function: the node of its first variable */
     graph calls;            /* by function, marked with vm_feature; from callee to caller */
+    vm_function *(*collectives)[VM_COLLECTIVES]; /* by function: those that it is the operator of */
 
     /* The walk through one function: */
     vm_function *function;
@@ -50,11 +64,36 @@ static inline uint32_t verify_floor(const verifier *v) {
 bool verify_fail(verifier *v, const char *format, ...) PRINTF_LIKE(2);
 bool verify_out_of_memory(void);
 
+/* Checks where a function's arrays live, and the sizes of those that it declares. */
+bool verify_storage(verifier *v);
+
 /* Checks a function's code and makes its steps. */
 bool verify_code(verifier *v);
 
 /* Checks v->at, which is anything but a CONTROL instruction. */
 bool verify_operation(verifier *v);
+
+/* Checks v->at, which moves elements of an array. */
+bool verify_access(verifier *v);
+
+/* Checks the operator of v->at, a scan or a reduction of that type, and emits its call. */
+bool verify_collective(verifier *v, vm_type type);
+
+/* Once every body has its steps: finds what each function does with all that it calls. */
+bool verify_summarise(verifier *v);
+
+/* Once functions have their features: marks the loops that wait, and their functions in `calls`.
+ * A failure shows in the scratch arena. */
+void verify_find_waits(verifier *v);
+
+/* NULL if the type is in the domain, or else what the domain holds. */
+const char *verify_outside_domain(vm_domain domain, vm_type type);
+
+/* The function that v->at names, which it now calls; or NULL. */
+const vm_function *verify_callee(verifier *v);
+
+/* Reads the ORDERING of v->at. */
+bool verify_ordering(verifier *v, vm_ordering *ordering);
 
 bool verify_push(verifier *v, verify_value value);
 
@@ -64,6 +103,9 @@ bool verify_pop_type(verifier *v, const char *role, vm_type type, verify_value *
 
 /* Each has no effect in unreachable code. */
 bool verify_emit(verifier *v, vm_step step);
-void verify_uses(verifier *v, vm_feature feature);
+void verify_uses(verifier *v, unsigned features);
+
+/* `callee` is from the library, or NULL if that failed. */
+bool verify_emit_library(verifier *v, const vm_function *callee);
 
 #endif

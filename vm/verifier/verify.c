@@ -35,8 +35,11 @@ static bool check_name(verifier *v, const char *name) {
 }
 
 static bool check_type(verifier *v, vm_type type) {
-    if (!kernel_type_name(type.element) || type.space != KERNEL_GLOBAL)
+    if (!kernel_type_name(type.element) || !vm_space_name(type.space))
         return verify_fail(v, "'%s' declares a type that does not exist", v->function->name);
+    if (!type.rank && type.space != KERNEL_GLOBAL)
+        return verify_fail(v, "only an array can be %s, and %s is a scalar",
+                           vm_space_name(type.space), kernel_type_name(type.element));
     if (type.rank > KERNEL_MAX_RANK)
         return verify_fail(v, "an array has rank %d; the limit is %d", type.rank, KERNEL_MAX_RANK);
     if (!type.rank && !vm_is_scalar(type.element))
@@ -102,23 +105,28 @@ static bool check_role(verifier *v, const vm_function *f) {
     return true;
 }
 
+static bool declares_arrays(const vm_function *f) {
+    return f->parameter_count && f->variables.at[f->parameter_count - 1].storage;
+}
+
 static bool check_declaration(verifier *v, vm_function *f) {
+    if (f->parameter_count > f->variables.count)
+        return verify_fail(v, "'%s' has more parameters than it declares", f->name);
     if (f->index >= VM_MAX_FUNCTIONS)
         return verify_fail(v, "the module has %u functions; the limit is %d",
                            v->module->functions.count, VM_MAX_FUNCTIONS);
     if (!check_name(v, f->name) || !check_role(v, f) ||
-        !check_count(v, f->parameter_count, VM_MAX_PARAMETERS, "parameters") ||
+        !check_count(v, f->parameter_count, VM_MAX_PARAMETERS,
+                     declares_arrays(f) ? "parameters and declared arrays" : "parameters") ||
         !check_count(v, f->results.count, VM_MAX_RESULTS, "results") ||
         !check_count(v, f->variables.count, VM_MAX_VARIABLES, "variables"))
         return false;
-    if (f->parameter_count > f->variables.count)
-        return verify_fail(v, "'%s' has more parameters than it declares", f->name);
     for (uint32_t i = 0; i < f->results.count; i++) {
         if (!check_type(v, f->results.at[i]))
             return false;
         f->result_slots += vm_slot_count(f->results.at[i]);
     }
-    return check_variables(v, f);
+    return check_variables(v, f) && verify_storage(v);
 }
 
 static bool check_declarations(verifier *v) {
@@ -146,24 +154,6 @@ static bool check_bodies(verifier *v) {
     return true;
 }
 
-static bool summarise(verifier *v) {
-    graph_spread(&v->origins);
-    graph_spread(&v->calls);
-    graph_mark_cycles(&v->calls, VM_USES_RECURSION);
-    if (v->scratch.failed)
-        return verify_out_of_memory();
-    for (uint32_t i = 0; i < v->module->functions.count; i++) {
-        vm_function *f = &v->module->functions.at[i];
-        f->features = v->calls.nodes.at[i].marks;
-        for (uint32_t k = 0; k < f->variables.count; k++) {
-            unsigned marks = v->origins.nodes.at[v->first_origin[i] + k].marks;
-            f->variables.at[k].read = marks & VERIFY_READ;
-            f->variables.at[k].written = marks & VERIFY_WRITTEN;
-        }
-    }
-    return true;
-}
-
 static vm_rejection describe_rejection(const verifier *v) {
     return (vm_rejection){.function = v->function,
                           .instruction = v->at,
@@ -176,9 +166,11 @@ static vm_rejection describe_rejection(const verifier *v) {
 kernel_status vm_verify(kernel_module *module, vm_rejection *rejection) {
     verifier v = {.module = module, .origins.memory = &v.scratch, .calls.memory = &v.scratch};
     v.first_origin = ARENA_NEW(&v.scratch, uint32_t, module->functions.count);
+    v.collectives = arena_array(&v.scratch, module->functions.count, sizeof *v.collectives);
     graph_add_nodes(&v.calls, module->functions.count);
-    bool valid = v.first_origin ? check_declarations(&v) && check_bodies(&v) && summarise(&v)
-                                : verify_out_of_memory();
+    bool valid = v.scratch.failed
+                     ? verify_out_of_memory()
+                     : check_declarations(&v) && check_bodies(&v) && verify_summarise(&v);
     kernel_status status = valid ? KERNEL_OK : error_current()->status;
     bool rejected = status == KERNEL_ERROR_MODULE && v.function;
     *rejection = rejected ? describe_rejection(&v) : (vm_rejection){0};
