@@ -2,11 +2,7 @@
  * any other reference through indices that are kept within its extents. */
 #include "tests/random/writer.h"
 
-typedef struct extent_text {
-    char text[64];
-} extent_text;
-
-static extent_text extent_of(const variable *array, int d) {
+extent_text writer_extent(const variable *array, int d) {
     extent_text extent;
     snprintf(extent.text, sizeof extent.text, "$%s extent %d", array->name, d);
     return extent;
@@ -27,20 +23,24 @@ static unsigned lone_axes(const writer *w, const variable *array) {
 
 static bool allows(const writer *w, const variable *candidate, const variable *wanted) {
     (void)w;
-    return candidate->type.rank && (candidate->access & wanted->access) == wanted->access;
+    if (!wanted->access)
+        return candidate->access & PLAN_PLAIN;
+    return (candidate->access & wanted->access) == wanted->access;
 }
 
 static bool is_source(const writer *w, const variable *candidate, const variable *wanted) {
     return allows(w, candidate, wanted) && !lone_axes(w, candidate) &&
            candidate->type.rank >= wanted->type.rank &&
-           (!wanted->type.element || candidate->type.element == wanted->type.element);
+           (!wanted->array || candidate->array == wanted->array) &&
+           (!wanted->type.element || (candidate->type.element == wanted->type.element &&
+                                      candidate->type.space == wanted->type.space));
 }
 
 variable *writer_find_source(writer *w, variable wanted) {
     return writer_find(w, is_source, wanted);
 }
 
-static bool draw_reference(writer *w, unsigned access, variable *drawn) {
+bool writer_draw_reference(writer *w, unsigned access, variable *drawn) {
     const variable *source = writer_find_source(w, (variable){.access = access});
     if (!source)
         return false;
@@ -50,10 +50,6 @@ static bool draw_reference(writer *w, unsigned access, variable *drawn) {
     if (source->access & PLAN_READ && !(access & PLAN_WRITE) && writer_percent(w, 30))
         drawn->access = PLAN_READ;
     return true;
-}
-
-bool writer_draw_reference(writer *w, variable *drawn) {
-    return draw_reference(w, 0, drawn);
 }
 
 /* Gives the reference on top of the stack a name, so that its extents can be asked for. */
@@ -73,7 +69,7 @@ static void write_from_source(writer *w, variable *source, int rank) {
         if (picked && is_owned(source))
             write_slot_index(w, &source->array->dimensions[d], true);
         else if (picked)
-            write_bounded(w, extent_of(source, d).text);
+            write_bounded(w, writer_extent(source, d).text);
         else if (is_owned(source))
             write_slot_view(w, &source->array->dimensions[d], d);
         if (picked)
@@ -86,7 +82,7 @@ static void write_from_source(writer *w, variable *source, int rank) {
 static void write_slice(writer *w, vm_type type) {
     int d = writer_between(w, 0, type.rank - 1);
     variable whole = write_naming(w, type);
-    extent_text extent = extent_of(&whole, d);
+    extent_text extent = writer_extent(&whole, d);
     int kind = writer_between(w, 0, 2);
     if (kind == 0)
         write_words(w, "0");
@@ -112,6 +108,10 @@ static void write_step(writer *w, vm_type type) {
 }
 
 void write_reference(writer *w, const variable *wanted, int depth) {
+    if (wanted->array) {
+        write_get(w, writer_find_source(w, *wanted));
+        return;
+    }
     w->budget--;
     int kind = depth > 0 && w->budget > 0 ? writer_between(w, 0, 4) : 0;
     if (kind < 2) {
@@ -137,23 +137,22 @@ static void write_free_index(writer *w, const variable *array, int d) {
     unsigned varies = w->here.varies, axes = array->array ? array->array->dimensions[d].axes : 0;
     if (varies & axes && writer_percent(w, 60))
         w->here.varies &= axes;
-    write_bounded(w, extent_of(array, d).text);
+    write_bounded(w, writer_extent(array, d).text);
     w->here.varies = varies;
 }
 
-static void write_index(writer *w, const variable *array, int d) {
+void write_index(writer *w, const variable *array, int d) {
     const plan_dimension *dimension = array->array ? &array->array->dimensions[d] : NULL;
     if (is_owned(array) || (dimension && !(dimension->axes & ~w->here.varies) &&
                             writer_percent(w, dimension->axes ? 40 : 60)))
         write_slot_index(w, dimension, is_owned(array));
     else if (writer_percent(w, w->budget > 0 ? 10 * array->type.rank : 70))
-        write_words(w, writer_percent(w, 50) ? "0" : "%s 1 sub", extent_of(array, d).text);
+        write_words(w, writer_percent(w, 50) ? "0" : "%s 1 sub", writer_extent(array, d).text);
     else
         write_free_index(w, array, d);
 }
 
-/* An array and its indices, with `given` as the index in dimension `d` unless it is NULL. */
-static void write_element(writer *w, variable *array, int d, const char *given) {
+void write_element(writer *w, variable *array, int d, const char *given) {
     array->locks++;
     write_get(w, array);
     for (int each = 0; each < array->type.rank; each++)
@@ -203,24 +202,27 @@ bool write_load(writer *w, kernel_type type, int depth) {
     return true;
 }
 
-static void write_stored_value(writer *w, const variable *array) {
+void write_stored_value(writer *w, const variable *array) {
     write_expression(w, value_type(array), 2);
     write_canonical(w, value_type(array));
     write_scalar_op(w, KERNEL_OP_STORE, array->type.element);
 }
 
-/* Mixes in an element of the array, or of another that may lie over it. */
-static void write_peek(writer *w, variable *array) {
-    if (!(array->access & PLAN_READ) || writer_percent(w, 40))
-        array = writer_find(w, can_load, (variable){.access = PLAN_READ});
-    if (!array)
-        return;
+void write_mixed_element(writer *w, variable *array) {
     writer_open_part(w);
     write_element(w, array, 0, NULL);
     write_scalar_op(w, KERNEL_OP_LOAD, array->type.element);
     write_mix(w, value_type(array));
     write_newline(w);
     writer_close_part(w, 0);
+}
+
+/* Mixes in an element of the array, or of another that may lie over it. */
+static void write_peek(writer *w, variable *array) {
+    if (!(array->access & PLAN_READ) || writer_percent(w, 40))
+        array = writer_find(w, can_load, (variable){.access = PLAN_READ});
+    if (array)
+        write_mixed_element(w, array);
 }
 
 /* a[i] = a[i] op value, with the indices computed anew or, for rank 1, kept. */
@@ -266,9 +268,8 @@ bool write_store(writer *w) {
     return true;
 }
 
-/* A variable whose every element the work-item may use: one that exists, or a new one. */
-static bool write_open_view(writer *w, variable *view) {
-    if (!writer_draw_reference(w, view))
+bool write_open_view(writer *w, unsigned access, variable *view) {
+    if (!writer_draw_reference(w, access, view))
         return false;
     variable wanted = *view;
     *view = write_variable(w, "t", wanted.type);
@@ -299,10 +300,10 @@ bool write_guarded_access(writer *w) {
     const variable *input = writer_find(w, is_shaped_input, (variable){.access = PLAN_READ});
     bool stencil = input && writer_percent(w, 70);
     variable view = stencil ? *input : (variable){0};
-    if (!stencil && !write_open_view(w, &view))
+    if (!stencil && !write_open_view(w, 0, &view))
         return false;
     int d = writer_between(w, 0, view.type.rank - 1);
-    extent_text extent = extent_of(&view, d);
+    extent_text extent = writer_extent(&view, d);
     variable index = write_variable(w, "i", vm_scalar(KERNEL_I64));
     if (stencil && view.array->dimensions[d].axes) {
         write_flat_position(w, view.array->dimensions[d].axes, false);
@@ -331,11 +332,12 @@ bool write_guarded_access(writer *w) {
 bool write_sweep(writer *w) {
     enum { MOST_STEPS = 6 };
     variable view;
-    if (w->here.repeats * MOST_STEPS > WRITER_REPEATS || !write_open_view(w, &view))
+    if (w->here.repeats * MOST_STEPS > WRITER_REPEATS || !write_open_view(w, 0, &view))
         return false;
     int d = writer_between(w, 0, view.type.rank - 1);
-    extent_text extent = extent_of(&view, d);
-    if (writer_percent(w, 40)) {
+    extent_text extent = writer_extent(&view, d);
+    /* From one trip of a loop to the next, this could keep a view of a peer who has since left. */
+    if (!w->here.sealed && writer_percent(w, 40)) {
         variable whole = view;
         view = write_variable(w, "t", whole.type);
         view.access = whole.access;
@@ -344,7 +346,7 @@ bool write_sweep(writer *w) {
         write_bounded(w, extent.text);
         write_words(w, "1 add %s slice %d set $%s end", extent.text, d, view.name);
         write_newline(w);
-        extent = extent_of(&view, d);
+        extent = writer_extent(&view, d);
     }
     variable index = write_variable(w, "k", vm_scalar(KERNEL_I64));
     write_words(w, "%s %d sub 0 max set $%s", extent.text, MOST_STEPS, index.name);
@@ -372,10 +374,10 @@ static void write_bad_index(writer *w, const char *extent) {
 
 bool write_array_hazard(writer *w) {
     variable view;
-    if (!write_open_view(w, &view))
+    if (!write_open_view(w, 0, &view))
         return false;
     int d = writer_between(w, 0, view.type.rank - 1);
-    extent_text extent = extent_of(&view, d);
+    extent_text extent = writer_extent(&view, d);
     variable index = write_variable(w, "i", vm_scalar(KERNEL_I64));
     bool steps = w->kernel->hazard == KERNEL_ERROR_DIVISION;
     if (steps) {

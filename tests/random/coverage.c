@@ -21,10 +21,16 @@ static bool is_in(vm_domain domain, int type) {
     }
 }
 
+static bool moves_any_element(kernel_op op) {
+    return op == KERNEL_OP_LOAD || op == KERNEL_OP_STORE ||
+           vm_opcodes[op].operand == VM_OPERAND_COUNT ||
+           (vm_opcodes[op].kind == VM_KIND_ATOMIC && vm_opcodes[op].domain == VM_DOMAIN_SCALAR);
+}
+
 bool coverage_is_legal(kernel_op op, int type, int to) {
     if (!vm_opcodes[op].name)
         return false;
-    if (op == KERNEL_OP_LOAD || op == KERNEL_OP_STORE)
+    if (moves_any_element(op))
         return type != COVERAGE_UNTYPED && to == COVERAGE_UNTYPED;
     vm_domain domain = domain_of(op);
     if (vm_opcodes[op].operand != VM_OPERAND_TYPE)

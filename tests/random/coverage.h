@@ -14,7 +14,7 @@ typedef struct coverage {
     bool seen[VM_OPCODE_LIMIT][COVERAGE_TYPES][COVERAGE_TYPES];
 } coverage;
 
-/* Whether the opcode exists for T = `type` and U = `to`. The type of a load or a store is that of
+/* Whether the opcode exists for T = `type` and U = `to`. The type of an access to memory is that of
  * the element, and that of const, get and set is the value's. */
 bool coverage_is_legal(kernel_op op, int type, int to);
 

@@ -45,6 +45,8 @@ static bool try_operation(writer *w, kernel_type result, operation *it) {
     if (writer_percent(w, 5))
         it->op = CHANCE_PICK(&w->random, common);
     const vm_opcode *row = &vm_opcodes[it->op];
+    if (it->op >= KERNEL_OP_BARRIER) /* those are for collectives.c */
+        return false;
     if (!row->name || (row->kind != VM_KIND_PURE && row->kind != VM_KIND_LIBRARY &&
                        (row->kind != VM_KIND_MATH || writer_percent(w, 50))))
         return false;
@@ -151,7 +153,7 @@ const helper *write_call(writer *w, kernel_type first, int depth) {
         return NULL;
     const helper *callee = &w->helpers[chance_below(&w->random, w->helper_count)];
     int repeats = w->here.repeats * callee->repeats;
-    if (repeats > WRITER_REPEATS ||
+    if (repeats > WRITER_REPEATS || (callee->whole && !w->here.whole) ||
         (first && (!callee->result_count || callee->results->type.rank)))
         return NULL;
     for (int i = 0; i < callee->parameter_count; i++)
@@ -178,12 +180,16 @@ static bool write_call_for_value(writer *w, kernel_type type, int depth) {
 }
 
 static bool write_compound(writer *w, kernel_type type, int depth) {
+    if (w->signature->cooperates && writer_percent(w, 8)) {
+        write_collective(w, type, depth);
+        return true;
+    }
     int kind = writer_between(w, 0, 99);
     if (kind < 12)
         return write_load(w, type, depth);
     if (kind < 16)
         return write_call_for_value(w, type, depth);
-    if (kind < 20) {
+    if (kind < (w->signature->cooperates ? 26 : 20)) {
         write_expression(w, type, depth - 1);
         write_interlude(w);
         return true;
@@ -234,6 +240,8 @@ void write_value(writer *w, const variable *wanted, int depth) {
     w->here.varies = wanted->varies;
     if (wanted->type.rank)
         write_reference(w, wanted, depth);
+    else if (wanted->uniform)
+        write_uniform(w);
     else
         write_expression(w, wanted->type.element, depth);
     w->here.varies = varies;

@@ -20,15 +20,34 @@ void write_position(writer *w, int axis) {
         write_words(w, "global_id %d", axis);
 }
 
-void write_flat_position(writer *w, unsigned axes, bool transposed) {
+static const char *size_query(unsigned axes) {
+    return axes & PLAN_IN_GROUP ? "group_size" : "global_size";
+}
+
+static void write_peer_position(writer *w, int axis, bool in_group, int peer) {
+    write_words(w, "$peer%d", peer);
+    for (int lower = 0; lower < axis; lower++)
+        write_words(w, "group_size %d div", lower);
+    if (axis + 1 < w->kernel->axes)
+        write_words(w, "group_size %d rem", axis);
+    if (!in_group)
+        write_words(w, "group_id %d group_size %d mul add", axis, axis);
+}
+
+static void write_position_of(writer *w, unsigned axes, bool transposed, int peer) {
     bool first = true;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
         int axis = transposed ? i : KERNEL_MAX_AXES - 1 - i;
         if (!(axes & 1U << axis))
             continue;
         if (!first)
-            write_words(w, "global_size %d mul", axis);
-        write_position(w, axis);
+            write_words(w, "%s %d mul", size_query(axes), axis);
+        if (peer)
+            write_peer_position(w, axis, axes & PLAN_IN_GROUP, peer);
+        else if (axes & PLAN_IN_GROUP)
+            write_words(w, "local_id %d", axis);
+        else
+            write_position(w, axis);
         if (!first)
             write_words(w, "add");
         first = false;
@@ -37,10 +56,23 @@ void write_flat_position(writer *w, unsigned axes, bool transposed) {
         write_words(w, "0");
 }
 
+void write_flat_position(writer *w, unsigned axes, bool transposed) {
+    write_position_of(w, axes, transposed, 0);
+}
+
 void write_flat_size(writer *w, unsigned axes) {
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         if (axes & 1U << axis)
-            write_words(w, "global_size %d%s", axis, axes & ((1U << axis) - 1) ? " mul" : "");
+            write_words(w, "%s %d%s", size_query(axes), axis,
+                        axes & ((1U << axis) - 1) ? " mul" : "");
+}
+
+void write_place(writer *w) {
+    write_flat_position(w, plan_all_axes(w->kernel) | PLAN_IN_GROUP, false);
+}
+
+void write_group_size(writer *w) {
+    write_flat_size(w, plan_all_axes(w->kernel) | PLAN_IN_GROUP);
 }
 
 static bool is_integer(const writer *w, const variable *candidate, const variable *wanted) {
@@ -66,7 +98,9 @@ static void write_factor(writer *w) {
 
 static void write_id(writer *w, int axis) {
     int kind = writer_between(w, 0, 9);
-    if (kind < 4 && w->signature->grouped)
+    if (w->signature->cooperates && writer_percent(w, 10))
+        write_words(w, "lane_id");
+    else if (kind < 4 && w->signature->grouped)
         write_words(w, "%s %d", kind < 2 ? "local_id" : "group_id", axis);
     else if (kind % 2)
         write_words(w, "global_id %d", axis);
@@ -260,13 +294,12 @@ static bool has_one_slot(const plan_dimension *dimension) {
     return dimension->slots == 1 && !dimension->times_n;
 }
 
-/* Slot 0, plus `shift`. */
-static void write_first_slot(writer *w, const plan_dimension *dimension, int shift) {
+void write_first_slot(writer *w, const plan_dimension *dimension, int shift) {
     if (dimension->mirrored) {
         write_flat_size(w, dimension->axes);
         write_words(w, "1 sub");
     }
-    write_flat_position(w, dimension->axes, dimension->transposed);
+    write_position_of(w, dimension->axes, dimension->transposed, dimension->peer);
     if (dimension->turn) {
         write_words(w, "%d add", dimension->turn);
         write_flat_size(w, dimension->axes);

@@ -17,50 +17,62 @@ typedef struct layout {
     bool strided, overlaid, ragged;
 } layout;
 
-static void draw_range(chance *random, launch *drawn) {
-    const plan *kernel = drawn->kernel;
-    kernel_range *range = &drawn->range;
-    *range = (kernel_range){.axes = kernel->axes, .size = {1, 1, 1}};
-    int room = drawn->signature->prints ? 100 : chance_percent(random, 8) ? 6000 : 1200;
-    int first = chance_percent(random, 70) ? 0 : chance_below(random, kernel->axes);
-    for (int i = 0; i < kernel->axes; i++) {
-        int axis = (first + i) % kernel->axes;
-        int most = i > 0 ? 11 : chance_percent(random, 50) ? room / (2 * kernel->axes) : 40;
+static void draw_sizes(chance *random, const plan_signature *signature, kernel_range *range) {
+    int room = signature->prints ? 100 : chance_percent(random, 8) ? 6000 : 1200;
+    int first = chance_percent(random, 70) ? 0 : chance_below(random, range->axes);
+    for (int i = 0; i < range->axes; i++) {
+        int axis = (first + i) % range->axes;
+        int most = i > 0 ? 11 : chance_percent(random, 50) ? room / (2 * range->axes) : 40;
         most = most < room ? most : room;
         int size = chance_between(random, 1, most);
         if (size > 16 && chance_percent(random, 15))
             size &= ~15;
-        if (drawn->signature->grouped) {
+        if (signature->grouped) {
             int group = chance_between(random, 1, i > 0 ? 2 : 64);
             range->group[axis] = group = group < size ? group : size;
             size -= size % group;
         }
         range->size[axis] = size;
         room /= size;
+    }
+}
+
+/* A device may build a program for each size of group, so there a module keeps to one. */
+static void draw_groups(chance *random, const plan_signature *signature, kernel_range *range) {
+    bool largest = signature->portable || chance_percent(random, 50);
+    int items = signature->prints ? 100 : chance_percent(random, 10) ? 4000 : 600;
+    int room = 2 + items / (int)plan_count_items(signature->group, ~0U);
+    for (int axis = 0; axis < range->axes; axis++) {
+        int most = (int)signature->group[axis];
+        range->group[axis] = largest ? most : chance_between(random, 1, most);
+        int groups = chance_between(random, 1, axis + 1 < range->axes && room > 4 ? 4 : room);
+        range->size[axis] = groups * range->group[axis];
+        room /= groups;
+    }
+}
+
+static void draw_range(chance *random, launch *drawn) {
+    const plan *kernel = drawn->kernel;
+    kernel_range *range = &drawn->range;
+    *range = (kernel_range){.axes = kernel->axes, .size = {1, 1, 1}};
+    (drawn->signature->cooperates ? draw_groups : draw_sizes)(random, drawn->signature, range);
+    for (int axis = 0; axis < kernel->axes; axis++) {
         range->offset[axis] = kernel->offset[axis];
         if (kernel->offset_kind == PLAN_ANY_OFFSET && chance_percent(random, 75))
             range->offset[axis] = plan_draw_offset(random);
     }
 }
 
-static int64_t count_items(const kernel_range *range, unsigned axes) {
-    int64_t items = 1;
-    for (int axis = 0; axis < range->axes; axis++)
-        if (axes & 1U << axis)
-            items *= range->size[axis];
-    return items;
-}
-
 static void measure(launch *drawn, int index) {
     vm_type type = drawn->signature->arrays[index].type;
     int64_t extent[KERNEL_MAX_RANK];
-    for (int d = 0; d < type.rank; d++) {
-        const plan_dimension *dimension = &drawn->kernel->arrays[index].dimensions[d];
-        int64_t slots = dimension->slots * (dimension->times_n ? drawn->n : 1);
-        extent[d] = dimension->before + count_items(&drawn->range, dimension->axes) * slots +
-                    dimension->after;
-    }
+    plan_measure(&drawn->kernel->arrays[index], type.rank, drawn->range.size, drawn->n, extent);
     drawn->views[index] = kernel_view_nd(type.element, NULL, type.rank, extent);
+}
+
+/* Two elements of tallies may be one and the same, but never partly so. */
+static bool may_straddle(const launch *drawn, const layout *places, int index) {
+    return places->ragged && !(drawn->signature->arrays[index].access & PLAN_TALLY);
 }
 
 static void reverse(kernel_view *view, int d, int64_t *origin) {
@@ -94,7 +106,8 @@ static void draw_strides(chance *random, launch *drawn, layout *places, int inde
             reverse(view, d, &places->origin[index]);
         else if (kind == 6 && !(array->owned && array->dimensions[d].axes))
             view->stride[d] = 0;
-        else if (kind == 7 && !array->owned)
+        else if (kind == 7 && !array->owned &&
+                 (!places->ragged || may_straddle(drawn, places, index)))
             view->stride[d] = cell; /* a sliding window */
     }
 }
@@ -121,8 +134,9 @@ static void overlay(chance *random, launch *drawn, layout *places, int index, in
     else if (array->overlay == PLAN_SHIFTED)
         *origin += (under->extent[last] - view->extent[last]) * under->stride[last];
     int64_t spare = chance_below(random, (int)(cell - size_of(view)) + 1);
-    *origin +=
-        !places->ragged || chance_percent(random, 75) ? spare - spare % size_of(view) : spare;
+    *origin += !may_straddle(drawn, places, index) || chance_percent(random, 75)
+                   ? spare - spare % size_of(view)
+                   : spare;
 }
 
 static bool may_overlay(const launch *drawn, const layout *places, int index) {
@@ -164,7 +178,9 @@ static void shorten(chance *random, launch *drawn) {
         return;
     view->extent[d] -= by;
     drawn->hazard = KERNEL_ERROR_INDEX;
-    drawn->one_victim = by == 1 && count_items(&drawn->range, ~axes) == 1;
+    drawn->one_victim = by == 1 && plan_count_items(drawn->range.size, ~axes) == 1 &&
+                        !drawn->signature->cooperates &&
+                        !(drawn->signature->arrays[index].access & PLAN_TALLY);
 }
 
 static void widen_to_view(const kernel_view *view, int64_t origin, int64_t *low, int64_t *high) {
@@ -220,12 +236,15 @@ static void fill(chance *random, launch *drawn, int home) {
         memcpy(stretch->bytes + at, &(uint64_t){chance_next(random)}, sizeof(uint64_t));
     for (int i = 0; i < drawn->signature->array_count; i++) {
         const kernel_view *view = &drawn->views[i];
-        if (drawn->home[i] != home || !(drawn->signature->arrays[i].access & PLAN_READ))
+        unsigned access = drawn->signature->arrays[i].access;
+        if (drawn->home[i] != home || access == PLAN_WRITE)
             continue;
         for (int64_t e = launch_element_count(view) - 1; e >= 0; e--) {
             uint64_t bits = chance_value(random, view->type);
             if (view->type == KERNEL_BOOL) /* any byte but 0 is true */
                 bits <<= chance_below(random, 8);
+            else if (access & PLAN_TALLY && vm_is_float(view->type))
+                bits = vm_float_bits(view->type, chance_between(random, -50, 50));
             memcpy(launch_element(view, e), &bits, (size_t)size_of(view));
         }
     }
@@ -323,6 +342,14 @@ static kernel_status bind_pins(unsigned liberties, kernel_instance *kernel) {
     return status ? status : kernel_bind_array(kernel, "peg", peg);
 }
 
+static kernel_status bind_local(const launch *drawn, const plan_store *store,
+                                kernel_instance *kernel) {
+    int64_t extent[KERNEL_MAX_RANK];
+    int rank = store->parameter.type.rank;
+    plan_measure(&store->shape, rank, drawn->range.group, drawn->n, extent);
+    return kernel_bind_local(kernel, store->parameter.name, rank, extent);
+}
+
 kernel_status launch_bind(const launch *drawn, kernel_instance *kernel) {
     const plan_signature *signature = drawn->signature;
     kernel_status status = kernel_bind_int(kernel, "n", drawn->n);
@@ -330,6 +357,9 @@ kernel_status launch_bind(const launch *drawn, kernel_instance *kernel) {
         status = bind_pins(signature->liberties, kernel);
     for (int i = 0; i < signature->scalar_count && !status; i++)
         status = bind_scalar(kernel, &signature->scalars[i], drawn->scalars[i]);
+    for (int i = 0; i < signature->store_count && !status; i++)
+        if (signature->stores[i].at_launch)
+            status = bind_local(drawn, &signature->stores[i], kernel);
     for (int i = 0; i < signature->array_count && !status; i++) {
         const launch_stretch *stretch = &drawn->stretches[i];
         if (stretch->size)

@@ -158,13 +158,14 @@ static bool check_module(const settings *chosen, trial *run, coverage *covered) 
 
 static bool check_unit(const settings *chosen, const char *unit) {
     coverage *covered = draft_need(calloc(1, sizeof *covered));
-    bool portable = strncmp(unit, "opencl", strlen("opencl")) == 0;
+    plan_demands demands = {.portable = strncmp(unit, "opencl", strlen("opencl")) == 0,
+                            .tidy = strcmp(unit, "check") == 0};
     trial run = {.unit = unit, .launches = chosen->launches, .show = chosen->show};
     int done = 0, failures = 0;
     while (done < chosen->count && failures < (chosen->reduce ? 1 : MOST_FAILURES)) {
         int count = chosen->count - done < chosen->bundle ? chosen->count - done : chosen->bundle;
         program module = program_generate((uint64_t)chosen->seed + (uint64_t)done, count,
-                                          chosen->size, portable, covered);
+                                          chosen->size, demands, covered);
         run.module = &module;
         failures += !check_module(chosen, &run, covered);
         program_free(&module);

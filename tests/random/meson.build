@@ -1,7 +1,8 @@
 random_kernels = executable('random-kernels',
-  files('accesses.c', 'chance.c', 'coverage.c', 'draft.c', 'expressions.c', 'host.c', 'indices.c',
-    'launch.c', 'main.c', 'outcome.c', 'plan.c', 'program.c', 'regions.c', 'statements.c',
-    'trial.c', 'writer.c'),
+  files('accesses.c', 'atomics.c', 'barriers.c', 'chance.c', 'collectives.c', 'coverage.c',
+    'draft.c', 'expressions.c', 'host.c', 'indices.c', 'launch.c', 'main.c', 'outcome.c', 'plan.c',
+    'program.c', 'regions.c', 'signature.c', 'statements.c', 'stores.c', 'trial.c', 'uniform.c',
+    'vectors.c', 'writer.c'),
   dependencies: [harness_dep, internal_dep],
 )
 

@@ -139,7 +139,7 @@ static bool stretches_agree(const launch *drawn, int home, const outcome *expect
     memcpy(wanted, trapped ? stretch->initial : expected->stretches[home], stretch->size);
     for (int i = 0; i < drawn->signature->array_count; i++) {
         const kernel_view *view = &drawn->views[i];
-        bool loose = trapped ? drawn->signature->arrays[i].access & PLAN_WRITE
+        bool loose = trapped ? drawn->signature->arrays[i].access != PLAN_READ
                              : plan_is_rough(drawn->signature, i);
         for (int64_t e = 0; loose && drawn->home[i] == home && e < launch_element_count(view); e++)
             memcpy(wanted + place_of(drawn, i, e), got + place_of(drawn, i, e),

@@ -1,61 +1,7 @@
-/* Draws signatures and plans. */
+/* Draws the plan of one kernel, and measures the arrays that plans describe. */
 #include "tests/random/plan.h"
 
-#include <stdio.h>
-
-enum { SIGNATURE_STREAM = 1, PLAN_STREAM };
-
-static void add_array(plan_signature *signature, const char *name, int element, int rank,
-                      unsigned access) {
-    plan_parameter *array = &signature->arrays[signature->array_count++];
-    *array = (plan_parameter){.type = {.element = element, .rank = rank}, .access = access};
-    snprintf(array->name, sizeof array->name, "%s", name);
-}
-
-/* Types and ranks repeat often, since only like arrays can be selected between or overlaid. */
-static void add_random_array(chance *random, plan_signature *signature) {
-    static const int ranks[] = {1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5, 6};
-    static const unsigned accesses[] = {PLAN_READ, PLAN_READ, PLAN_WRITE, PLAN_READ | PLAN_WRITE};
-    static const char *const roles[] = {"", "in", "out", "both"};
-    int index = signature->array_count;
-    vm_type last = signature->arrays[index - 1].type;
-    int element = chance_between(random, KERNEL_BOOL, KERNEL_BF16);
-    if (chance_percent(random, 40))
-        element = index > 1 ? last.element : KERNEL_F32;
-    int rank = chance_percent(random, 50) ? last.rank : CHANCE_PICK(random, ranks);
-    unsigned access = index == 1 ? PLAN_READ : CHANCE_PICK(random, accesses);
-    if (index == 2)
-        access |= PLAN_WRITE;
-    char name[16];
-    snprintf(name, sizeof name, "%s%d", roles[access], index);
-    add_array(signature, name, element, rank, access);
-}
-
-plan_signature plan_draw_signature(uint64_t seed, bool portable, bool bundled) {
-    chance random = chance_start(seed, SIGNATURE_STREAM);
-    plan_signature signature = {.portable = portable, .bundled = bundled};
-    signature.liberties = plan_draw_liberties(&random);
-    signature.grouped = chance_percent(&random, 15);
-    signature.prints = chance_percent(&random, 6);
-    signature.calls_host = chance_percent(&random, 5) && !portable;
-
-    unsigned access = chance_percent(&random, 25) ? PLAN_READ | PLAN_WRITE : PLAN_WRITE;
-    add_array(&signature, "hash", KERNEL_U64, chance_between(&random, 1, 2), access);
-    for (int left = chance_between(&random, 2, PLAN_ARRAYS - 2); left > 0; left--)
-        add_random_array(&random, &signature);
-    if (portable)
-        add_array(&signature, "rough", KERNEL_F64, 2, PLAN_WRITE);
-
-    signature.scalar_count = chance_between(&random, 1, PLAN_SCALARS);
-    for (int i = 0; i < signature.scalar_count; i++) {
-        plan_parameter *scalar = &signature.scalars[i];
-        snprintf(scalar->name, sizeof scalar->name, "s%d", i);
-        scalar->type = vm_scalar(chance_between(&random, KERNEL_BOOL, KERNEL_F64));
-        if (i == 0)
-            scalar->type.element = chance_percent(&random, 50) ? KERNEL_I64 : KERNEL_I32;
-    }
-    return signature;
-}
+enum { PLAN_STREAM = 2 };
 
 int64_t plan_draw_offset(chance *random) {
     static const int64_t edges[] = {0,
@@ -94,6 +40,24 @@ bool plan_is_rough(const plan_signature *signature, int array) {
     return signature->portable && array == signature->array_count - 1;
 }
 
+int64_t plan_count_items(const int64_t *sizes, unsigned axes) {
+    int64_t items = 1;
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        if (axes & 1U << axis)
+            items *= sizes[axis];
+    return items;
+}
+
+void plan_measure(const plan_array *array, int rank, const int64_t *sizes, int64_t n,
+                  int64_t *extent) {
+    for (int d = 0; d < rank; d++) {
+        const plan_dimension *dimension = &array->dimensions[d];
+        int64_t slots = dimension->slots * (dimension->times_n ? n : 1);
+        extent[d] =
+            dimension->before + plan_count_items(sizes, dimension->axes) * slots + dimension->after;
+    }
+}
+
 /* `room` is how many times larger the array may still grow, for each work-item. */
 static void draw_slots(chance *random, plan_dimension *dimension, int *room) {
     dimension->transposed = chance_percent(random, 15);
@@ -104,8 +68,9 @@ static void draw_slots(chance *random, plan_dimension *dimension, int *room) {
     if (*room >= PLAN_MOST_N && chance_percent(random, dimension->axes ? 25 : 85)) {
         dimension->times_n = chance_percent(random, 30);
         dimension->blocked = dimension->axes && chance_percent(random, 30);
+        int most = *room > 100 || chance_percent(random, 25) ? *room : 4;
         if (!dimension->times_n)
-            dimension->slots = chance_between(random, 2, *room > 100 ? *room : 4);
+            dimension->slots = chance_between(random, 2, most);
         *room /= dimension->times_n ? PLAN_MOST_N : dimension->slots;
     }
     if (*room >= 2 && chance_percent(random, 30)) {
@@ -116,14 +81,13 @@ static void draw_slots(chance *random, plan_dimension *dimension, int *room) {
 }
 
 /* Mostly axis 0 goes to the last dimension, as it does in C order. */
-static plan_array draw_array(chance *random, unsigned axes, int rank) {
+plan_array plan_draw_array(chance *random, unsigned axes, int rank, int room) {
     plan_array array = {0};
     bool natural = chance_percent(random, 60);
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
         int in_order = axis < rank ? rank - 1 - axis : 0;
         array.dimensions[natural ? in_order : chance_below(random, rank)].axes |= axes & 1U << axis;
     }
-    int room = axes ? 24 : 600;
     for (int d = rank - 1; d >= 0; d--)
         draw_slots(random, &array.dimensions[d], &room);
     return array;
@@ -153,23 +117,47 @@ static void draw_overlay(chance *random, const plan_signature *signature, plan *
     }
 }
 
+/* A tally lies only over one of its own kind and type. */
+static bool can_overlay(const plan_parameter *over, const plan_parameter *under) {
+    if (over->access & PLAN_TALLY)
+        return over->access == under->access && vm_same_type(over->type, under->type);
+    return over->type.rank == under->type.rank;
+}
+
+/* The pool gives its threads copies of a small tally, so some are large. Where a tally follows
+ * some axes but not all, its indices look like a work-item's own and yet collide. */
+static plan_array draw_shape(chance *random, const plan_parameter *parameter, unsigned axes,
+                             bool needs_all_axes) {
+    if (!needs_all_axes && chance_percent(random, parameter->access & PLAN_WRITE ? 15 : 45))
+        axes &= (unsigned)chance_next(random);
+    bool tally = parameter->access & PLAN_TALLY;
+    if (tally && chance_percent(random, 25))
+        axes = 0;
+    int room = axes ? 24 : tally && chance_percent(random, 30) ? 100000 : 600;
+    if (tally && chance_percent(random, axes ? 60 : 15))
+        room = 1;
+    return plan_draw_array(random, axes, parameter->type.rank, room);
+}
+
 static void draw_arrays(chance *random, const plan_signature *signature, plan *kernel) {
     for (int i = 0; i < signature->array_count; i++) {
         const plan_parameter *parameter = &signature->arrays[i];
         bool written = parameter->access & PLAN_WRITE;
         unsigned axes = plan_all_axes(kernel);
         int parent = i > 1 ? chance_between(random, 1, i - 1) : 0;
+        if (parameter->access & PLAN_TALLY)
+            parent = i - 1;
         if (plan_is_rough(signature, i)) {
             kernel->arrays[i] = (plan_array){
                 .dimensions = {{.axes = axes, .slots = 1}, {.slots = PLAN_ROUGH_RESULTS}}};
+        } else if (i && i == signature->chain) {
+            kernel->arrays[i] = (plan_array){.dimensions = {{.axes = axes, .slots = 2}}};
         } else if (parent && !kernel->arrays[parent].parent &&
-                   signature->arrays[parent].type.rank == parameter->type.rank &&
+                   can_overlay(parameter, &signature->arrays[parent]) &&
                    chance_percent(random, 40)) {
             draw_overlay(random, signature, kernel, i, parent);
         } else {
-            if (i > 0 && chance_percent(random, written ? 15 : 45))
-                axes &= (unsigned)chance_next(random);
-            kernel->arrays[i] = draw_array(random, axes, parameter->type.rank);
+            kernel->arrays[i] = draw_shape(random, parameter, axes, i == 0);
         }
         kernel->arrays[kernel->arrays[i].parent].owned |= written;
         kernel->arrays[i].owned = written;
@@ -185,6 +173,8 @@ plan plan_draw(const plan_signature *signature, uint64_t seed) {
                                             KERNEL_ERROR_DIVISION, KERNEL_ERROR_ASSERT};
     chance random = chance_start(seed, PLAN_STREAM);
     plan kernel = {.seed = seed, .axes = CHANCE_PICK(&random, axes)};
+    if (signature->cooperates)
+        kernel.axes = signature->axes;
     kernel.offset_kind = chance_between(&random, PLAN_NO_OFFSET, PLAN_ANY_OFFSET);
     for (int axis = 0; axis < kernel.axes && kernel.offset_kind == PLAN_KNOWN_OFFSET; axis++)
         kernel.offset[axis] = plan_draw_offset(&random);

@@ -6,8 +6,27 @@
 #include "kernelcast_opcodes.h"
 #include "tests/random/chance.h"
 
-enum { PLAN_ARRAYS = 7, PLAN_SCALARS = 4, PLAN_ROUGH_RESULTS = 4 };
-enum { PLAN_READ = 1, PLAN_WRITE = 2 };
+enum { PLAN_ARRAYS = 10, PLAN_STORES = 8, PLAN_SCALARS = 4, PLAN_ROUGH_RESULTS = 4 };
+
+/* The ways to use an array. A tally is one that any work-item may update anywhere, with atomics of
+ * one kind, so that their order does not matter. Its floats are small integers, which add exactly.
+ */
+enum {
+    PLAN_READ = 1 << 0,
+    PLAN_WRITE = 1 << 1,
+    PLAN_ADD = 1 << 2,
+    PLAN_MIN = 1 << 3,
+    PLAN_MAX = 1 << 4,
+    PLAN_AND = 1 << 5,
+    PLAN_OR = 1 << 6,
+    PLAN_XOR = 1 << 7,
+    PLAN_MARK = 1 << 8, /* all write the same value */
+    PLAN_PLAIN = PLAN_READ | PLAN_WRITE,
+    PLAN_TALLY = 2 * PLAN_MARK - PLAN_ADD,
+};
+
+/* In a set of axes: positions and sizes are those within the group. */
+enum { PLAN_IN_GROUP = 1 << KERNEL_MAX_AXES };
 
 /* Every kernel has an i64 parameter `n`, from 1 to this. */
 enum { PLAN_MOST_N = 4 };
@@ -25,19 +44,6 @@ enum {
     PLAN_RAGGED = 1 << 2, /* be unaligned, or lie over an array of another type */
 };
 
-/* What all the kernels of one module share. The first array, `hash`, takes a digest of each
- * work-item's values. If the module is portable, the last, `rough`, takes the results that a device
- * need not compute exactly, and nothing else depends on those. */
-typedef struct plan_signature {
-    plan_parameter arrays[PLAN_ARRAYS], scalars[PLAN_SCALARS];
-    int array_count, scalar_count;
-    bool portable, grouped, prints, calls_host;
-    /* A device builds a program for each kind of layout. So that a bundle is built once, all its
-     * launches have these liberties, and its arrays `pin` and `peg` always take them. */
-    bool bundled;
-    unsigned liberties;
-} plan_signature;
-
 /* How work-items share out one dimension of an array. Their positions along `axes` are flattened
  * to p, from 0 to P - 1, and each p has S slots, so slot k is at
  *
@@ -52,6 +58,7 @@ typedef struct plan_dimension {
     bool blocked;
     bool times_n; /* S is slots * n */
     int slots, before, after;
+    int peer; /* if not 0, the writer means the slots of the item that `$peerN` names */
 } plan_dimension;
 
 /* How an array may lie over its parent, with each work-item's elements over its own. */
@@ -70,6 +77,38 @@ typedef struct plan_array {
     int parent; /* an earlier array, or 0 for none */
     plan_overlay overlay;
 } plan_array;
+
+/* A local, private or constant array. */
+typedef struct plan_store {
+    plan_parameter parameter;
+    plan_array shape;
+    bool at_launch; /* it is a parameter, sized to the launch's group */
+} plan_store;
+
+/* What the unit under test asks of a module. */
+typedef struct plan_demands {
+    bool portable; /* nothing depends on results that a device need not compute exactly */
+    bool tidy;     /* whole groups reach each barrier, and local arrays are written before use */
+} plan_demands;
+
+/* What all the kernels of one module share. The first array, `hash`, takes a digest of each
+ * work-item's values. If the module is portable, the last, `rough`, takes the inexact results. */
+typedef struct plan_signature {
+    plan_parameter arrays[PLAN_ARRAYS], scalars[PLAN_SCALARS];
+    plan_store stores[PLAN_STORES];
+    int array_count, scalar_count, store_count;
+    bool portable, tidy, grouped, prints, calls_host;
+    bool extended;   /* it has stores, tallies, atomics, fences and vectors ... */
+    bool cooperates; /* ... and local arrays, barriers and collectives */
+    /* If it cooperates: */
+    int axes;
+    int64_t group[KERNEL_MAX_AXES]; /* the largest that a launch may have */
+    int chain; /* the array through which each group waits for the one before, or 0 */
+    /* A device builds a program for each kind of layout. So that a bundle is built once, all its
+     * launches have these liberties, and its arrays `pin` and `peg` always take them. */
+    bool bundled;
+    unsigned liberties;
+} plan_signature;
 
 typedef enum plan_offset { PLAN_NO_OFFSET, PLAN_KNOWN_OFFSET, PLAN_ANY_OFFSET } plan_offset;
 
@@ -91,10 +130,18 @@ typedef struct plan {
     int rough_count;
 } plan;
 
-plan_signature plan_draw_signature(uint64_t seed, bool portable, bool bundled);
+plan_signature plan_draw_signature(uint64_t seed, plan_demands demands, bool bundled);
 plan plan_draw(const plan_signature *signature, uint64_t seed);
 int64_t plan_draw_offset(chance *random);
 unsigned plan_draw_liberties(chance *random);
+
+/* `room` is about the most elements that the array may have for each work-item. */
+plan_array plan_draw_array(chance *random, unsigned axes, int rank, int room);
+
+/* The work-items along some axes of a range or group with these sizes; and an array's extents. */
+int64_t plan_count_items(const int64_t *sizes, unsigned axes);
+void plan_measure(const plan_array *array, int rank, const int64_t *sizes, int64_t n,
+                  int64_t *extent);
 
 /* Sets of axes: those of the range, and those that some dimension of the array has. */
 unsigned plan_all_axes(const plan *kernel);

@@ -14,7 +14,8 @@ typedef struct program {
 } program;
 
 /* Kernels for `count` seeds from `seed` up, each of about `size` expressions and statements. */
-program program_generate(uint64_t seed, int count, int size, bool portable, coverage *covered);
+program program_generate(uint64_t seed, int count, int size, plan_demands demands,
+                         coverage *covered);
 void program_free(program *module);
 
 #endif

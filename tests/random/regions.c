@@ -3,22 +3,39 @@
 
 enum { MOST_TRIPS = 4 };
 
-void write_open(writer *w, const char *opening) {
+/* A uniform region is one that the active items enter and leave together. */
+static void write_opening(writer *w, const char *opening, bool uniform) {
+    if (w->here.whole && !uniform) {
+        w->here.whole = false;
+        w->here.parted_at = w->indent;
+        w->here.whole_jumps = writer_confine(w);
+    }
     write_words(w, "%s", opening);
     w->indent++;
 }
 
+void write_open(writer *w, const char *opening) {
+    write_opening(w, opening, false);
+}
+
 void write_end(writer *w) {
-    w->indent--;
+    if (--w->indent == w->here.parted_at) {
+        w->here.whole = true;
+        w->here.parted_at = 0;
+        w->here.jumps = w->here.whole_jumps;
+    }
     write_newline(w);
     write_words(w, "end");
 }
 
-static int open_region(writer *w, const char *opening) {
-    int label = w->here.regions[w->here.depth++] = ++w->names;
-    write_open(w, opening);
-    write_words(w, "@r%d", label);
-    return label;
+static bool draw_uniform(writer *w) {
+    return w->signature->cooperates && writer_percent(w, w->here.whole ? 55 : 35);
+}
+
+static void open_region(writer *w, const char *opening, bool uniform) {
+    write_opening(w, opening, uniform);
+    w->here.regions[w->here.depth++] = ++w->names;
+    write_words(w, "@r%d", w->names);
 }
 
 static void close_region(writer *w) {
@@ -32,14 +49,18 @@ static bool has_room(const writer *w) {
 }
 
 static bool can_break(const writer *w) {
-    return w->here.depth > w->here.floor;
+    return w->here.depth > w->here.jumps.floor;
 }
 
 static int draw_label(writer *w) {
-    return w->here.regions[writer_between(w, w->here.floor, w->here.depth - 1)];
+    return w->here.regions[writer_between(w, w->here.jumps.floor, w->here.depth - 1)];
 }
 
-static void write_branch_condition(writer *w) {
+static void write_branch_condition(writer *w, bool uniform) {
+    if (uniform) {
+        write_uniform_condition(w);
+        return;
+    }
     w->here.varies = writer_axes(w);
     w->here.control |= w->here.varies;
     write_condition(w, 1);
@@ -50,7 +71,7 @@ static void write_branch_condition(writer *w) {
 static void write_jump(writer *w) {
     writer_open_part(w);
     write_newline(w);
-    if (!w->here.holding && writer_percent(w, 35)) {
+    if (!w->here.jumps.holding && writer_percent(w, 35)) {
         write_results(w);
         write_words(w, "return");
     } else {
@@ -71,13 +92,14 @@ bool write_if(writer *w) {
     if (!has_room(w))
         return false;
     unsigned control = w->here.control;
-    write_branch_condition(w);
-    open_region(w, "if");
+    bool uniform = draw_uniform(w);
+    write_branch_condition(w, uniform);
+    open_region(w, "if", uniform);
     write_arm(w);
     if (writer_percent(w, 45)) {
         w->indent--;
         write_newline(w);
-        write_open(w, "else");
+        write_opening(w, "else", uniform);
         write_arm(w);
     }
     close_region(w);
@@ -88,7 +110,7 @@ bool write_if(writer *w) {
 bool write_break(writer *w) {
     if (!can_break(w))
         return false;
-    write_branch_condition(w);
+    write_branch_condition(w, w->here.whole || draw_uniform(w));
     write_words(w, "break_if @r%d", draw_label(w));
     return true;
 }
@@ -108,7 +130,7 @@ bool write_block(writer *w) {
     if (!has_room(w))
         return false;
     unsigned control = w->here.control;
-    open_region(w, "block");
+    open_region(w, "block", draw_uniform(w));
     write_body(w);
     close_region(w);
     w->here.control = control;
@@ -176,6 +198,23 @@ static void write_id_count(writer *w, counting *loop) {
     loop->test = writer_percent(w, 50) ? "ge" : "gt";
 }
 
+static void write_uniform_count(writer *w, counting *loop) {
+    kernel_type type = loop->counter.type.element;
+    loop->counter.uniform = true;
+    loop->counter.below = MOST_TRIPS;
+    write_constant(w, type, 0);
+    write_set(w, &loop->counter);
+    if (writer_percent(w, 30)) {
+        write_words(w, "%d", writer_between(w, 2, MOST_TRIPS));
+    } else {
+        write_uniform(w);
+        write_words(w, "%d floor_mod", MOST_TRIPS + 1);
+    }
+    write_convert(w, KERNEL_I64, type);
+    loop->test = writer_percent(w, 25) ? "eq" : "ge";
+    snprintf(loop->step, sizeof loop->step, "1%s add", kernel_type_name(type));
+}
+
 static counting write_counting(writer *w) {
     kernel_type type =
         writer_percent(w, 60) ? KERNEL_I64 : writer_between(w, KERNEL_I8, KERNEL_U64);
@@ -183,7 +222,9 @@ static counting write_counting(writer *w) {
     loop.stop = write_variable(w, "stop", vm_scalar(type));
     loop.counter.varies = 0;
     loop.counter.locks = 1;
-    if (type == KERNEL_I64 && writer_percent(w, 25))
+    if (draw_uniform(w))
+        write_uniform_count(w, &loop);
+    else if (type == KERNEL_I64 && writer_percent(w, 25))
         write_id_count(w, &loop);
     else
         write_unit_count(w, &loop);
@@ -214,13 +255,13 @@ bool write_loop(writer *w) {
         w->here.most_repeats = w->here.repeats;
 
     write_newline(w);
-    open_region(w, "loop");
+    open_region(w, "loop", loop.counter.uniform);
     if (test_first)
         write_exit_test(w, &loop);
     bool continues = writer_percent(w, 35);
     if (continues) {
         write_newline(w);
-        open_region(w, "block");
+        open_region(w, "block", draw_uniform(w));
     }
     write_body(w);
     if (continues)
@@ -232,7 +273,7 @@ bool write_loop(writer *w) {
     close_region(w);
 
     if (counter)
-        counter->below = counter->below_n = 0;
+        counter->below = counter->below_n = counter->uniform = 0;
     w->here.repeats = repeats;
     w->here.control = control;
     return true;

@@ -62,7 +62,7 @@ static bool write_observation(writer *w) {
 static bool write_unused(writer *w) {
     variable unused = {.type = vm_scalar(writer_type(w)), .varies = w->here.varies};
     if (writer_percent(w, 15))
-        writer_draw_reference(w, &unused);
+        writer_draw_reference(w, 0, &unused);
     write_value(w, &unused, 1);
     write_op(w, KERNEL_OP_DROP, unused.type, 0);
     return true;
@@ -169,10 +169,12 @@ static bool write_host_call(writer *w) {
     return true;
 }
 
-static const struct {
+typedef struct statement {
     bool (*write)(writer *w);
     int weight;
-} statements[] = {
+} statement;
+
+static const statement plain_statements[] = {
     {write_assignment, 18},
     {write_swap, 4},
     {write_observation, 8},
@@ -193,11 +195,26 @@ static const struct {
     {write_rough_result, 5},
 };
 
+static const statement extended_statements[] = {
+    {write_owned_atomic, 14}, {write_tally, 18}, {write_vector_access, 12},
+    {write_fence, 2},         {write_sleep, 1},
+};
+
+static const statement group_statements[] = {
+    {write_barrier, 12}, {write_gather, 18}, {write_scatter, 7}, {write_collective_statement, 14},
+    {write_if, 10},      {write_loop, 10},
+};
+
 static bool try_statement(writer *w) {
     enum { MOST_WEIGHT = 18 };
-    int kind = chance_below(&w->random, COUNT_OF(statements));
-    return chance_below(&w->random, MOST_WEIGHT) < statements[kind].weight &&
-           statements[kind].write(w);
+    statement kind;
+    if (w->signature->cooperates && writer_percent(w, 35))
+        kind = CHANCE_PICK(&w->random, group_statements);
+    else if (w->signature->extended && writer_percent(w, 35))
+        kind = CHANCE_PICK(&w->random, extended_statements);
+    else
+        kind = CHANCE_PICK(&w->random, plain_statements);
+    return chance_below(&w->random, MOST_WEIGHT) < kind.weight && kind.write(w);
 }
 
 void write_statements(writer *w, int most) {
@@ -216,34 +233,33 @@ void write_statements(writer *w, int most) {
 }
 
 void write_interlude(writer *w) {
-    int floor = w->here.floor;
-    bool holding = w->here.holding;
+    bounds jumps = w->here.jumps;
     unsigned varies = w->here.varies;
     /* Inside a region of its own, a jump may abandon the values that wait beneath. */
-    if (writer_percent(w, 65)) {
-        w->here.floor = w->here.depth;
-        w->here.holding = true;
-    }
+    if (writer_percent(w, 65))
+        writer_confine(w);
     w->indent++;
     writer_open_part(w);
     write_newline(w);
-    if (!(writer_percent(w, 60) ? write_if(w) : write_loop(w))) {
-        w->here.floor = w->here.depth;
-        w->here.holding = true;
+    if (w->signature->cooperates && writer_percent(w, 40) && write_barrier(w))
+        write_newline(w);
+    else if (!(writer_percent(w, 60) ? write_if(w) : write_loop(w))) {
+        writer_confine(w);
         write_statements(w, 1);
     }
     write_newline(w);
     writer_close_part(w, 0);
     w->indent--;
-    w->here.floor = floor;
-    w->here.holding = holding;
+    w->here.jumps = jumps;
     w->here.varies = varies;
 }
 
 /* Some variables are left out, so that what is dead after a loop or a branch varies. */
 static void write_variable_digest(writer *w) {
     for (int i = 0; i < w->here.variable_count; i++) {
-        const variable *each = &w->here.variables[i];
+        variable *each = &w->here.variables[i];
+        if (each->type.space && each->access & PLAN_READ && !w->here.depth && writer_percent(w, 60))
+            write_mixed_element(w, each);
         if (each->type.rank || !writer_percent(w, each->locks || w->here.depth ? 25 : 85))
             continue;
         writer_open_part(w);

@@ -126,6 +126,12 @@ unsigned writer_axes(writer *w) {
     return writer_percent(w, 50) ? all : all & (unsigned)chance_next(&w->random);
 }
 
+bounds writer_confine(writer *w) {
+    bounds before = w->here.jumps;
+    w->here.jumps = (bounds){.floor = w->here.depth, .holding = true};
+    return before;
+}
+
 void write_canonical(writer *w, kernel_type type) {
     if (vm_is_float(type))
         write_words(w, "call canonical_%s", kernel_type_name(type));

@@ -22,6 +22,8 @@ typedef struct variable {
     int locks;               /* while there are any, it is not assigned to */
     int below;               /* if not 0, a loop counter that is now in [0, below) ... */
     bool below_n;            /* ... and perhaps in [0, n) */
+    bool
+        uniform; /* an integer, or an array with its elements, that is the same for a whole group */
 } variable;
 
 /* A function that later ones may call. Its digest follows its results. */
@@ -29,7 +31,14 @@ typedef struct helper {
     char name[32];
     variable parameters[WRITER_VALUES], results[WRITER_VALUES];
     int parameter_count, result_count, repeats, size;
+    bool whole; /* only a whole group may call it */
 } helper;
+
+/* Where a jump may go. */
+typedef struct bounds {
+    int floor;    /* a break leaves no region before this one ... */
+    bool holding; /* ... and there is no return */
+} bounds;
 
 /* The state of the function being written. */
 typedef struct scope {
@@ -38,8 +47,13 @@ typedef struct scope {
     int variable_count;
     int regions[WRITER_REGIONS]; /* the labels of those open, outermost first */
     int depth;
-    int floor;        /* a break leaves no region before this one ... */
-    bool holding;     /* ... and there is no return, as values are waiting on the stack */
+    bounds jumps;
+    /* Whether all the items of the group are certain to be active. Once they part, at some indent,
+     * no jump leaves the region that parted them, so that they are whole again at its end. */
+    bool whole;
+    int parted_at;
+    bounds whole_jumps;
+    bool sealed;      /* other items may be reading this one's slots */
     unsigned varies;  /* the axes that the current expression may vary along */
     unsigned control; /* the axes that control flow varies along */
     int repeats, most_repeats;
@@ -98,6 +112,9 @@ void write_canonical(writer *w, kernel_type type);
 void write_mix(writer *w, kernel_type type);
 void write_observe(writer *w, kernel_type type);
 
+/* Keeps jumps within the code that follows, and gives the bounds to restore after it. */
+bounds writer_confine(writer *w);
+
 /* ---- indices.c: i64 values that follow the ids ---- */
 
 void write_position(writer *w, int axis);
@@ -105,11 +122,18 @@ void write_flat_position(writer *w, unsigned axes, bool transposed);
 void write_flat_size(writer *w, unsigned axes);
 void write_affine(writer *w);
 
+/* The item's place in its group, from 0 and along axis 0 first; and the group's size. */
+void write_place(writer *w);
+void write_group_size(writer *w);
+
 /* An index from 0 to below `limit`, which is the text of a positive i64. */
 void write_bounded(writer *w, const char *limit);
 
 /* Whether the i64 variable is such an index. */
 void write_is_within(writer *w, const variable *index, const char *limit);
+
+/* The index of the work-item's slot 0, plus `shift`. */
+void write_first_slot(writer *w, const plan_dimension *dimension, int shift);
 
 /* The index of one of the work-item's slots; and, on an array, the view of them all. */
 void write_slot_index(writer *w, const plan_dimension *dimension, bool owned);
@@ -123,10 +147,27 @@ void write_is_victim(writer *w);
 /* A variable from which a reference like `wanted` can be made, or NULL. An element of 0 is any. */
 variable *writer_find_source(writer *w, variable wanted);
 
-/* Describes a reference that can be made here, if any can. */
-bool writer_draw_reference(writer *w, variable *drawn);
+/* Describes a reference that can be made here, if any can. An `access` of 0 is any plain one. */
+bool writer_draw_reference(writer *w, unsigned access, variable *drawn);
 
 void write_reference(writer *w, const variable *wanted, int depth);
+
+/* A new variable, whose every element the work-item may use. */
+bool write_open_view(writer *w, unsigned access, variable *view);
+
+/* The index in one dimension; and the array with all its indices, of which the variable `given` is
+ * that in dimension `d`, unless it is NULL. */
+void write_index(writer *w, const variable *array, int d);
+void write_element(writer *w, variable *array, int d, const char *given);
+
+/* What follows an element: a value and `store`. And a line that mixes an element in. */
+void write_stored_value(writer *w, const variable *array);
+void write_mixed_element(writer *w, variable *array);
+
+typedef struct extent_text {
+    char text[64];
+} extent_text;
+extent_text writer_extent(const variable *array, int d);
 
 /* These and the statements give false, having written nothing, if they do not apply here. */
 bool write_load(writer *w, kernel_type type, int depth);
@@ -134,6 +175,47 @@ bool write_store(writer *w);
 bool write_guarded_access(writer *w);
 bool write_sweep(writer *w);
 bool write_array_hazard(writer *w);
+
+/* ---- atomics.c and vectors.c ---- */
+
+bool write_owned_atomic(writer *w);
+bool write_tally(writer *w);
+bool write_fence(writer *w);
+bool write_sleep(writer *w);
+bool write_vector_access(writer *w);
+
+/* A variable for a tally, or NULL. */
+variable *writer_find_tally(writer *w);
+
+/* Waits for the group before, and passes the digest on. Every group must do this once. */
+void write_chain(writer *w);
+
+/* ---- uniform.c: values that are the same for a whole group ---- */
+
+void write_uniform(writer *w);
+void write_uniform_condition(writer *w);
+
+/* ---- collectives.c ---- */
+
+/* The functions that scans and reductions call. */
+void write_operators(writer *w);
+void write_collective(writer *w, kernel_type type, int depth);
+bool write_collective_statement(writer *w);
+
+/* ---- barriers.c ---- */
+
+bool write_barrier(writer *w);
+bool write_gather(writer *w);
+bool write_scatter(writer *w);
+void write_local_tally_digest(writer *w);
+
+/* A variable for an array in which every work-item has slots, or NULL. */
+variable *writer_find_board(writer *w, unsigned access);
+
+/* ---- stores.c: local, private and constant arrays ---- */
+
+void write_store_declarations(writer *w);
+void write_local_filling(writer *w);
 
 /* ---- expressions.c ---- */
 
