@@ -56,9 +56,9 @@ static void kernels_are_found_by_name(void) {
 }
 
 static void parameters_describe_themselves(void) {
-    static const kernel_parameter expected[] = {{"input", KERNEL_F32, 1, true, false},
-                                                {"output", KERNEL_F32, 1, false, true},
-                                                {"factor", KERNEL_F32, 0, false, false}};
+    static const kernel_parameter expected[] = {{"input", KERNEL_F32, 1, true, false, false},
+                                                {"output", KERNEL_F32, 1, false, true, false},
+                                                {"factor", KERNEL_F32, 0, false, false, false}};
     kernel_instance *kernel = make_scale();
     kernel_parameter found;
     for (int i = 0; i < (int)COUNT(expected) && EXPECT(kernel_get_parameter(kernel, i, &found));
@@ -66,6 +66,7 @@ static void parameters_describe_themselves(void) {
         EXPECT_TEXT(found.name, expected[i].name);
         EXPECT(found.type == expected[i].type && found.rank == expected[i].rank);
         EXPECT(found.read == expected[i].read && found.written == expected[i].written);
+        EXPECT(found.local == expected[i].local);
     }
     EXPECT(!kernel_get_parameter(kernel, COUNT(expected), &found));
     EXPECT(!kernel_get_parameter(kernel, -1, &found));

@@ -92,7 +92,7 @@ static uint64_t edge(kernel_type type, int64_t number) {
 
 /* Values whose result is the same in any order. Few items clear or set a bit. */
 static uint64_t contribution(operation op, kernel_type type, int64_t item) {
-    uint64_t bits = scramble(item * OPERATIONS + op);
+    uint64_t bits = mix_bits(item * OPERATIONS + op);
     uint64_t rare = item % 97 ? 0 : UINT64_C(1) << bits % (8 * kernel_type_size(type));
     if (is_float(type))
         return float_bits(type, (double)(bits % 2001) - 1000);

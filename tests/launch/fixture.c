@@ -69,7 +69,7 @@ kernel_range in_groups(int64_t groups, int64_t group_size) {
 }
 
 /* SplitMix64's output function. */
-uint64_t scramble(uint64_t number) {
+uint64_t mix_bits(uint64_t number) {
     uint64_t x = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);

@@ -50,7 +50,7 @@ kernel_instance *finish_draft(draft *self, const char *unit);
 kernel_range in_groups(int64_t groups, int64_t group_size);
 
 /* Bits that look random, and depend on the number alone. */
-uint64_t scramble(uint64_t number);
+uint64_t mix_bits(uint64_t number);
 
 /* Adds 1 to a[global_id 0], for a: i32[]. */
 extern const char increment_text[];

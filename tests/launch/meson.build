@@ -18,18 +18,20 @@ foreach name : on_every_unit + on_the_pool + once + ['huge']
   )}
 endforeach
 
-# The suite 'pool' is what runs under ThreadSanitizer, and this target builds it.
-pool_programs = []
-foreach name : on_every_unit + on_the_pool + once
-  pool_programs += programs[name]
+# The suite 'races' is what CI runs under ThreadSanitizer, and this target builds it. `pool` would
+# count the sanitizer's own thread, and `exits` takes long to show nothing that `tiers` does not.
+once_for_races = ['fallback'] + (have_jit ? ['tiers'] : [])
+race_programs = []
+foreach name : on_every_unit + on_the_pool + once_for_races
+  race_programs += programs[name]
 endforeach
-alias_target('pool-tests', pool_programs)
+alias_target('race-tests', race_programs)
 
 foreach unit : units
   variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}
   foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
     test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
-      suite: ['launch', 'launch-' + unit] + (unit == 'opencl' ? [] : ['pool']), timeout: 300)
+      suite: ['launch', 'launch-' + unit] + (unit == 'opencl' ? [] : ['races']), timeout: 300)
   endforeach
   # Only native code gets through billions of items in a second or two.
   test('huge on ' + unit, programs['huge'], env: variables, timeout: 900,
@@ -37,7 +39,8 @@ foreach unit : units
 endforeach
 
 foreach name : once
-  test(name, programs[name], suite: ['launch', 'pool'], timeout: 300)
+  test(name, programs[name], suite: ['launch'] + (name in once_for_races ? ['races'] : []),
+    timeout: 300)
 endforeach
 test('library', find_program('library.sh'), args: library, suite: 'launch')
 

@@ -88,7 +88,7 @@ static void check_row(const collective *row, int64_t group_size) {
 static void fill(int64_t group_size) {
     static const unsigned percent_active[GROUPS] = {100, 97, 50, 3, 0, 80};
     for (int64_t i = 0; i < GROUPS * group_size; i++) {
-        uint64_t bits = scramble(i);
+        uint64_t bits = mix_bits(i);
         int64_t group = i / group_size;
         active[i] = bits % 100 < percent_active[group];
         a[i] = group == GROUPS - 1 ? -0.0f : ldexpf((float)(int32_t)(bits >> 32), -(int)(bits % 7));

@@ -73,7 +73,7 @@ static void check_bounds(kernel_instance *kernel, int64_t *late) {
 
 static void check_type(kernel_type type) {
     for (int i = 0; i < BYTES; i++)
-        source[i] = (uint8_t)scramble(i);
+        source[i] = (uint8_t)mix_bits(i);
     int64_t size = (int64_t)kernel_type_size(type), late[2] = {0};
     uint8_t *from = source + BYTES / 2, *to = target + BYTES / 2;
     kernel_instance *kernel = make_copies(type);
