@@ -16,7 +16,7 @@ endforeach
 
 if examples.length() > 0
   test_examples = executable('test_examples', 'test_examples.c', dependencies: [shell_dep, stb])
-  foreach unit : units
+  foreach unit : units + ['check']
     on_unit = programs
     on_unit.set('EXAMPLE_UNIT', unit)
     test('examples on ' + unit, test_examples, env: on_unit, depends: examples, suite: 'cli',

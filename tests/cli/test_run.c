@@ -229,6 +229,23 @@ static void scalars(void) {
     EXPECT_SAYS(2, "such as 2.5", SCALARS "flag=1 small=0 whole=0 big=0 real=2,5");
 }
 
+#define LOCAL "kernelcast run local.kca -r 1 "
+
+static void local_arrays_take_a_size(void) {
+    static const char text[] = "kernel k(t: local f32[,]) local own: i8[1]  $t 2 4 load drop\n"
+                               "$t extent 0 $t extent 1 print \"{} {}\" end";
+    shell_start();
+    shell_write("local.kca", text, strlen(text));
+    EXPECT_PRINTS("3 5\n", LOCAL "-u vm t=3x5");
+    EXPECT_SAYS(1, "index 2", LOCAL "-u vm t=2x5");
+    EXPECT(!strstr(shell_errors, "--shape"));
+    EXPECT_SAYS(1, "ran on check", LOCAL "-u check t=3x5");
+    EXPECT_SAYS(2, "add t=SIZE\nThe kernel's parameters are:\n  t: local f32[,]\n", LOCAL);
+    EXPECT_SAYS(2, "takes a size such as t=8x4, not '15'", LOCAL "t=15");
+    EXPECT_SAYS(2, "'t' is a local array, which has no file", LOCAL "--shape t=3x5");
+    EXPECT_SAYS(2, "past the limit", LOCAL "t=1024x1024");
+}
+
 static void wrong_arguments(void) {
     shell_start();
     EXPECT_SAYS(2, "'out' is missing", ADD);
@@ -251,4 +268,5 @@ TEST_MAIN(TEST(outputs_are_made_and_remade), TEST(a_new_file_needs_a_npy_name),
           TEST(two_outputs_need_two_files), TEST(permissions_and_pipes),
           TEST(open_files_are_added_to), TEST(nothing_is_written_after_a_failure),
           TEST(a_trap_shows_its_line), TEST(the_line_is_shown_however_the_text_was_saved),
-          TEST(interruption), TEST(ranges), TEST(scalars), TEST(wrong_arguments))
+          TEST(interruption), TEST(ranges), TEST(scalars), TEST(local_arrays_take_a_size),
+          TEST(wrong_arguments))

@@ -1,20 +1,23 @@
-/* The binary form against docs/binary-format.md: its bytes, damage, and a stored file. */
+/* The binary form against docs/binary-format.md: its bytes, damage, and stored files. */
 #include "tests/forms/common.h"
-
-enum { FIXTURE_BYTES = 478 };
 
 typedef struct bytes {
     uint8_t at[1024];
     size_t size;
 } bytes;
 
-static bytes read_fixture(void) {
-    bytes file = {.size = FIXTURE_BYTES};
-    FILE *in = fopen(FOLDER "/version1.kcb", "rb");
-    EXPECT(in && fread(file.at, 1, sizeof file.at, in) == file.size);
-    if (in)
-        fclose(in);
+static bytes read_file(const char *path) {
+    bytes file = {0};
+    FILE *in = fopen(path, "rb");
+    CU_ASSERT_PTR_NOT_NULL_FATAL(in);
+    file.size = fread(file.at, 1, sizeof file.at, in);
+    EXPECT(feof(in));
+    fclose(in);
     return file;
+}
+
+static bytes read_fixture(void) {
+    return read_file(FOLDER "/version1.kcb");
 }
 
 /* Parses a copy of exactly the file's size, so that the sanitizers see any read past it. */
@@ -51,6 +54,23 @@ static void the_bytes_are_as_documented(void) {
                                       "\3\x10\5\xac\2\x14\5"
                                       "\2\2\1\3"));
     kernel_module *module = required(parse("kernel k(a: f32[])\n    300 drop\nend"));
+    size_t size;
+    void *actual = kernel_module_binary(module, &size);
+    EXPECT(size == expected.size && memcmp(actual, expected.at, size) == 0);
+    free(actual);
+    kernel_module_free(module);
+}
+
+static void arrays_and_their_operands_are_as_documented(void) {
+    bytes expected = with_header(BODY("\5t.kca\1"
+                                      "\1k\1\0\1"
+                                      "\2\1t\x0a\2\x81\2\xac\2"
+                                      "\1c\3\1\x80\2\1\0\xfe\xff\2\0"
+                                      "\5\x3a\2\1\x20\xda\x42\x14\5"
+                                      "\5\1"));
+    kernel_module *module =
+        required(parse("kernel k() local t: f32[2, 300] constant c: i16[2] = 1 -2 "
+                       "fence acquire system lane_id group_scan mul drop end"));
     size_t size;
     void *actual = kernel_module_binary(module, &size);
     EXPECT(size == expected.size && memcmp(actual, expected.at, size) == 0);
@@ -95,6 +115,23 @@ static void the_stored_version_1_file_runs(void) {
     EXPECT_OK(kernel_bind_int(kernel, "n", 0));
     EXPECT_ERROR(kernel_execute(kernel, kernel_range_1d(1)), KERNEL_ERROR_ASSERT, "n is \"zero\"");
     EXPECT_CONTAINS(kernel_last_error()->message, "fixture é.py:201");
+    kernel_free(kernel);
+}
+
+static void the_stored_cooperating_file_runs(void) {
+    kernel_module *module = required(kernel_module_load(FOLDER "/cooperating.kcb"));
+    kernel_module *assembled = required(kernel_module_load(FOLDER "/cooperating.kca"));
+    EXPECT(same_binary(module, assembled));
+    kernel_module_free(assembled);
+
+    kernel_instance *kernel = interpreted(module);
+    int32_t out[6] = {0}, expected[6] = {-20 + 3, 0 + 1 + 2 + 3, 4 * 7, 0xa, 1 + 4, 9};
+    EXPECT_OK(kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_I32, out, 6)));
+    EXPECT_OK(kernel_bind_local(kernel, "spare", 1, (int64_t[]){1}));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(4)));
+    EXPECT(ran_on(kernel, "vm"));
+    for (size_t i = 0; i < COUNT(out); i++)
+        EXPECT_INT(out[i], expected[i]);
     kernel_free(kernel);
 }
 
@@ -144,6 +181,18 @@ static void malformed_bodies_are_named(void) {
         {BODY("\0\1\1k\1\0\0\0\0\0\1\5\2\0"), "too large"},
         {BODY("\0\1\1k\1\0\0\0\0\0\2\x11\7\5\2\0"), "names variable 7"},
         {BODY("\0\1\1k\1\0\0\1\1a\1\1\7\1\0\1\5\1\0"), "a type that does not exist"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\x83\1\1\0\1\5\1\0"), "a type that does not exist"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\7\x81\1\1\0\1\5\1\0"), "has rank 7"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\x81\0\1\0\1\5\1\0"), "an extent of 0"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\x81\1\0\0\1\5\1\0"), "among the last parameters"},
+        {BODY("\0\1\1k\1\0\0\2\1a\1\1\x81\1\1b\1\0\2\0\1\5\1\0"), "among the last parameters"},
+        {BODY("\0\1\1k\0\0\0\1\1a\1\1\x81\1\1\0\1\5\1\0"), "only a kernel can"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\x80\x7f\1\0\1\5\1\0"), "larger than the bytes that are left"},
+        {BODY("\0\1\1k\1\0\0\1\1a\1\1\x80\1\2\1\0\1\5\1\0"), "neither true nor false"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\2\x3a\3\0\5\2\0"), "an order or a scope"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\2\x3a\0\x80\2\5\2\0"), "an order or a scope"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\4\x20\xda\x41\x14\5\4\0"), "combines with add"},
+        {BODY("\0\1\1k\1\0\0\0\0\0\4\x20\xda\x09\1\x14\5\4\0"), "names function 1"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         bytes file = with_header(cases[i].body, cases[i].size);
@@ -162,11 +211,10 @@ static void mutate(bytes *file, uint64_t *state) {
         file->at[at] = (uint8_t)(choice % 2 ? choice >> 8 : (choice >> 8) % 16);
 }
 
-static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
-    const bytes original = read_fixture();
+static void try_mutants(bytes original, int trials) {
     uint64_t state = 3;
     int accepted = 0;
-    for (int trial = 0; trial < 40000; trial++) {
+    for (int trial = 0; trial < trials; trial++) {
         bytes file = original;
         for (int i = 0; i <= trial % 3; i++)
             mutate(&file, &state);
@@ -179,10 +227,16 @@ static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
         accepted += module != NULL;
         kernel_module_free(module);
     }
-    EXPECT(accepted > 1000);
+    EXPECT(accepted > trials / 40);
+}
+
+static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
+    try_mutants(read_fixture(), 40000);
+    try_mutants(read_file(FOLDER "/cooperating.kcb"), 30000);
 }
 
 TEST_MAIN(TEST(the_bytes_are_as_documented), TEST(the_stored_version_1_file_runs),
+          TEST(arrays_and_their_operands_are_as_documented), TEST(the_stored_cooperating_file_runs),
           TEST(every_truncation_is_named), TEST(every_damaged_byte_is_named),
           TEST(a_newer_version_is_named), TEST(malformed_bodies_are_named),
           TEST(mutants_with_a_right_checksum_are_refused_or_round_trip))

@@ -61,18 +61,58 @@ static kernel_module *build(int loops) {
     return kernel_builder_finish(b);
 }
 
-static void every_failed_allocation_is_reported(void) {
-    for (int loops = 1; loops <= 60; loops++) {
+/* Declared arrays, a collective with a function, and loops that wait. */
+static kernel_module *build_cooperating(int loops) {
+    kernel_builder *b = kernel_builder_create("t");
+    kernel_function first = kernel_declare_function(b, "first");
+    kernel_variable left = kernel_add_parameter(b, first, NULL, KERNEL_I64, 0);
+    kernel_add_parameter(b, first, NULL, KERNEL_I64, 0);
+    kernel_add_result(b, first, KERNEL_I64, 0);
+    kernel_begin_body(b, first);
+    kernel_emit_get(b, left);
+    kernel_end_body(b);
+    kernel_function k = kernel_declare_kernel(b, "k", false);
+    kernel_begin_body(b, k);
+    for (int i = 0; i < loops; i++) {
+        kernel_variable index = kernel_add_variable(b, k, NULL, KERNEL_I64, 0);
+        kernel_variable flags =
+            kernel_add_constant(b, k, NULL, kernel_view_1d(KERNEL_I64, (int64_t[9]){0}, 9));
+        kernel_emit_get(b, index);
+        kernel_emit_collective_call(b, KERNEL_OP_GROUP_SCAN, first);
+        kernel_emit_set(b, index);
+        kernel_region loop = kernel_emit_region(b, KERNEL_OP_LOOP);
+        kernel_emit_get(b, flags);
+        kernel_emit_get(b, index);
+        kernel_emit_ordered(b, KERNEL_OP_ATOMIC_LOAD, KERNEL_ACQUIRE, KERNEL_SCOPE_DEVICE);
+        kernel_emit_set(b, index);
+        kernel_emit_bits(b, KERNEL_BOOL, 1);
+        kernel_emit_break_if(b, loop);
+        kernel_emit(b, KERNEL_OP_END);
+    }
+    kernel_end_body(b);
+    return kernel_builder_finish(b);
+}
+
+static void fail_each_allocation(kernel_module *(*make)(int loops), int most) {
+    for (int loops = 1; loops <= most; loops++) {
         bool worked = false;
         for (int failing = 1; !worked && failing < 1000; failing++) {
             countdown = failing;
-            worked = pass_through_both_forms(build(loops));
+            worked = pass_through_both_forms(make(loops));
             EXPECT_INT(worked, countdown > 0);
             if (!worked)
                 EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_MEMORY, "out of memory");
         }
         EXPECT(worked);
     }
+}
+
+static void every_failed_allocation_is_reported(void) {
+    fail_each_allocation(build, 60);
+    /* The library keeps what it assembles, which would change the count of allocations midway. */
+    countdown = 0;
+    EXPECT(pass_through_both_forms(build_cooperating(1)));
+    fail_each_allocation(build_cooperating, 40);
 }
 
 TEST_MAIN(TEST(every_failed_allocation_is_reported))

@@ -9,7 +9,7 @@ comma_locale = custom_target('comma-locale',
   build_by_default: true,
 )
 
-foreach name : ['text', 'constants', 'verifier', 'binary', 'builder', 'jumps']
+foreach name : ['text', 'constants', 'verifier', 'binary', 'builder', 'jumps', 'arrays']
   program = executable('forms-' + name, name + '.c', 'common.c',
     c_args: folder,
     dependencies: [harness_dep, kernelcast_dep],
@@ -20,6 +20,10 @@ endforeach
 
 test('memory', executable('forms-memory', 'memory.c', 'common.c',
   link_args: '-Wl,--wrap=malloc,--wrap=calloc',
+  dependencies: [harness_dep, internal_dep],
+), suite: 'forms')
+
+test('summaries', executable('forms-summaries', 'summaries.c', 'common.c',
   dependencies: [harness_dep, internal_dep],
 ), suite: 'forms')
 

@@ -109,8 +109,9 @@ bool forms_parse_shape(forms_parser *parser, vm_type *type, int64_t *extent) {
     } while (forms_next_is(parser, ","));
     if (!extent && forms_is_count(parser->lexer.token.written, &(uint64_t){0}))
         return FORMS_FAIL_AT(parser, parser->lexer.token,
-                             "expected ']': a reference has no size; declare an array in a "
-                             "kernel's body, as in 'local a: f32[8]'");
+                             "expected ']', not '%.*s'; only an array that a kernel declares has a "
+                             "size, as in 'local a: f32[8]'",
+                             FORMS_SHOW(parser->lexer.token.written));
     return forms_parse_punctuation(parser, "]") &&
            (!forms_next_is(parser, "[") ||
             FORMS_FAIL_AT(parser, parser->lexer.token,
