@@ -10,8 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A run of this many kernels must have generated every opcode on every type. */
-enum { FULL_RUN = 4000 };
+/* A run of this many kernels must have generated every opcode on every type, unless fewer than
+ * usual cooperate. */
+enum { FULL_RUN = 4000, USUAL_COOPERATING = 40 };
 enum { SECONDS_FOR_A_TRIAL = 300, MOST_FAILURES = 10, WRONG_USAGE = 2 };
 
 static const char usage[] =
@@ -23,23 +24,29 @@ static const char usage[] =
     "  --launches L    launches of each kernel, each with other arguments (3)\n"
     "  --bundle B      kernels in each module, which share one build (1)\n"
     "  --size N        expressions and statements in a typical kernel (24)\n"
+    "  --cooperating P the percentage of modules with barriers and collectives (40)\n"
     "  --show          print every kernel and launch\n"
     "  --reduce        cut the first module that fails down to what matters, and print it\n";
 
 typedef struct settings {
     const char *units;
-    int seed, count, schedules, launches, bundle, size, show, reduce;
+    int seed, count, schedules, launches, bundle, size, cooperating, show, reduce;
 } settings;
 
 static bool parse_options(int argc, char **argv, settings *chosen) {
-    int *numbers[] = {&chosen->seed,     &chosen->count,  &chosen->schedules,
-                      &chosen->launches, &chosen->bundle, &chosen->size};
-    const struct option options[] = {
-        {"seed", required_argument, NULL, 'n'},      {"count", required_argument, NULL, 'n'},
-        {"schedules", required_argument, NULL, 'n'}, {"launches", required_argument, NULL, 'n'},
-        {"bundle", required_argument, NULL, 'n'},    {"size", required_argument, NULL, 'n'},
-        {"units", required_argument, NULL, 'u'},     {"show", no_argument, &chosen->show, 1},
-        {"reduce", no_argument, &chosen->reduce, 1}, {0}};
+    int *numbers[] = {&chosen->seed,   &chosen->count, &chosen->schedules,  &chosen->launches,
+                      &chosen->bundle, &chosen->size,  &chosen->cooperating};
+    const struct option options[] = {{"seed", required_argument, NULL, 'n'},
+                                     {"count", required_argument, NULL, 'n'},
+                                     {"schedules", required_argument, NULL, 'n'},
+                                     {"launches", required_argument, NULL, 'n'},
+                                     {"bundle", required_argument, NULL, 'n'},
+                                     {"size", required_argument, NULL, 'n'},
+                                     {"cooperating", required_argument, NULL, 'n'},
+                                     {"units", required_argument, NULL, 'u'},
+                                     {"show", no_argument, &chosen->show, 1},
+                                     {"reduce", no_argument, &chosen->reduce, 1},
+                                     {0}};
     for (int index, letter; (letter = getopt_long(argc, argv, "", options, &index)) != -1;) {
         if (letter == 'u') {
             chosen->units = optarg;
@@ -79,9 +86,9 @@ static void watch_for_crashes(void) {
 static void note_reproducer(const settings *chosen, const trial *run) {
     snprintf(reproducer, sizeof reproducer,
              "FAILED: random-kernels --units %s --seed %" PRIu64 " --count %d --bundle %d"
-             " --schedules %d --launches %d --size %d --reduce\n",
+             " --schedules %d --launches %d --size %d --cooperating %d --reduce\n",
              run->unit, run->module->kernels[0].seed, run->module->count, run->module->count,
-             run->schedule, run->launches, chosen->size);
+             run->schedule, run->launches, chosen->size, chosen->cooperating);
 }
 
 /* ---- Reducing ---- */
@@ -158,7 +165,8 @@ static bool check_module(const settings *chosen, trial *run, coverage *covered) 
 
 static bool check_unit(const settings *chosen, const char *unit) {
     coverage *covered = draft_need(calloc(1, sizeof *covered));
-    plan_demands demands = {.portable = strncmp(unit, "opencl", strlen("opencl")) == 0,
+    plan_demands demands = {.cooperating = chosen->cooperating,
+                            .portable = strncmp(unit, "opencl", strlen("opencl")) == 0,
                             .tidy = strcmp(unit, "check") == 0};
     trial run = {.unit = unit, .launches = chosen->launches, .show = chosen->show};
     int done = 0, failures = 0;
@@ -171,7 +179,7 @@ static bool check_unit(const settings *chosen, const char *unit) {
         program_free(&module);
         done += count;
     }
-    bool full = done >= FULL_RUN;
+    bool full = done >= FULL_RUN && chosen->cooperating >= USUAL_COOPERATING;
     int legal, missing = coverage_count_missing(covered, &legal, full ? stdout : NULL);
     if (!chosen->reduce)
         printf("%s: %d kernels, %" PRId64 " launches (%" PRId64 " trapped), %d of %d typed opcodes,"
@@ -182,8 +190,13 @@ static bool check_unit(const settings *chosen, const char *unit) {
 }
 
 int main(int argc, char **argv) {
-    settings chosen = {
-        .units = "jit,opencl", .seed = 1, .count = 100, .launches = 3, .bundle = 1, .size = 24};
+    settings chosen = {.units = "jit,opencl",
+                       .seed = 1,
+                       .count = 100,
+                       .launches = 3,
+                       .bundle = 1,
+                       .size = 24,
+                       .cooperating = USUAL_COOPERATING};
     if (!parse_options(argc, argv, &chosen)) {
         fputs(usage, stderr);
         return WRONG_USAGE;

@@ -11,6 +11,11 @@ random_kernels = executable('random-kernels',
 test('random-vm', random_kernels, args: ['--units', 'vm', '--count', '4000', '--launches', '1'],
   timeout: 600)
 
+# Kernels without races must give no report.
+test('random-check', random_kernels,
+  args: ['--units', 'check', '--seed', '5001', '--count', '500', '--launches', '1'],
+  timeout: 600)
+
 if 'jit' in units
   # Seeds differ, so that between them the runs cover more kernels.
   foreach run : [['native', '1', '40'], ['avx2', '1001', '20'], ['sse2', '2001', '20']]
@@ -25,8 +30,16 @@ endif
 # PoCL builds fastest for groups of one work-item. Kernels on their own use its usual
 # groups, and meet several layouts each.
 test('random-opencl-bundled', random_kernels,
-  args: ['--units', 'opencl', '--count', '40', '--size', '14', '--bundle', '8', '--launches', '4'],
+  args: ['--units', 'opencl', '--count', '40', '--size', '14', '--bundle', '8', '--launches', '4',
+    '--cooperating', '0'],
   env: {'POCL_MAX_WORK_GROUP_SIZE': '1'},
   timeout: 600)
-test('random-opencl', random_kernels, args: ['--units', 'opencl', '--seed', '1001', '--count', '3'],
+test('random-opencl', random_kernels,
+  args: ['--units', 'opencl', '--seed', '1001', '--count', '3', '--cooperating', '0'],
+  timeout: 600)
+
+# Barriers need real groups, which PoCL is slow to build for.
+test('random-opencl-cooperating', random_kernels,
+  args: ['--units', 'opencl', '--seed', '2001', '--count', '3', '--size', '10', '--launches', '1',
+    '--cooperating', '100'],
   timeout: 600)

@@ -85,10 +85,11 @@ typedef struct plan_store {
     bool at_launch; /* it is a parameter, sized to the launch's group */
 } plan_store;
 
-/* What the unit under test asks of a module. */
+/* What the run and its unit ask of a module. */
 typedef struct plan_demands {
-    bool portable; /* nothing depends on results that a device need not compute exactly */
-    bool tidy;     /* whole groups reach each barrier, and local arrays are written before use */
+    int cooperating; /* the percentage of modules that cooperate */
+    bool portable;   /* nothing depends on results that a device need not compute exactly */
+    bool tidy;       /* whole groups reach each barrier, and local arrays are written before use */
 } plan_demands;
 
 /* What all the kernels of one module share. The first array, `hash`, takes a digest of each

@@ -136,13 +136,16 @@ static void add_private_and_constant_arrays(chance *random, plan_signature *sign
     }
 }
 
-static void extend(chance *random, plan_signature *signature) {
-    signature->extended = true;
+static void extend(chance *random, plan_signature *signature, int cooperating) {
+    signature->cooperates = chance_percent(random, cooperating);
+    signature->extended = signature->cooperates || chance_percent(random, 20);
+    if (!signature->extended)
+        return;
     add_tallies(random, signature);
     add_private_and_constant_arrays(random, signature);
-    if (chance_percent(random, 25))
+    if (!signature->cooperates)
         return;
-    signature->cooperates = signature->grouped = true;
+    signature->grouped = true;
     draw_group(random, signature);
     add_local_arrays(random, signature);
     if (chance_percent(random, 12)) {
@@ -164,8 +167,7 @@ plan_signature plan_draw_signature(uint64_t seed, plan_demands demands, bool bun
     add_array(&signature, "hash", KERNEL_U64, chance_between(&random, 1, 2), access);
     for (int left = chance_between(&random, 2, MOST_PLAIN_ARRAYS); left > 0; left--)
         add_random_array(&random, &signature);
-    if (chance_percent(&random, 50))
-        extend(&random, &signature);
+    extend(&random, &signature, demands.cooperating);
     if (demands.portable)
         add_array(&signature, "rough", KERNEL_F64, 2, PLAN_WRITE);
 
