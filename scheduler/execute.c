@@ -5,6 +5,7 @@
 #include "scheduler/cpu.h"
 #include "scheduler/range.h"
 #include "support/error.h"
+#include "vm/check/check.h"
 
 #include <string.h>
 
@@ -67,6 +68,23 @@ static kernel_status offer_to_pool(kernel_instance *kernel, unit choice, int64_t
     return KERNEL_OK;
 }
 
+static kernel_status offer_to_checker(kernel_instance *kernel, unit choice, int64_t passes) {
+    compiler_guard_thread(); /* a host function may call exit() */
+    check_execute(&kernel->launch, passes);
+    report_unit(&kernel->report, choice);
+    kernel->report.interpreted = kernel->launch.done;
+    add_reason(&kernel->report, "asked for by name");
+    return KERNEL_OK;
+}
+
+static kernel_status offer(kernel_instance *kernel, unit choice, int64_t passes) {
+    switch (choice.kind) {
+    case UNIT_DEVICE: return offer_to_device(kernel, choice, passes);
+    case UNIT_CHECK: return offer_to_checker(kernel, choice, passes);
+    default: return offer_to_pool(kernel, choice, passes);
+    }
+}
+
 /* The order of fallback. A unit that declines has changed nothing, so the next starts afresh. */
 static kernel_status offer_in_turn(kernel_instance *kernel, int64_t passes) {
     vm_launch *launch = &kernel->launch;
@@ -74,8 +92,7 @@ static kernel_status offer_in_turn(kernel_instance *kernel, int64_t passes) {
     for (int i = 0; i < kernel->order.count; i++) {
         unit choice = kernel->order.choices[i];
         atomic_store_explicit(&launch->done, 0, memory_order_relaxed);
-        refusal = choice.kind == UNIT_DEVICE ? offer_to_device(kernel, choice, passes)
-                                             : offer_to_pool(kernel, choice, passes);
+        refusal = offer(kernel, choice, passes);
         if (!refusal)
             return vm_stopped(launch) ? vm_explain_stop(launch) : KERNEL_OK;
         add_reason(&kernel->report, unit_name_of(choice).text);

@@ -13,8 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const unit_name kind_names[] = {
-    [UNIT_CPU] = {"cpu"}, [UNIT_VM] = {"vm"}, [UNIT_JIT] = {"jit"}, [UNIT_DEVICE] = {"opencl"}};
+static const unit_name kind_names[] = {[UNIT_CPU] = {"cpu"},
+                                       [UNIT_VM] = {"vm"},
+                                       [UNIT_JIT] = {"jit"},
+                                       [UNIT_DEVICE] = {"opencl"},
+                                       [UNIT_CHECK] = {"check"}};
 
 const char *kernel_version(void) {
     return KERNELCAST_VERSION;
@@ -70,8 +73,8 @@ kernel_status unit_parse_order(const char *text, unit_order *order) {
             return error_set(KERNEL_ERROR_ARGUMENT, "too many units are listed%s", origin);
         if (!add_choices(text, length, &parsed))
             return error_set(KERNEL_ERROR_ARGUMENT,
-                             "unknown unit '%.*s'%s; the units are auto, cpu, vm, jit, opencl and "
-                             "opencl:N, with commas between several",
+                             "unknown unit '%.*s'%s; the units are auto, cpu, vm, jit, opencl, "
+                             "opencl:N and check, with commas between several",
                              (int)(length < 64 ? length : 64), text, origin);
         text = next;
     } while (*text++);

@@ -4,7 +4,7 @@
 
 #include "kernelcast.h"
 
-typedef enum unit_kind { UNIT_CPU, UNIT_VM, UNIT_JIT, UNIT_DEVICE } unit_kind;
+typedef enum unit_kind { UNIT_CPU, UNIT_VM, UNIT_JIT, UNIT_DEVICE, UNIT_CHECK } unit_kind;
 
 typedef struct unit {
     unit_kind kind;

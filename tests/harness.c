@@ -70,5 +70,5 @@ bool ran_on(kernel_instance *kernel, const char *unit) {
     size_t length = strlen(unit);
     return strncmp(report->unit, unit, length) == 0 &&
            (report->unit[length] == '\0' || report->unit[length] == ':') &&
-           (report->interpreted == 0 || strcmp(unit, "vm") == 0);
+           (report->interpreted == 0 || strcmp(unit, "vm") == 0 || strcmp(unit, "check") == 0);
 }

@@ -41,8 +41,8 @@ bool expect_status(kernel_status actual, kernel_status expected, const char *par
  * A failure ends the test. */
 kernel_instance *test_kernel(const char *text, const char *unit);
 
-/* Whether the kernel's latest launch ran wholly on the unit: "vm", "jit", "opencl" or "opencl:N".
- */
+/* Whether the kernel's latest launch ran wholly on the unit, as its report names that. "opencl"
+ * stands for any device. */
 bool ran_on(kernel_instance *kernel, const char *unit);
 
 #endif

@@ -4,6 +4,7 @@ sources += files(
   'wait.c',
 )
 
+subdir('check')
 subdir('forms')
 subdir('interpreter')
 subdir('verifier')

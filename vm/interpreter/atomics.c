@@ -2,6 +2,7 @@
 #include "vm/interpreter/batch.h"
 
 #include "vm/atomic.h"
+#include "vm/check/hooks.h"
 
 static unsigned char *from_lane(const vm_value *value, size_t size, size_t lane) {
     return value->lanes ? value->lanes->bytes + lane * size : NULL;
@@ -42,6 +43,8 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step) {
         return;
     vm_value *array = vm_top_array(batch, step->type);
     vm_value old = update(batch, step, &address, &expected, &value);
+    if (batch->checker && !batch->halted)
+        check_atomic(batch, array, address, expected, old);
     vm_release(batch, address.lanes);
     vm_release(batch, expected.lanes);
     vm_release(batch, value.lanes);
@@ -53,7 +56,8 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step) {
 void vm_run_sleep(vm_batch *batch) {
     vm_value time = vm_pop(batch);
     int64_t nanoseconds = (int64_t)vm_lane_bits(&time, sizeof nanoseconds, batch->first);
-    batch->halted |= !vm_sleep(batch->launch, nanoseconds);
+    if (!batch->checker) /* which has no other thread to make way for */
+        batch->halted |= !vm_sleep(batch->launch, nanoseconds);
     vm_release(batch, time.lanes);
 }
 
@@ -69,6 +73,10 @@ void vm_repeat_wait(vm_batch *batch, vm_region *loop) {
     }
     batch->step = loop->arm;
     vm_trap trap = {.site.fault = VM_FAULT_DEADLOCK};
-    vm_blame(batch, batch->first, &trap);
-    batch->halted |= !vm_wait(batch->launch, &batch->waiter, loop->trips, &trap);
+    if (!batch->checker) {
+        vm_blame(batch, batch->first, &trap);
+        batch->halted |= !vm_wait(batch->launch, &batch->waiter, loop->trips, &trap);
+    } else if (loop->trips >= CHECK_LONGEST_WAIT) {
+        vm_trap_lane(batch, batch->first, trap);
+    }
 }

@@ -52,6 +52,7 @@ enum { VM_CACHE_LINE = 64, VM_REPEATS = 16 };
 
 typedef struct vm_batch {
     vm_launch *launch;
+    struct checker *checker; /* NULL except on the `check` unit */
     const vm_exact_routines *exact;
     size_t sizes[KERNEL_BF16 + 1]; /* kernel_type_size, without the call */
     arena memory;
@@ -86,6 +87,11 @@ typedef struct vm_batch {
         vm_lanes *lanes;
     } repeats[VM_REPEATS]; /* uniform values lately spread, since loops use the same ones again */
 } vm_batch;
+
+/* Runs a slice in batches. Those are its groups if `by_groups`, as a kernel that cooperates needs.
+ */
+void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
+                  struct checker *checker);
 
 /* ---- Values (lanes.c). Each has one owner, who passes it on or releases it. ---- */
 

@@ -1,5 +1,4 @@
-/* GROUP steps. The batch is the group, and its lanes run in lockstep, so a barrier has nothing to
- * do and the rest only move values between lanes. */
+/* The GROUP steps that move values between lanes. The batch is the group. */
 #include "vm/interpreter/batch.h"
 
 #include <string.h>
@@ -72,8 +71,6 @@ static bool find_ramp(const vm_batch *batch, kernel_op op, vm_value *ramp) {
 
 void vm_run_group(vm_batch *batch, const vm_step *step) {
     kernel_op op = step->op;
-    if (op == KERNEL_OP_BARRIER)
-        return;
     int arity = vm_arity(op);
     vm_value *operands = batch->top - arity, result = {0};
     if (!find_ramp(batch, op, &result)) {

@@ -1,6 +1,8 @@
 /* The lockstep interpreter: cuts a slice into batches, and runs the kernel's steps on each. */
 #include "vm/interpreter/ramp.h"
 
+#include "vm/check/hooks.h"
+
 /* A step takes from nanoseconds to, for the slowest maths, tens of microseconds. */
 enum { STEPS_PER_POLL = 256 };
 
@@ -47,7 +49,16 @@ static void run_step(vm_batch *batch, const vm_step *step) {
     case KERNEL_OP_DROP: vm_drop_to(batch, batch->top - vm_slot_count(step->type)); return;
     case KERNEL_OP_PRINT: vm_run_print(batch, step); return;
     case KERNEL_OP_ASSERT: vm_run_assert(batch, step); return;
-    case KERNEL_OP_FENCE: return; /* every atomic is sequentially consistent already */
+    /* Lanes run in lockstep and atomics are sequentially consistent, so these two order nothing
+     * more. */
+    case KERNEL_OP_BARRIER:
+        if (batch->checker)
+            check_barrier(batch);
+        return;
+    case KERNEL_OP_FENCE:
+        if (batch->checker)
+            check_fence(batch, step->ordering);
+        return;
     case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;
     default: break;
     }
@@ -187,10 +198,12 @@ static uint32_t lanes_needed(const vm_slice *slice) {
     return items < VM_LANES ? (uint32_t)items : VM_LANES;
 }
 
-static void interpret(vm_launch *launch, const vm_slice *slice, bool by_groups) {
+void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
+                  struct checker *checker) {
     uint32_t lanes = by_groups ? (uint32_t)vm_group_items(launch->words) : lanes_needed(slice);
     vm_batch batch = {
         .launch = launch,
+        .checker = checker,
         .exact = vm_exact(),
         .count = lanes,
         .capacity = (lanes + 7) / 8 * 8,
@@ -215,6 +228,8 @@ static void interpret(vm_launch *launch, const vm_slice *slice, bool by_groups) 
             fill_batch(&batch, &walk);
         renew_block(&batch, &batch.local_block, launch->local_bytes);
         renew_block(&batch, &batch.private_blocks, lanes * launch->private_bytes);
+        if (checker)
+            check_begin_batch(&batch);
         run_batch(&batch, &fuel);
     }
     arena_free(&batch.memory);
@@ -222,7 +237,7 @@ static void interpret(vm_launch *launch, const vm_slice *slice, bool by_groups) 
 
 static void run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
     (void)program;
-    interpret(launch, slice, launch->kernel->features & VM_COOPERATES);
+    vm_interpret(launch, slice, launch->kernel->features & VM_COOPERATES, NULL);
 }
 
 /* The grain is a whole batch wide, so that even the smallest slices have ramps for ids, and a few

@@ -2,6 +2,8 @@
  * are plain arithmetic on those, and any of them may differ between lanes. */
 #include "vm/interpreter/ramp.h"
 
+#include "vm/check/hooks.h"
+
 #include <string.h>
 
 static vm_value *extents(vm_value *array) {
@@ -156,6 +158,8 @@ VM_INLINE void transfer(vm_batch *batch, direction way, unsigned char *lanes, vm
 VM_INLINE vm_value load(vm_batch *batch, vm_type type, vm_value address) {
     size_t size = batch->sizes[type.element];
     vm_value value = {0};
+    if (batch->checker)
+        check_access(batch, vm_top_array(batch, type), address, false);
     if (!vm_is_uniform(&address))
         value.lanes = vm_new_lanes(batch);
     if (batch->halted)
@@ -169,6 +173,8 @@ VM_INLINE vm_value load(vm_batch *batch, vm_type type, vm_value address) {
 
 VM_INLINE void store(vm_batch *batch, vm_type type, vm_value address, vm_value value) {
     size_t size = batch->sizes[type.element];
+    if (batch->checker)
+        check_access(batch, vm_top_array(batch, type), address, true);
     if (batch->halted)
         return;
     if (vm_is_uniform(&address))
