@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REASON_SIZE = 400 };
+enum { REASON_SIZE = 400, FIRST_PTX_CAPABILITY = 7 };
 
 typedef enum stage { UNLISTED, LISTED_WITHOUT_POCL, LISTED } stage;
 
@@ -40,6 +40,21 @@ static void *query_whole(const device *d, cl_device_info name) {
     return !answer || DRIVER_CALL(clGetDeviceInfo, d->id, name, size, answer, NULL) ? NULL : answer;
 }
 
+/* NVIDIA's mem_fence reaches only the work-group, so there the wider ones take PTX. */
+static kernel_status examine_vendor(device *d, const char *extensions) {
+    enum { NVIDIA = 0x10de };
+    cl_uint vendor, capability = 0;
+    if (QUERY(d, CL_DEVICE_VENDOR_ID, vendor))
+        return KERNEL_ERROR_UNIT;
+    d->nvidia = vendor == NVIDIA;
+    if (d->nvidia && strstr(extensions, "cl_nv_device_attribute_query") &&
+        QUERY(d, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, capability))
+        return KERNEL_ERROR_UNIT;
+    d->takes_ptx = d->gpu && capability >= FIRST_PTX_CAPABILITY;
+    d->features |= d->nvidia ? 0 : OPENCL_FENCES;
+    return KERNEL_OK;
+}
+
 static kernel_status examine(device *d, bool is_pocl, const char *platform_name) {
     cl_device_type type;
     cl_device_fp_config f32;
@@ -54,6 +69,7 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
         QUERY(d, CL_DEVICE_HOST_UNIFIED_MEMORY, integrated) ||
         QUERY(d, CL_DEVICE_MAX_COMPUTE_UNITS, d->compute_units) ||
         QUERY(d, CL_DEVICE_MAX_MEM_ALLOC_SIZE, d->largest_buffer) ||
+        QUERY(d, CL_DEVICE_LOCAL_MEM_SIZE, d->local_bytes) ||
         QUERY(d, CL_DEVICE_MAX_PARAMETER_SIZE, d->argument_bytes))
         return KERNEL_ERROR_UNIT;
 
@@ -61,7 +77,10 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
     memcpy(d->widest_group, widest, sizeof d->widest_group);
     d->gpu = !is_pocl && type & CL_DEVICE_TYPE_GPU && !(type & CL_DEVICE_TYPE_CPU);
     d->integrated = integrated;
-    d->features = (strstr(extensions, "cl_khr_fp64") ? OPENCL_FP64 : 0) |
+    bool wide_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
+                        strstr(extensions, "cl_khr_int64_extended_atomics");
+    d->features = (wide_atomics ? OPENCL_WIDE_ATOMICS : 0) |
+                  (strstr(extensions, "cl_khr_fp64") ? OPENCL_FP64 : 0) |
                   (f32 & CL_FP_DENORM ? OPENCL_DENORMALS : 0) |
                   (f32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? OPENCL_ROUNDING : 0);
     d->unfit = !available                        ? "is not available"
@@ -70,7 +89,7 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
                : !(f32 & CL_FP_ROUND_TO_NEAREST) ? "does not round to nearest"
                : !(f32 & CL_FP_INF_NAN)          ? "has no infinities or NaNs"
                                                  : NULL;
-    return KERNEL_OK;
+    return examine_vendor(d, extensions);
 }
 
 static void append(device *d) {

@@ -12,10 +12,11 @@ typedef struct device {
     cl_device_id id;
     char name[192];
     const char *unfit; /* why no kernel can run on it, or NULL */
-    bool gpu, integrated;
+    bool gpu, integrated, nvidia;
+    bool takes_ptx;    /* as in OPENCL_PTX */
     unsigned features; /* opencl_feature */
     cl_uint compute_units;
-    cl_ulong largest_buffer;
+    cl_ulong largest_buffer, local_bytes;
     size_t argument_bytes, widest_group[KERNEL_MAX_AXES];
 
     /* A waiting thread holds the turnstile, so a long launch cannot take the lock twice running. */

@@ -1,23 +1,15 @@
 /* A launch on a device, from the choice of device to the commit. Until `finish`, which cannot fail,
  * nothing that the host can see has changed, so any failure leaves the launch to the next unit. */
+#include "scheduler/opencl/capacity.h"
 #include "scheduler/opencl/job.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The room for `print`, in words. A launch that needs more starts again with more. */
 enum { FIRST_LINES_SIZE = 1 << 16, LINES_GROWTH = 16, LAST_LINES_SIZE = 1 << 28 };
-
-static kernel_status check_sizes(const staging *s, const device *d) {
-    for (uint32_t i = 0; i < s->buffer_count; i++)
-        if (s->buffers[i].size > d->largest_buffer)
-            return error_set(KERNEL_ERROR_UNIT,
-                             "%s needs a buffer of %zu bytes, and the largest on %s has %" PRIu64,
-                             s->buffers[i].first->parameter->name, s->buffers[i].size, d->name,
-                             (uint64_t)d->largest_buffer);
-    return KERNEL_OK;
-}
 
 static kernel_status run_until_lines_fit(device_job *job) {
     for (job->lines_size = FIRST_LINES_SIZE;; job->lines_size *= LINES_GROWTH) {
@@ -32,6 +24,22 @@ static kernel_status run_until_lines_fit(device_job *job) {
                 KERNEL_ERROR_UNIT,
                 "the kernel prints more than the device can hold, in %" PRIu64 " bytes", bytes);
     }
+}
+
+/* A device cannot tell a deadlock from a long wait, so it leaves the verdict to the next unit. */
+static kernel_status check_waits(const device_job *job) {
+    if (!job->report.trapped || !vm_poll(job->launch))
+        return KERNEL_OK;
+    const vm_site *site = &job->program->interface.sites.at[job->report.trapped - 1];
+    if (site->fault != VM_FAULT_DEADLOCK)
+        return KERNEL_OK;
+    char loop[32] = "a loop";
+    if (site->line)
+        snprintf(loop, sizeof loop, "the loop at line %u", site->line);
+    return error_set(KERNEL_ERROR_UNIT,
+                     "%s waited too long for memory to change; on a device a loop can wait only "
+                     "for an earlier group",
+                     loop);
 }
 
 static void finish(const device_job *job) {
@@ -67,15 +75,17 @@ static kernel_status execute(const device_request *request, vm_launch *launch, d
     if (driver_usable() || staging_plan(s, launch, request->views))
         return kernel_last_error()->status;
     /* An empty range is built for too, so that it ends up on the unit that a larger one would. */
-    device_program *program = program_find(request->cache, d, launch->kernel, s->variant);
+    device_program *program = program_find(request->cache, d, launch, s->variant);
     if (program && is_empty(request, launch))
         return KERNEL_OK;
-    if (!program || check_sizes(s, d) || staging_gather(s))
+    if (!program || capacity_check(program, s, launch) || staging_gather(s))
         return kernel_last_error()->status;
 
     device_job job = {
         .program = program, .staging = s, .launch = launch, .passes = request->passes};
     kernel_status status = run_until_lines_fit(&job);
+    if (!status)
+        status = check_waits(&job);
     if (status)
         launch->done = 0;
     else

@@ -18,10 +18,12 @@ static void insert_dimension(footprint *f, size_t extent, size_t stride) {
 /* Appends a dimension, or lengthens the last one if the new one only continues or overlaps it. */
 static void extend(footprint *f, size_t extent, size_t stride) {
     int last = f->rank - 1;
-    if (last >= 0 && stride % f->stride[last] == 0 && stride / f->stride[last] <= f->extent[last])
+    if (last >= 0 && stride % f->stride[last] == 0 && stride / f->stride[last] <= f->extent[last]) {
+        f->repeats |= stride / f->stride[last] < f->extent[last];
         f->extent[last] += (extent - 1) * (stride / f->stride[last]);
-    else
+    } else {
         insert_dimension(f, extent, stride);
+    }
 }
 
 footprint footprint_of(const kernel_view *view) {
@@ -30,9 +32,11 @@ footprint footprint_of(const kernel_view *view) {
         return f;
     f.first = (char *)view->data - ((uintptr_t)view->data - f.span.begin);
     f.size = kernel_type_size(view->type);
-    for (int d = 0; d < view->rank; d++)
+    for (int d = 0; d < view->rank; d++) {
+        f.repeats |= view->extent[d] > 1 && view->stride[d] == 0;
         if (view->extent[d] > 1 && view->stride[d] != 0)
             insert_dimension(&sorted, view->extent[d], llabs(view->stride[d]));
+    }
     for (int d = 0; d < sorted.rank; d++)
         extend(&f, sorted.extent[d], sorted.stride[d]);
     size_t reach = f.size;
@@ -40,6 +44,7 @@ footprint footprint_of(const kernel_view *view) {
         f.nested &= f.stride[d] >= reach;
         reach += (f.extent[d] - 1) * f.stride[d];
     }
+    f.repeats |= !f.nested;
     return f;
 }
 

@@ -12,7 +12,8 @@ typedef struct footprint {
     size_t size; /* of an element; 0 if there is none */
     int rank;
     size_t extent[KERNEL_MAX_RANK], stride[KERNEL_MAX_RANK];
-    bool nested; /* each stride clears all that the lesser ones reach, so no elements overlap */
+    bool nested;  /* each stride clears all that the lesser ones reach, so no elements overlap */
+    bool repeats; /* two indices of the view may lead to one byte */
 } footprint;
 
 footprint footprint_of(const kernel_view *view);

@@ -2,6 +2,7 @@
  * between batches the device is left to other threads while this one polls. */
 #include "scheduler/opencl/job.h"
 
+#include "scheduler/opencl/capacity.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -16,6 +17,9 @@ enum {
     GPU_OCCUPANCY = 8,
     CPU_GROUP = 64,
     CPU_OCCUPANCY = 2,
+    /* The trips of a loop that waits which take a few seconds: */
+    GPU_PATIENCE = 1 << 23,
+    CPU_PATIENCE = 1 << 29,
 };
 
 typedef struct runner {
@@ -25,7 +29,7 @@ typedef struct runner {
     cl_mem arrays[VM_MAX_PARAMETERS]; /* by staged buffer */
     cl_mem words, report, lines;
     slicer slicer;
-    uint64_t turn;
+    uint64_t turn, groups_done;
     int64_t wave, budget; /* in groups: what fills the device, and what the next batch may take */
     int64_t items_done;
 } runner;
@@ -60,7 +64,7 @@ static kernel_status upload(runner *r) {
     for (uint32_t i = 0; !status && i < s->buffer_count; i++) {
         const staged_buffer *b = &s->buffers[i];
         if (b->size)
-            status = create_buffer(r, &r->arrays[i], b->written, b->before, b->size);
+            status = create_buffer(r, &r->arrays[i], b->written || b->atomic, b->before, b->size);
     }
     if (!status && r->interface->has_words)
         status = create_buffer(r, &r->words, false, s->words,
@@ -75,20 +79,32 @@ static kernel_status upload(runner *r) {
 static kernel_status set_argument(runner *r, cl_uint position, const device_slice *slice) {
     const staging *s = r->job->staging;
     uint32_t index = r->interface->arguments.at[position].index;
+    const vm_launch *launch = r->job->launch;
+    size_t items = slice->local[0], local_bytes = 0;
+    uint64_t patience = r->device->gpu ? GPU_PATIENCE : CPU_PATIENCE;
     const cl_mem *buffer = NULL;
     cl_ulong word = 0;
     switch (r->interface->arguments.at[position].kind) {
-    case OPENCL_BEGIN: word = slice->items.begin[index]; break;
-    case OPENCL_COUNT: word = slice->items.end[index] - slice->items.begin[index]; break;
+    case OPENCL_BEGIN: word = slice->begin[index]; break;
+    case OPENCL_COUNT: word = slice->count[index]; break;
     case OPENCL_WORD: word = index == VM_WORD_PASS ? (uint64_t)slice->pass : s->words[index]; break;
     case OPENCL_TURN: word = r->turn; break;
     case OPENCL_LINES_SIZE: word = r->job->lines_size; break;
+    case OPENCL_BLOCK_SIZE: word = launch->local_bytes; break;
+    case OPENCL_FIRST_TICKET: word = r->groups_done; break;
+    case OPENCL_ITEM_PATIENCE: word = patience; break;
+    /* On a CPU, one thread makes the trips of all the items. */
+    case OPENCL_GROUP_PATIENCE: word = r->device->gpu ? patience : patience / items; break;
     case OPENCL_ARRAY: buffer = &r->arrays[s->arrays[index].buffer - s->buffers]; break;
     case OPENCL_WORDS: buffer = &r->words; break;
     case OPENCL_REPORT: buffer = &r->report; break;
     case OPENCL_LINES: buffer = &r->lines; break;
+    case OPENCL_BLOCK: local_bytes = launch->local_bytes ? launch->local_bytes : 1; break;
+    case OPENCL_EXCHANGE: local_bytes = items * r->interface->exchange_bytes; break;
     }
     cl_kernel kernel = r->job->program->kernel;
+    if (local_bytes)
+        return DRIVER_CALL(clSetKernelArg, kernel, position, local_bytes, NULL);
     return buffer ? DRIVER_CALL(clSetKernelArg, kernel, position, sizeof(cl_mem), buffer)
                   : DRIVER_CALL(clSetKernelArg, kernel, position, sizeof word, &word);
 }
@@ -98,16 +114,13 @@ static kernel_status enqueue(runner *r, const device_slice *slice, cl_event *eve
         if (set_argument(r, i, slice))
             return KERNEL_ERROR_UNIT;
     r->turn ^= 1;
+    r->groups_done += slice->groups;
     return DRIVER_CALL(clEnqueueNDRangeKernel, r->device->queue, r->job->program->kernel,
-                       KERNEL_MAX_AXES, NULL, slice->global, r->slicer.local, 0, NULL, event);
+                       KERNEL_MAX_AXES, NULL, slice->global, slice->local, 0, NULL, event);
 }
 
 static bool is_finished(const runner *r) {
     return r->slicer.pass == r->job->passes;
-}
-
-static bool has_stopped(const opencl_report *report) {
-    return report->trapped || report->overflowed;
 }
 
 static kernel_status run_batch(runner *r) {
@@ -141,7 +154,7 @@ static kernel_status download(runner *r) {
         if (read_buffer(r, r->lines, job->lines, size))
             return KERNEL_ERROR_UNIT;
     }
-    if (has_stopped(&job->report) || vm_stopped(job->launch))
+    if (job->report.trapped || vm_stopped(job->launch))
         return KERNEL_OK;
     for (uint32_t i = 0; i < job->staging->buffer_count; i++) {
         const staged_buffer *b = &job->staging->buffers[i];
@@ -173,23 +186,27 @@ static kernel_status take_turn(runner *r, kernel_status (*step)(runner *r)) {
     return status;
 }
 
+static slicer start_slicer(const device_program *p, const vm_launch *launch) {
+    if (opencl_cooperates(launch->kernel))
+        return slicer_start_flat(launch->words);
+    size_t usual = p->device->gpu ? GPU_GROUP : CPU_GROUP, largest = capacity_largest_group(p);
+    return slicer_start(launch->words, largest < usual ? largest : usual, p->device->widest_group);
+}
+
 kernel_status job_run(device_job *job) {
     device_program *p = job->program;
     device *d = p->device;
-    size_t group = d->gpu ? GPU_GROUP : CPU_GROUP;
     runner r = {
         .job = job,
         .device = d,
         .interface = &p->interface,
-        .slicer =
-            slicer_start(job->launch->words, p->largest_group < group ? p->largest_group : group,
-                         d->widest_group),
+        .slicer = start_slicer(p, job->launch),
         .wave = (int64_t)(d->compute_units ? d->compute_units : 1) *
                 (d->gpu ? GPU_OCCUPANCY : CPU_OCCUPANCY),
     };
     r.budget = r.wave;
     kernel_status status = take_turn(&r, upload);
-    while (!status && !is_finished(&r) && !has_stopped(&job->report) && vm_poll(job->launch)) {
+    while (!status && !is_finished(&r) && !job->report.trapped && vm_poll(job->launch)) {
         status = take_turn(&r, run_batch);
         if (r.items_done > job->launch->done) /* an earlier attempt may have got further */
             job->launch->done = r.items_done;

@@ -17,6 +17,7 @@ static void join(staged_buffer *buffer, staged_array *array) {
     const staged_array *first = buffer->first;
     array->buffer = buffer;
     buffer->written |= array->parameter->written;
+    buffer->atomic |= array->parameter->atomic;
     buffer->packed &= f->nested && footprints_equal(f, &first->footprint);
     buffer->typed &= vm_stored_as(array->parameter->type.element) ==
                      vm_stored_as(first->parameter->type.element);
@@ -24,6 +25,17 @@ static void join(staged_buffer *buffer, staged_array *array) {
         buffer->span.begin = f->span.begin;
     if (f->span.end > buffer->span.end)
         buffer->span.end = f->span.end;
+}
+
+/* Starts a buffer that mirrors its span early, so as to align its widest atomic elements. */
+static void align_atomics(staged_buffer *buffer, staged_array *const *members, uint32_t count) {
+    const footprint *widest = NULL;
+    for (uint32_t m = 0; m < count; m++)
+        if (members[m]->parameter->atomic &&
+            members[m]->footprint.size > (widest ? widest->size : 1))
+            widest = &members[m]->footprint;
+    if (widest)
+        buffer->span.begin -= (buffer->span.begin - widest->span.begin) % widest->size;
 }
 
 /* Starts a buffer with an array, and adds all that must share it, directly or through others. */
@@ -42,10 +54,14 @@ static void fill_buffer(staging *s, staged_array *first) {
             }
         }
     }
-    if (count > 1)
+    if (count > 1 || (buffer->written && first->footprint.repeats))
         s->variant &= ~OPENCL_DISJOINT;
+    if (!buffer->packed)
+        align_atomics(buffer, members, count);
     buffer->size = buffer->packed ? footprint_packed_size(&first->footprint)
                                   : buffer->span.end - buffer->span.begin;
+    if (buffer->atomic)
+        buffer->size += -buffer->size % sizeof(uint32_t);
 }
 
 /* A distance between elements on the host, as it is on the device. */
@@ -56,21 +72,24 @@ static int64_t on_device(const staged_array *array, int64_t distance) {
     return distance < 0 ? -packed : packed;
 }
 
-static void place(staging *s, const staged_array *array, const kernel_view *view) {
+/* Gives whether the elements are aligned. */
+static bool place(staging *s, const staged_array *array, const kernel_view *view) {
     staged_buffer *buffer = array->buffer;
     int64_t size = (int64_t)kernel_type_size(view->type), stride = size;
     int64_t start =
         buffer->size ? on_device(array, (int64_t)((uintptr_t)view->data - buffer->span.begin)) : 0;
     s->words[array->parameter->word] = start;
-    buffer->typed &= start % size == 0;
+    bool aligned = start % size == 0;
     for (int d = 0; d < view->rank; d++) {
         /* A stride that is never stepped along may as well be the one that suits best. */
         stride = buffer->size && view->extent[d] > 1 ? on_device(array, view->stride[d]) : size;
         s->words[vm_stride_word(array->parameter, d)] = stride;
-        buffer->typed &= stride % size == 0;
+        aligned &= stride % size == 0;
     }
     if (stride != size)
         s->variant &= ~OPENCL_UNIT_STRIDES;
+    buffer->typed &= aligned;
+    return aligned;
 }
 
 kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_view *views) {
@@ -86,16 +105,20 @@ kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_vie
 
     for (uint32_t i = 0; i < s->array_count; i++) {
         s->arrays[i].parameter = &kernel->variables.at[i];
-        if (opencl_is_accessed(s->arrays[i].parameter))
+        if (opencl_is_accessed(s->arrays[i].parameter, KERNEL_GLOBAL))
             s->arrays[i].footprint = footprint_of(&views[i]);
     }
     for (uint32_t i = 0; i < s->array_count; i++) {
         staged_array *array = &s->arrays[i];
-        if (!opencl_is_accessed(array->parameter))
+        if (!opencl_is_accessed(array->parameter, KERNEL_GLOBAL))
             continue;
         if (!array->buffer)
             fill_buffer(s, array);
-        place(s, array, &views[i]);
+        if (!place(s, array, &views[i]) && array->parameter->atomic)
+            return error_set(KERNEL_ERROR_UNIT,
+                             "atomics on a device need aligned elements, and those of %s overlap "
+                             "others in a way that prevents it",
+                             array->parameter->name);
         if (!array->buffer->typed)
             s->variant = 0; /* rare enough that one program serves all such launches */
     }

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The registers that NVIDIA has for a group, and the most that one item can take. */
+enum { NVIDIA_REGISTERS = 1 << 16, NVIDIA_ITEM_REGISTERS = 256 };
+
 /* Turns the last error into a refusal that outlasts this launch. */
 static kernel_status refuse(device_program *p) {
     const char *reason = kernel_last_error()->message;
@@ -12,15 +15,20 @@ static kernel_status refuse(device_program *p) {
     return KERNEL_ERROR_UNIT;
 }
 
+static const char *feature_name(unsigned features) {
+    return features & OPENCL_FP64           ? "f64"
+           : features & OPENCL_DENORMALS    ? "f32 denormals"
+           : features & OPENCL_ROUNDING     ? "correctly rounded f32 div and sqrt"
+           : features & OPENCL_WIDE_ATOMICS ? "64-bit atomics"
+                                            : "fences between groups";
+}
+
 static kernel_status check_fit(const device_program *p) {
     const device *d = p->device;
     unsigned missing = p->interface.needs & ~d->features;
     if (missing)
         return error_set(KERNEL_ERROR_UNIT, "the kernel needs %s, which %s lacks",
-                         missing & OPENCL_FP64        ? "f64"
-                         : missing & OPENCL_DENORMALS ? "f32 denormals"
-                                                      : "correctly rounded f32 div and sqrt",
-                         d->name);
+                         feature_name(missing), d->name);
     size_t bytes = p->interface.arguments.count * sizeof(uint64_t);
     if (bytes > d->argument_bytes)
         return error_set(KERNEL_ERROR_UNIT,
@@ -53,9 +61,12 @@ static kernel_status compile(device_program *p, const char *source) {
     if (driver_check("clCreateProgramWithSource", code))
         return KERNEL_ERROR_UNIT;
     /* Without -w, some drivers count their warnings on standard error. */
-    const char *options = p->interface.needs & OPENCL_ROUNDING
-                              ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                              : "-cl-std=CL1.2 -w";
+    char options[128] = "-cl-std=CL1.2 -w";
+    if (p->interface.needs & OPENCL_ROUNDING)
+        text_append(options, sizeof options, " -cl-fp32-correctly-rounded-divide-sqrt");
+    if (p->variant & OPENCL_LARGE_GROUPS)
+        text_append(options, sizeof options, " -cl-nv-maxrregcount=%d",
+                    NVIDIA_REGISTERS / VM_MAX_GROUP);
     code = driver.clBuildProgram(p->program, 1, &d->id, options, NULL, NULL);
     if (driver_check("clBuildProgram", code)) {
         append_log(p);
@@ -120,10 +131,8 @@ static device_program *search(device_cache *cache, const device *d, unsigned var
     return p;
 }
 
-device_program *program_find(device_cache *cache, device *d, const vm_function *kernel,
-                             unsigned variant) {
-    if (d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING))
-        variant |= OPENCL_ROUND_IN_F64;
+static device_program *find_or_add(device_cache *cache, device *d, const vm_function *kernel,
+                                   unsigned variant) {
     device_program *p = search(cache, d, variant);
     if (!p && !device_enter(d, true)) {
         p = search(cache, d, variant); /* another thread may have built it meanwhile */
@@ -131,9 +140,35 @@ device_program *program_find(device_cache *cache, device *d, const vm_function *
             p = add(cache, d, kernel, variant);
         device_leave(d);
     }
-    if (!p || !p->refusal)
-        return p;
-    error_set(KERNEL_ERROR_UNIT, "%s", p->refusal);
+    return p;
+}
+
+static unsigned ptx_variant(const vm_launch *launch) {
+    bool large = opencl_cooperates(launch->kernel) &&
+                 vm_group_items(launch->words) > NVIDIA_REGISTERS / NVIDIA_ITEM_REGISTERS;
+    return OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0);
+}
+
+device_program *program_find(device_cache *cache, device *d, const vm_launch *launch,
+                             unsigned variant) {
+    if (d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING))
+        variant |= OPENCL_ROUND_IN_F64;
+    device_program *first =
+        find_or_add(cache, d, launch->kernel, variant | (d->takes_ptx ? ptx_variant(launch) : 0));
+    if (!first || !first->refusal)
+        return first;
+    device_program *portable = find_or_add(cache, d, launch->kernel, variant);
+    if (!portable)
+        return NULL;
+    if (!portable->refusal) {
+        log_line("'%s' does without PTX: %s", launch->kernel->name, first->refusal);
+        return portable;
+    }
+    if (strcmp(first->refusal, portable->refusal) == 0)
+        error_set(KERNEL_ERROR_UNIT, "%s", first->refusal);
+    else
+        error_set(KERNEL_ERROR_UNIT, "without PTX, %s; with it, %s", portable->refusal,
+                  first->refusal);
     return NULL;
 }
 

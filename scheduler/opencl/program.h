@@ -17,9 +17,9 @@ typedef struct device_program {
     atomic_bool has_run; /* some drivers finish compiling only then */
 } device_program;
 
-/* The kernel's program for the device and the set of opencl_variant, built on first need. NULL,
- * with the reason, if there is none. */
-device_program *program_find(device_cache *cache, device *d, const vm_function *kernel,
+/* The launch's program for the device and the set of opencl_variant, built on first need: with PTX
+ * if the device takes that, and otherwise without. NULL, with the reason, if there is none. */
+device_program *program_find(device_cache *cache, device *d, const vm_launch *launch,
                              unsigned variant);
 
 #endif

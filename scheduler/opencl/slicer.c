@@ -21,6 +21,18 @@ static size_t volume(const size_t *shape) {
     return shape[0] * shape[1] * shape[2];
 }
 
+static slicer slicer_of(const uint64_t *words) {
+    slicer s = {0};
+    memcpy(s.offset, &words[VM_WORD_OFFSET], sizeof s.offset);
+    memcpy(s.size, &words[VM_WORD_SIZE], sizeof s.size);
+    return s;
+}
+
+static void count_groups(slicer *s) {
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        s->groups[axis] = (s->size[axis] - 1) / (int64_t)s->local[axis] + 1;
+}
+
 static void set_shape(slicer *s, const size_t *shape, size_t largest, const size_t *widest) {
     /* Grows from one item, along each axis in turn, as far as the shape and the limits allow. */
     size_t *local = s->local;
@@ -29,8 +41,7 @@ static void set_shape(slicer *s, const size_t *shape, size_t largest, const size
         for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
             if (side <= shape[axis] && side <= widest[axis] && 2 * volume(local) <= largest)
                 local[axis] *= 2;
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-        s->groups[axis] = (s->size[axis] - 1) / (int64_t)local[axis] + 1;
+    count_groups(s);
 }
 
 static double padded_items(const slicer *s) {
@@ -39,9 +50,7 @@ static double padded_items(const slicer *s) {
 }
 
 slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest) {
-    slicer best = {0};
-    memcpy(best.offset, &words[VM_WORD_OFFSET], sizeof best.offset);
-    memcpy(best.size, &words[VM_WORD_SIZE], sizeof best.size);
+    slicer best = slicer_of(words);
     bool is_plane = best.size[1] >= (int64_t)shapes[SQUARE][1];
     set_shape(&best, shapes[is_plane ? SQUARE : LINE], largest, widest);
     for (size_t i = 0; i < COUNT_OF(shapes) && padded_items(&best) > HARMLESS_PADDING; i++) {
@@ -51,6 +60,15 @@ slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest)
             best = other;
     }
     return best;
+}
+
+slicer slicer_start_flat(const uint64_t *words) {
+    slicer s = slicer_of(words);
+    s.flat = true;
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        s.local[axis] = words[VM_WORD_GROUP + axis];
+    count_groups(&s);
+    return s;
 }
 
 device_slice slicer_next(slicer *s, int64_t groups) {
@@ -63,9 +81,10 @@ device_slice slicer_next(slicer *s, int64_t groups) {
         int64_t room = whole ? groups / slice.groups : 1;
         int64_t taken = least(s->groups[axis] - first, axis ? least(room, MOST_ROWS) : room);
         int64_t items = least(taken * local, s->size[axis] - first * local);
-        slice.items.begin[axis] = s->offset[axis] + first * local;
-        slice.items.end[axis] = slice.items.begin[axis] + items;
-        slice.global[axis] = taken * local;
+        slice.begin[axis] = s->flat ? first : s->offset[axis] + first * local;
+        slice.count[axis] = s->flat ? taken : items;
+        slice.local[axis] = !s->flat ? s->local[axis] : axis ? 1 : volume(s->local);
+        slice.global[axis] = taken * slice.local[axis];
         slice.groups *= taken;
         slice.item_count *= items;
         whole &= taken == s->groups[axis];

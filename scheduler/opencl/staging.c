@@ -93,12 +93,14 @@ static char *new_image(size_t size) {
 
 static bool make_images(staged_buffer *buffer) {
     bool is_dense = buffer->packed && buffer->size == buffer->span.end - buffer->span.begin;
-    if (is_dense && !buffer->written) {
+    if (is_dense && !buffer->written && !buffer->atomic) {
         buffer->before = buffer->first->footprint.first;
         return true;
     }
     buffer->before = buffer->copy =
         buffer->packed ? new_image(buffer->size) : calloc(buffer->size, 1);
+    if (buffer->copy && buffer->atomic) /* the last word may be part padding */
+        memset(buffer->copy + buffer->size - sizeof(uint32_t), 0, sizeof(uint32_t));
     buffer->after = buffer->written ? new_image(buffer->size) : NULL;
     return buffer->copy && (buffer->after || !buffer->written);
 }

@@ -14,7 +14,8 @@ typedef struct staged_buffer {
     vm_span span;
     size_t size; /* 0 if its one array is empty */
     bool packed, written;
-    bool typed; /* as in OPENCL_TYPED */
+    bool atomic; /* atomics may rewrite any word of it, so `size` is whole words */
+    bool typed;  /* as in OPENCL_TYPED */
     const struct staged_array *first;
     const char *before; /* what the device is given: `copy`, or the host's own memory */
     char *copy;
@@ -36,7 +37,8 @@ typedef struct staging {
     unsigned variant; /* the most of opencl_variant that holds */
 } staging;
 
-/* Lays the arrays out, without reading them. `s` starts zeroed, and is freed even on failure. */
+/* Lays the arrays out, without reading them. `s` starts zeroed, and is freed even on failure. It
+ * fails if the elements of atomics cannot be aligned. */
 kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_view *views);
 
 /* Makes each buffer's `before`, and room for its `after`. */

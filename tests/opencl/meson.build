@@ -1,7 +1,7 @@
 dl = cc.find_library('dl')
 shim = shared_module('opencl-shim', 'shim.c', include_directories: all_headers, dependencies: dl)
 
-foreach name : ['failures', 'devices', 'guest']
+foreach name : ['failures', 'devices', 'guest', 'limits']
   test('opencl-' + name,
     executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, kernelcast_dep, dl]),
     env: {'OPENCL_SHIM': shim.full_path()}, depends: shim, suite: 'opencl', timeout: 300)
@@ -9,8 +9,18 @@ endforeach
 
 staging_test = executable('staging', 'staging.c', dependencies: [harness_dep, kernelcast_dep])
 kernels_test = executable('kernels', 'kernels.c', dependencies: [harness_dep, kernelcast_dep])
+groups_test = executable('groups', 'groups.c', dependencies: [harness_dep, kernelcast_dep])
+test('opencl-groups', groups_test, suite: 'opencl', timeout: 300)
 test('opencl-staging', staging_test, suite: 'opencl', timeout: 300)
 test('opencl-kernels', kernels_test, suite: 'opencl', timeout: 300)
+
+clang = find_program('clang-19', 'clang', required: false)
+ptxas = find_program('ptxas', '/usr/local/cuda/bin/ptxas', required: false)
+if clang.found()
+  test('ptx', executable('ptx', 'ptx.c', dependencies: [harness_dep, internal_dep]),
+    env: {'CLANG': clang.full_path()} + (ptxas.found() ? {'PTXAS': ptxas.full_path()} : {}),
+    suite: 'ptx', timeout: 300)
+endif
 
 if not find_program('oclgrind', required: false).found()
   subdir_done()
@@ -23,6 +33,7 @@ under_oclgrind = {
     'ifs_nest_deeper_than_brackets_may', 'more_words_than_a_device_takes_as_arguments',
     'an_array_is_chosen_at_run_time', 'a_trap_stops_later_passes',
     'lines_that_overflow_are_printed_once'],
+  'groups': [groups_test],
   'cases': [programs['cases'], 'bad_index.kca', 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
     'fill.kca', 'floats.kca', 'groups.kca', 'guards.kca', 'ids.kca', 'integers.kca', 'passes.kca',
     'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'trap_ends_others.kca',

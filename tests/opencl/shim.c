@@ -9,6 +9,7 @@
 #include <string.h>
 
 shim_controls controls;
+static bool has_assembly; /* the latest program */
 
 static struct {
     DRIVER_FUNCTIONS(DYNAMIC_FIELD)
@@ -89,7 +90,19 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
                        size_t *needed) {
     if (name == CL_DEVICE_EXTENSIONS && controls.no_fp64)
         return answer_text("cl_khr_icd", size, value, needed);
+    if (name == CL_DEVICE_EXTENSIONS && controls.no_wide_atomics)
+        return answer_text("cl_khr_fp64 cl_khr_int64_base_atomics", size, value, needed);
+    if (name == CL_DEVICE_EXTENSIONS && controls.capability)
+        return answer_text("cl_nv_device_attribute_query", size, value, needed);
+    if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV && controls.capability) {
+        *(cl_uint *)value = controls.capability;
+        return CL_SUCCESS;
+    }
     cl_int code = FORWARD(clGetDeviceInfo, device, name, size, value, needed);
+    if (name == CL_DEVICE_VENDOR_ID)
+        *(cl_uint *)value = controls.capability ? 0x10de : 0;
+    if (name == CL_DEVICE_LOCAL_MEM_SIZE && controls.local_bytes)
+        *(cl_ulong *)value = controls.local_bytes;
     if (name == CL_DEVICE_TYPE && controls.as_gpu)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (name == CL_DEVICE_SINGLE_FP_CONFIG && controls.no_denormals)
@@ -115,6 +128,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *code) {
+    has_assembly = strstr(strings[0], "__asm__");
     return count_object(CREATE(clCreateProgramWithSource, context, count, strings, lengths));
 }
 
@@ -123,14 +137,16 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     controls.builds++;
     if (controls.no_rounding && strstr(options, "correctly-rounded"))
         return CL_INVALID_BUILD_OPTIONS;
-    if (fails(__func__))
+    controls.assembly_builds += has_assembly;
+    controls.large_group_builds += strstr(options, "-cl-nv-maxrregcount=64") != NULL;
+    if (fails(__func__) || (controls.capability && has_assembly))
         return CL_BUILD_PROGRAM_FAILURE;
     return real.clBuildProgram(program, count, devices, options, notify, user);
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
                              size_t size, void *value, size_t *needed) {
-    if (name == CL_PROGRAM_BUILD_LOG && controls.failing)
+    if (name == CL_PROGRAM_BUILD_LOG && (controls.failing || controls.capability))
         return answer_text(SHIM_BUILD_LOG, size, value, needed);
     return real.clGetProgramBuildInfo(program, device, name, size, value, needed);
 }

@@ -1,5 +1,5 @@
 /* The controls of a stand-in for the OpenCL loader. It forwards to the real one, shows only its
- * first device, and lies or fails as told. */
+ * first device, hides its vendor, and lies or fails as told. */
 #ifndef TESTS_OPENCL_SHIM_H
 #define TESTS_OPENCL_SHIM_H
 
@@ -16,14 +16,17 @@ typedef struct shim_controls {
     int countdown;       /* the call that takes it from 1 to 0 fails */
     void (*before_call)(const char *function);
 
-    bool no_platform, no_fp64, no_denormals, no_rounding;
+    bool no_platform, no_fp64, no_denormals, no_rounding, no_wide_atomics;
     bool as_gpu, as_pocl;
+    unsigned capability;     /* unless 0, the device is NVIDIA's, and fails to build assembly */
+    uint64_t local_bytes;    /* unless 0 */
     size_t largest_group;    /* for every kernel, unless 0 */
     uint64_t largest_buffer; /* unless 0 */
     bool skip_kernels;       /* they are only counted */
 
     /* What it has seen: */
     int listings, builds, enqueues;
+    int assembly_builds, large_group_builds;
     int live_objects; /* programs, kernels, buffers and events */
     uint64_t bytes_written, bytes_read;
     uint64_t items, most_groups;

@@ -1,8 +1,9 @@
 /* Regions as C's control flow.
  *
- * An IF is an `if`, a LOOP is a `for (;;)`, and a BLOCK is only a label at its end. Arguments and
- * results are variables, declared before their region and assigned before each jump. Every goto
- * leads forwards, so the flow stays reducible, as OpenCL requires. */
+ * An IF is an `if`, a LOOP is a `for (;;)`, and a BLOCK is only a label at its end. A PHASE is a
+ * pair of braces, which an item that has trapped skips. Arguments and results are variables,
+ * declared before their region and assigned before each jump. Every goto leads forwards, so the
+ * flow stays reducible, as OpenCL requires. */
 #include "translator/opencl/writer.h"
 
 #include "translator/build.h"
@@ -112,15 +113,21 @@ static void open_region(opencl_writer *w, ir_value region) {
     note->loop = w->notes[ir_at(w->f, region)->arm].loop;
     if (op_at(w, region) == IR_BLOCK) {
         note->falls_to = after(w, region);
+    } else if (op_at(w, region) == IR_PHASE) {
+        opencl_line(w, "%s{", w->traps ? "if (alive) " : "");
+        w->depth++;
+        w->phase = note->falls_to = region;
     } else if (op_at(w, region) == IR_LOOP) {
         for (ir_value v = region + 1; op_at(w, v) == IR_ARGUMENT; v++)
             opencl_line(w, "%s %s = %s;", type_of(w, v), opencl_value(w, v).text,
                         opencl_operand(w, region, (uint32_t)ir_at(w->f, v)->immediate).text);
-        opencl_line(w, "for (;;) {");
-        w->depth++;
         note->loop = region;
-        if (w->traps && !is_counted(w->f, region))
-            opencl_line(w, "RETURN_IF_TRAPPED;");
+        if (w->traps && !is_counted(w->f, region)) {
+            opencl_open_uncounted_loop(w, region);
+        } else {
+            opencl_line(w, "for (;;) {");
+            w->depth++;
+        }
     } else if (w->depth < DEEPEST_IF) {
         opencl_line(w, "if (%s) {", opencl_operand(w, region, 0).text);
         w->depth++;
@@ -144,6 +151,10 @@ static void open_else(opencl_writer *w, ir_value arm) {
 }
 
 static void close_region(opencl_writer *w, ir_value region) {
+    if (region == w->phase) {
+        opencl_write_trap_exit(w);
+        w->phase = 0;
+    }
     if (op_at(w, region) != IR_BLOCK && !w->notes[region].flat) {
         w->depth--;
         opencl_line(w, "}");
@@ -153,12 +164,11 @@ static void close_region(opencl_writer *w, ir_value region) {
 }
 
 kernel_status opencl_write_body(opencl_writer *w) {
-    for (ir_value v = 1; v < w->f->code.count; v++)
-        w->traps |= ir_class_of(op_at(w, v)) == IR_CLASS_CHECK;
     for (ir_value v = 1; v < w->f->code.count; v++) {
         switch (op_at(w, v)) {
         case IR_BLOCK:
         case IR_LOOP:
+        case IR_PHASE:
         case IR_IF: open_region(w, v); break;
         case IR_ELSE: open_else(w, v); break;
         case IR_END: close_region(w, (ir_value)ir_at(w->f, v)->immediate); break;
@@ -175,5 +185,6 @@ kernel_status opencl_write_body(opencl_writer *w) {
                              "OpenCL compilers",
                              DEEPEST_LOOP - DEEPEST_IF);
     }
+    opencl_write_trap_exit(w);
     return KERNEL_OK;
 }

@@ -7,32 +7,45 @@
 #define OPENCL_ENTRY "run"
 
 /* What a translation takes for granted about the arrays that the kernel reads or writes, as they
- * lie on the device, and about the device. With none of these it serves any arguments. */
+ * lie on the device, and about the device. With none of these it serves any arguments
+ * on any device, provided that the elements of atomics are aligned. */
 typedef enum opencl_variant {
     OPENCL_TYPED = 1 << 0,        /* elements are aligned, and overlap only those of their type */
-    OPENCL_DISJOINT = 1 << 1,     /* no array that may be written overlaps another */
+    OPENCL_DISJOINT = 1 << 1,     /* no array that may be written overlaps another, or itself */
     OPENCL_UNIT_STRIDES = 1 << 2, /* each array's last stride is the size of its element */
     OPENCL_ROUND_IN_F64 = 1 << 3, /* the device has OPENCL_FP64, to stand in for OPENCL_ROUNDING */
+    OPENCL_PTX = 1 << 4,          /* the device is NVIDIA's, of compute capability 7.0 or later */
+    OPENCL_LARGE_GROUPS = 1 << 5, /* the same source, built to leave registers for 1,024 items */
 } opencl_variant;
 
 /* What a device must have to give the same bits as every other unit. */
 typedef enum opencl_feature {
     OPENCL_FP64 = 1 << 0,
-    OPENCL_DENORMALS = 1 << 1, /* in f32 */
-    OPENCL_ROUNDING = 1 << 2,  /* correctly rounded f32 division and square root */
+    OPENCL_DENORMALS = 1 << 1,    /* in f32 */
+    OPENCL_ROUNDING = 1 << 2,     /* correctly rounded f32 division and square root */
+    OPENCL_WIDE_ATOMICS = 1 << 3, /* on 64 bits, base and extended */
+    OPENCL_FENCES = 1 << 4,       /* mem_fence orders volatile accesses for other groups too */
 } opencl_feature;
 
-/* Each argument is a buffer or a ulong. */
+/* Each argument is a ulong, a buffer or local memory. For a kernel that cooperates, BEGIN and COUNT
+ * are in groups, and an enqueue has COUNT work-groups along each axis, of items along axis 0 only.
+ */
 typedef enum opencl_argument_kind {
     OPENCL_BEGIN,      /* the id of the slice's first work-item along axis `index` */
     OPENCL_COUNT,      /* the slice's length along axis `index`; the items past it are padding */
     OPENCL_WORD,       /* word `index` of the launch; for an array's address, its offset in ARRAY */
     OPENCL_TURN,       /* 0 and 1 by turns, from one enqueue to the next */
     OPENCL_LINES_SIZE, /* the number of ulongs in LINES */
-    OPENCL_ARRAY,      /* the buffer that holds parameter `index` */
-    OPENCL_WORDS,      /* a buffer of all the words, where there are too many for arguments */
-    OPENCL_REPORT,     /* a buffer with an opencl_report, zero at the start of the launch */
-    OPENCL_LINES,      /* a buffer for `print`: a site and the bits of its values, line by line */
+    OPENCL_BLOCK_SIZE, /* the number of bytes in BLOCK */
+    OPENCL_FIRST_TICKET,   /* the number of groups in the launch's earlier enqueues */
+    OPENCL_ITEM_PATIENCE,  /* the trips after which a work-item's wait is a trap */
+    OPENCL_GROUP_PATIENCE, /* the same for a loop that the whole group is in */
+    OPENCL_ARRAY,          /* the buffer that holds parameter `index` */
+    OPENCL_WORDS,          /* a buffer of all the words, where there are too many for arguments */
+    OPENCL_REPORT,         /* a buffer with an opencl_report, zero at the start of the launch */
+    OPENCL_LINES,    /* a buffer for `print`: a site and the bits of its values, line by line */
+    OPENCL_BLOCK,    /* local memory for the launch's local arrays */
+    OPENCL_EXCHANGE, /* local memory, of exchange_bytes for each item */
 } opencl_argument_kind;
 
 typedef struct opencl_argument {
@@ -45,9 +58,9 @@ typedef struct opencl_argument {
 typedef struct opencl_report {
     uint32_t stopped[2];
     uint32_t printed;    /* ulongs of LINES */
-    uint32_t overflowed; /* a line did not fit, so the launch has stopped and LINES is of no use */
+    uint32_t overflowed; /* a line did not fit, which is a trap too, and LINES is of no use */
     uint32_t trapped;    /* the site plus one; the item that set it wrote the fields below */
-    uint32_t unused;
+    uint32_t tickets;    /* the groups that have started, if the kernel may wait */
     int64_t item[KERNEL_MAX_AXES], pass, index, extent, array;
 } opencl_report;
 
@@ -57,12 +70,20 @@ typedef struct opencl_interface {
     VECTOR(opencl_argument) arguments;
     VECTOR(vm_site) sites;
     unsigned needs; /* opencl_feature */
-    bool has_words, has_report, has_lines;
+    bool has_words, has_report, has_lines, has_block;
+    size_t local_bytes;                   /* that the source itself declares */
+    size_t exchange_bytes, private_bytes; /* for each item */
 } opencl_interface;
 
-/* Whether a parameter is an array that has an OPENCL_ARRAY argument. */
-static inline bool opencl_is_accessed(const vm_variable *parameter) {
-    return parameter->type.rank && (parameter->read || parameter->written);
+static inline bool opencl_cooperates(const vm_function *kernel) {
+    return kernel->features & VM_COOPERATES;
+}
+
+/* Whether a parameter is an array in that space whose elements the source may reach. In global
+ * space it then has an OPENCL_ARRAY argument. A private array is always reached, to be zeroed. */
+static inline bool opencl_is_accessed(const vm_variable *parameter, kernel_space space) {
+    return parameter->type.rank && parameter->type.space == space &&
+           (parameter->read || parameter->written || space == KERNEL_PRIVATE);
 }
 
 /* The source for a set of opencl_variant, which the caller passes to free(). NULL, with the error

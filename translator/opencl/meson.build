@@ -1,1 +1,2 @@
-sources += files('control.c', 'emit.c', 'names.c', 'operation.c', 'statement.c')
+sources += files('atomics.c', 'control.c', 'emit.c', 'entry.c', 'group.c', 'helpers.c', 'memory.c',
+  'names.c', 'operation.c', 'statement.c', 'traps.c')

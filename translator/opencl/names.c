@@ -22,6 +22,12 @@ const char *opencl_signed_type(kernel_type type) {
     return vm_is_signed(type) ? names[type] : opencl_type(type);
 }
 
+const char *opencl_space(kernel_space space) {
+    static const char *const names[] = {
+        [KERNEL_GLOBAL] = "global", [KERNEL_LOCAL] = "local", [KERNEL_PRIVATE] = "private"};
+    return names[space];
+}
+
 opencl_term opencl_format(const char *format, ...) {
     opencl_term term;
     va_list arguments;
@@ -89,15 +95,32 @@ opencl_term opencl_word(const opencl_writer *w, uint32_t word) {
     return opencl_parameter(w, index, suffix.text);
 }
 
-static opencl_term typed_word(opencl_writer *w, uint32_t word, kernel_type type) {
-    w->words[word] = true;
-    opencl_term name = opencl_word(w, word);
+/* A scalar as an unsigned integer, and an integer of at least its size as the scalar. */
+opencl_term opencl_bits(kernel_type type, opencl_term value) {
+    if (!vm_is_float(type))
+        return value;
+    return opencl_format("as_%s(%s)", opencl_type(vm_unsigned(type)), value.text);
+}
+
+opencl_term opencl_from_bits(kernel_type type, opencl_term bits) {
     if (vm_is_float(type))
         return opencl_format(type == KERNEL_F32 ? "as_float((uint)%s)" : "as_double(%s)",
-                             name.text);
+                             bits.text);
     if (kernel_type_size(type) < sizeof(uint64_t))
-        return opencl_format("(%s)%s", opencl_type(type), name.text);
-    return name;
+        return opencl_format("(%s)%s", opencl_type(type), bits.text);
+    return bits;
+}
+
+opencl_term opencl_cell(opencl_writer *w, uint32_t cell) {
+    w->cells[cell] = true;
+    if (w->f->context->cells.at[cell] == KERNEL_F64)
+        w->interface->needs |= OPENCL_FP64;
+    return opencl_format("c%u", cell);
+}
+
+static opencl_term typed_word(opencl_writer *w, uint32_t word, kernel_type type) {
+    w->words[word] = true;
+    return opencl_from_bits(type, opencl_word(w, word));
 }
 
 opencl_term opencl_value(opencl_writer *w, ir_value v) {
@@ -109,6 +132,7 @@ opencl_term opencl_value(opencl_writer *w, ir_value v) {
     case IR_CONST: return opencl_constant(at->type.element, at->immediate);
     case IR_WORD: return typed_word(w, (uint32_t)at->immediate, at->type.element);
     case IR_ID: return opencl_format("id%" PRIu64, at->immediate);
+    case IR_GROUP: return opencl_format("group_id%" PRIu64, at->immediate);
     default: return opencl_format("v%u", v);
     }
 }

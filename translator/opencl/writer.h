@@ -1,14 +1,19 @@
 /* What the parts of the OpenCL emitter share.
  *
  * Every integer is held in the unsigned type of its width, where C's arithmetic wraps, and is cast
- * only by the operations that depend on its sign. Every name is generated: a value is v12, and
- * what belongs to parameter 3 starts with p3_. */
+ * only by the operations that depend on its sign. Every name is generated: a value is v12, a cell
+ * is c4, and what belongs to parameter 3 starts with p3_. */
 #ifndef TRANSLATOR_OPENCL_WRITER_H
 #define TRANSLATOR_OPENCL_WRITER_H
 
 #include "support/error.h"
 #include "translator/ir.h"
 #include "translator/opencl/emit.h"
+
+/* A name or a short expression. A value's binds as tightly as a cast. */
+typedef struct opencl_term {
+    char text[128];
+} opencl_term;
 
 /* What the writer notes about an instruction. */
 typedef struct opencl_note {
@@ -17,6 +22,9 @@ typedef struct opencl_note {
     ir_value loop;     /* for an arm, the loop that C's `break` would leave */
     bool flat;         /* for an IF, whether it is written with goto rather than braces */
     bool labelled;     /* for a region, whether a goto leads to its end */
+    bool traps;        /* for a PHASE, or at 0 for the rest, whether a goto leads to its trap */
+    bool polls;    /* for a region of a kernel that may wait, whether it uses an atomic's value */
+    ir_value wait; /* for a LOOP, its WAIT, or 0 */
 } opencl_note;
 
 typedef struct opencl_writer {
@@ -24,29 +32,49 @@ typedef struct opencl_writer {
     const vm_function *kernel;
     unsigned variant;
     opencl_interface *interface;
-    FILE *out;
-    int depth; /* of braces */
+    FILE *out, *helpers;
+    int depth;      /* of braces */
+    ir_value phase; /* the one being written, or 0 */
+    bool traps;     /* whether anything in the kernel can */
     opencl_note *notes;
     uint8_t *owners; /* by word, the parameter that it belongs to */
 
     /* What the body has used, and so what must be declared before it: */
-    bool *words;
-    unsigned bytewise_types; /* a bit for each kernel_type */
-    bool chooses_arrays, traps;
+    bool *words, *cells;
+    VECTOR(opencl_term) defined; /* the names of the helpers */
+    bool chooses_arrays[KERNEL_PRIVATE + 1], votes, waits;
 } opencl_writer;
 
-/* A name, or an expression that binds as tightly as a cast. */
-typedef struct opencl_term {
-    char text[64];
-} opencl_term;
+/* A function or a macro, in whose name and text $ and a letter stand for something of a subject.
+ *
+ *     $T  the type that holds the element   $Q  the address space     $O  the atomic, such as "add"
+ *     $S  that type with its sign           $P  the same in PTX       $V  its values, as parameters
+ *     $U  the unsigned type of its size     $B  the element's bits    $W  the same as arguments
+ *     $N  its name in the bytecode          $R  their PTX register    $A  "atomic", or "atom" for
+ * 64 $F  the helper's own name             $1, $2 and $3 are the subject's parts, expanded in turn
+ */
+typedef struct opencl_template {
+    const char *name, *text;
+} opencl_template;
+
+typedef struct opencl_subject {
+    kernel_type type;
+    kernel_space space;
+    kernel_op op;
+    const char *parts[3];
+} opencl_subject;
 
 /* names.c */
 const char *opencl_type(kernel_type type);
 const char *opencl_signed_type(kernel_type type);
+const char *opencl_space(kernel_space space);
 opencl_term opencl_format(const char *format, ...) PRINTF_LIKE(1);
 opencl_term opencl_constant(kernel_type type, uint64_t bits);
 opencl_term opencl_parameter(const opencl_writer *w, uint32_t index, const char *suffix);
 opencl_term opencl_word(const opencl_writer *w, uint32_t word);
+opencl_term opencl_bits(kernel_type type, opencl_term value);
+opencl_term opencl_from_bits(kernel_type type, opencl_term bits);
+opencl_term opencl_cell(opencl_writer *w, uint32_t cell);
 opencl_term opencl_value(opencl_writer *w, ir_value v);
 opencl_term opencl_operand(opencl_writer *w, ir_value v, uint32_t index);
 
@@ -55,12 +83,49 @@ static inline ir_value opencl_resolve(const opencl_writer *w, ir_value v) {
     return w->notes[v].same_as ? w->notes[v].same_as : v;
 }
 
+/* helpers.c: defines the helper unless that is done, and gives its name. */
+opencl_term opencl_helper(opencl_writer *w, const opencl_template *from, opencl_subject subject);
+
 /* statement.c */
+void opencl_indent(opencl_writer *w);
 void opencl_line(opencl_writer *w, const char *format, ...) PRINTF_LIKE(2);
 void opencl_write_statement(opencl_writer *w, ir_value v);
 
 /* operation.c: the expression for a PURE or MATH opcode. */
 void opencl_write_operation(opencl_writer *w, ir_value v);
+
+/* memory.c: `v` is any instruction whose operands start with an array and an offset. */
+opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space);
+void opencl_write_load(opencl_writer *w, ir_value v, kernel_space space);
+void opencl_write_store(opencl_writer *w, ir_value v, kernel_space space);
+void opencl_write_pack_load(opencl_writer *w, ir_value v, kernel_space space);
+void opencl_write_pack_store(opencl_writer *w, ir_value v, kernel_space space);
+
+/* atomics.c */
+bool opencl_orders_groups(const ir_function *f, ir_value v);
+void opencl_write_atomic(opencl_writer *w, ir_value v);
+void opencl_write_fence(opencl_writer *w, vm_ordering ordering);
+void opencl_write_sleep(opencl_writer *w, ir_value v);
+
+/* traps.c */
+bool opencl_can_trap(unsigned op);
+void opencl_note_wait(opencl_writer *w, ir_value v);
+void opencl_define_traps(opencl_writer *w);
+void opencl_write_check(opencl_writer *w, ir_value v);
+void opencl_write_print(opencl_writer *w, ir_value v);
+void opencl_open_uncounted_loop(opencl_writer *w, ir_value loop); /* one that a trap ends */
+void opencl_write_trap_exit(opencl_writer *w);                    /* ends the phase, or the body */
+
+/* group.c */
+void opencl_start_group(opencl_writer *w);
+opencl_term opencl_group_any(opencl_writer *w, const char *holds);
+void opencl_write_group_any(opencl_writer *w, ir_value v);
+void opencl_write_ballot(opencl_writer *w, ir_value v);
+void opencl_write_rank(opencl_writer *w, ir_value v);
+void opencl_write_fetch(opencl_writer *w, ir_value v);
+
+/* entry.c */
+void opencl_write_entry(opencl_writer *w);
 
 /* control.c */
 kernel_status opencl_write_body(opencl_writer *w);

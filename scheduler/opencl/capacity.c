@@ -1,0 +1,57 @@
+/* Measuring a launch against a device. */
+#include "scheduler/opencl/capacity.h"
+
+#include <inttypes.h>
+
+/* Drivers for CPUs keep a group's private memory on one thread's stack, and crash past its end. */
+enum { MOST_PRIVATE_BYTES = 1 << 20 };
+
+static size_t items_that_fit_privately(const device_program *p) {
+    size_t bytes = p->interface.private_bytes;
+    return p->device->gpu || !bytes ? SIZE_MAX : MOST_PRIVATE_BYTES / bytes;
+}
+
+size_t capacity_largest_group(const device_program *p) {
+    size_t fitting = items_that_fit_privately(p);
+    return fitting < p->largest_group ? fitting : p->largest_group;
+}
+
+static kernel_status check_buffers(const staging *s, const device *d) {
+    for (uint32_t i = 0; i < s->buffer_count; i++)
+        if (s->buffers[i].size > d->largest_buffer)
+            return error_set(KERNEL_ERROR_UNIT,
+                             "%s needs a buffer of %zu bytes, and the largest on %s has %" PRIu64,
+                             s->buffers[i].first->parameter->name, s->buffers[i].size, d->name,
+                             (uint64_t)d->largest_buffer);
+    return KERNEL_OK;
+}
+
+static kernel_status check_group(const device_program *p, const vm_launch *launch) {
+    const device *d = p->device;
+    const opencl_interface *interface = &p->interface;
+    size_t items = vm_group_items(launch->words), largest = d->widest_group[0];
+    /* Such a build fits any group, whatever the driver's figure; at worst the enqueue fails. */
+    if (!(p->variant & OPENCL_LARGE_GROUPS) && p->largest_group < largest)
+        largest = p->largest_group;
+    if (items > largest)
+        return error_set(KERNEL_ERROR_UNIT,
+                         "the group has %zu work-items, and %s runs this kernel with at most %zu",
+                         items, d->name, largest);
+    if (items > items_that_fit_privately(p))
+        return error_set(KERNEL_ERROR_UNIT,
+                         "the group needs %zu bytes of private memory, and %s is safe with %d",
+                         items * interface->private_bytes, d->name, MOST_PRIVATE_BYTES);
+    size_t local_bytes = (interface->has_block ? launch->local_bytes : 0) + interface->local_bytes +
+                         items * interface->exchange_bytes;
+    if (local_bytes > d->local_bytes)
+        return error_set(KERNEL_ERROR_UNIT,
+                         "the group needs %zu bytes of local memory, and %s has %" PRIu64,
+                         local_bytes, d->name, (uint64_t)d->local_bytes);
+    return KERNEL_OK;
+}
+
+kernel_status capacity_check(const device_program *p, const staging *s, const vm_launch *launch) {
+    if (check_buffers(s, p->device))
+        return KERNEL_ERROR_UNIT;
+    return opencl_cooperates(launch->kernel) ? check_group(p, launch) : KERNEL_OK;
+}

@@ -1,0 +1,14 @@
+/* What a launch may ask of a device, and the reasons when it asks for more. */
+#ifndef SCHEDULER_OPENCL_CAPACITY_H
+#define SCHEDULER_OPENCL_CAPACITY_H
+
+#include "scheduler/opencl/program.h"
+#include "scheduler/opencl/staging.h"
+
+/* The most work-items that a group of the program may have. */
+size_t capacity_largest_group(const device_program *p);
+
+/* Fails with the reason unless the device can hold the launch's buffers and its groups. */
+kernel_status capacity_check(const device_program *p, const staging *s, const vm_launch *launch);
+
+#endif

@@ -1,0 +1,216 @@
+/* The form for NVIDIA, compiled by $CLANG and, if that is set, assembled by $PTXAS. */
+#include "tests/harness.h"
+
+#include "scheduler/instance.h"
+#include "translator/opencl/emit.h"
+
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { USUAL = OPENCL_PTX | OPENCL_TYPED | OPENCL_DISJOINT | OPENCL_UNIT_STRIDES };
+
+static bool succeeds(char *const *command) {
+    pid_t child;
+    int status = -1;
+    return command[0] && posix_spawn(&child, command[0], NULL, NULL, command, environ) == 0 &&
+           waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void write_source(const char *path, const char *text, unsigned variant) {
+    kernel_instance *kernel = test_kernel(text, NULL);
+    opencl_interface interface = {0};
+    char *source = opencl_emit(kernel->launch.kernel, variant, &interface);
+    FILE *out = fopen(path, "w");
+    if (EXPECT(source && out))
+        fputs(source, out);
+    if (out)
+        fclose(out);
+    free(source);
+    arena_free(&interface.memory);
+    kernel_free(kernel);
+}
+
+/* The PTX of the entry point alone, until the next call. OpenCL's functions stay as calls. */
+static const char *compile(const char *text, unsigned variant) {
+    static char ptx[1 << 21];
+    char source[] = "/tmp/kernelcast-XXXXXX", output[] = "/tmp/kernelcast-XXXXXX";
+    close(mkstemp(source));
+    close(mkstemp(output));
+    write_source(source, text, variant);
+    EXPECT(succeeds((char *[]){getenv("CLANG"), "-x", "cl", "-cl-std=CL1.2", "-w", "-target",
+                               "nvptx64-nvidia-nvcl", "-march=sm_80", "-Xclang", "-target-feature",
+                               "-Xclang", "+ptx70", "-S", source, "-o", output, NULL}));
+    if (getenv("PTXAS"))
+        EXPECT(succeeds(
+            (char *[]){getenv("PTXAS"), "-arch=sm_90", "-O0", "-c", output, "-o", source, NULL}));
+    FILE *in = fopen(output, "r");
+    ptx[in ? fread(ptx, 1, sizeof ptx - 1, in) : 0] = '\0';
+    if (in)
+        fclose(in);
+    unlink(source);
+    unlink(output);
+    const char *entry = strstr(ptx, ".entry " OPENCL_ENTRY);
+    return EXPECT(entry) ? entry : "";
+}
+
+/* Expects each of the words, in this order. */
+static void expect_in_order(const char *ptx, const char *const *words) {
+    for (; *words; words++) {
+        const char *found = strstr(ptx, *words);
+        if (!EXPECT_TEXT(found ? *words : "nothing more like it", *words))
+            return;
+        ptx = found + 1;
+    }
+}
+#define EXPECT_IN_ORDER(ptx, ...) expect_in_order(ptx, (const char *[]){__VA_ARGS__, NULL})
+
+static int occurrences(const char *ptx, const char *word) {
+    int count = 0;
+    for (; (ptx = strstr(ptx, word)); ptx++)
+        count++;
+    return count;
+}
+
+static void vectors_move_128_bits(void) {
+    static const char text[] = "kernel k(a: f32[], b: u16[], c: f64[], i: i64)\n"
+                               "    local near: f32[64]\n"
+                               "    private own: f32[8]\n"
+                               "    $own 1  $a $i vload 4  vstore 4\n"
+                               "    $near $i  $own $i vload 4  vstore 4\n"
+                               "    barrier\n"
+                               "    $a global_id 0  $near local_id 0 vload 4  vstore 4\n"
+                               "    $b global_id 0  $b $i vload 16  vstore 16\n"
+                               "    $c global_id 0  $c $i vload 3  vstore 3\n"
+                               "end\n";
+    static const unsigned variants[] = {USUAL, OPENCL_PTX};
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        const char *ptx = compile(text, variants[i]);
+        EXPECT_INT(occurrences(ptx, "ld.global.v4.u32"), 4);
+        EXPECT_INT(occurrences(ptx, "st.global.v4.u32"), 4);
+        EXPECT_INT(occurrences(ptx, "ld.shared.v4.u32"), 1);
+        EXPECT_INT(occurrences(ptx, "st.shared.v4.u32"), 1);
+    }
+}
+
+static void subgroups_are_warps(void) {
+    const char *ptx = compile("kernel k(a: f32[], b: f64[], c: i8[], d: bool[], e: u32[])\n"
+                              "    $a global_id 0  $a global_id 0 load 1 shuffle_up  store\n"
+                              "    $b global_id 0  $b global_id 0 load 1 shuffle_down  store\n"
+                              "    $c global_id 0  $c global_id 0 load 1 shuffle_xor  store\n"
+                              "    $d global_id 0  $d global_id 0 load 3 shuffle  store\n"
+                              "    $e global_id 0  $d global_id 0 load ballot  store\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_INT(occurrences(ptx, "shfl.sync.idx.b32"), 5);
+    EXPECT_INT(occurrences(ptx, "vote.sync.ballot.b32"), 1);
+    EXPECT(!strstr(ptx, "barrier") && !strstr(ptx, ".shared"));
+}
+
+static void groups_vote_and_scan(void) {
+    const char *ptx = compile("kernel k(a: i64[])\n"
+                              "    var n: i64\n"
+                              "    loop\n"
+                              "        $n local_id 0 ge  break_if\n"
+                              "        $n $n group_scan add add 1 add  set $n\n"
+                              "    end\n"
+                              "    $a global_id 0  $n match_any convert i64  store\n"
+                              "    $n print \"{}\"\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_CONTAINS(ptx, "bar.red.or.pred");
+    EXPECT_CONTAINS(ptx, "st.shared.u64");
+}
+
+static void orders_become_fences(void) {
+    const char *ptx = compile("kernel k(a: i32[], b: f64[], c: u8[])\n"
+                              "    local near: u64[1]\n"
+                              "    $a 0  $a 0 atomic_load  atomic_store\n"
+                              "    $b 0  $b 0 atomic_load seq_cst system  atomic_store seq_cst\n"
+                              "    $near 0  $near 0 atomic_load acquire group  atomic_store "
+                              "relaxed group\n"
+                              "    $a 0 1i32 atomic_xor acq_rel group  drop\n"
+                              "    fence release\n"
+                              "    $c 0 atomic_load  convert i64 sleep\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_IN_ORDER(ptx, "ld.acquire.gpu.global.b32", "st.release.gpu.global.b32", "fence.sc.gpu",
+                    "ld.acquire.gpu.global.b64", "fence.sc.gpu", "st.release.gpu.global.b64",
+                    "ld.acquire.cta.shared.b64", "st.relaxed.cta.shared.b64", "fence.acq_rel.cta",
+                    "atomic_xor", "fence.acq_rel.cta", "fence.acq_rel.gpu",
+                    "ld.relaxed.gpu.global.b32", "fence.acq_rel.gpu", "nanosleep.u32");
+    EXPECT_INT(occurrences(ptx, "fence."), 6);
+}
+
+/* Only the array that nothing writes may be read through the cache that is not coherent. */
+static void published_data_is_read_afresh(void) {
+    const char *ptx = compile("kernel k(ready: i32[], mail: f32[], table: f64[])\n"
+                              "    loop  $ready group_id 0 atomic_load 0i32 ne  break_if  end\n"
+                              "    $mail global_id 0\n"
+                              "    $mail 0 load  $table global_id 0 load convert f32  add  store\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_IN_ORDER(ptx, "atomic_inc", "ld.acquire.gpu.global.b32");
+    EXPECT_CONTAINS(ptx, "ld.global.f32");
+    EXPECT(!strstr(ptx, "ld.global.nc.f32"));
+}
+
+static void float_additions_keep_denormals(void) {
+    static const char *const modes[] = {"fastmath", ""};
+    for (int exact = 0; exact < 2; exact++) {
+        char text[512];
+        snprintf(text, sizeof text,
+                 "kernel k(a: f32[], b: f64[], x: f32, y: f64) %s\n"
+                 "    local c: f32[1]\n"
+                 "    local d: f64[1]\n"
+                 "    $a 0  $c 0 $x atomic_sub  atomic_add drop\n"
+                 "    $b 0  $d 0 $y atomic_add  atomic_sub drop\n"
+                 "end\n",
+                 modes[exact]);
+        const char *ptx = compile(text, USUAL);
+        EXPECT_CONTAINS(ptx, "atom.global.add.f32");
+        EXPECT_CONTAINS(ptx, "atom.global.add.f64");
+        EXPECT_CONTAINS(ptx, "atom.shared.add.f32");
+        EXPECT_CONTAINS(ptx, "atom.shared.add.f64");
+        EXPECT_INT(occurrences(ptx, "add.rn.f32") > 0, exact); /* in a compare-and-swap loop */
+    }
+}
+
+static void write_atomics(FILE *out, const char *array, kernel_type type) {
+    for (kernel_op op = KERNEL_OP_ATOMIC_LOAD; op <= KERNEL_OP_ATOMIC_XOR; op++) {
+        if (vm_is_float(type) && vm_opcodes[op].domain == VM_DOMAIN_INTEGER)
+            continue;
+        fprintf(out, "$%s_%s 0", array, kernel_type_name(type));
+        for (int i = 0; i < vm_atomic_arity(op); i++)
+            fprintf(out, " global_id 0 convert %s", kernel_type_name(type));
+        fprintf(out, " %s%s\n", vm_opcodes[op].name, op == KERNEL_OP_ATOMIC_STORE ? "" : " drop");
+    }
+}
+
+static void every_atomic_assembles(void) {
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    for (kernel_type type = KERNEL_I8; type <= KERNEL_F64; type++) {
+        const char *name = kernel_type_name(type);
+        fprintf(out, "%s far_%s: %s[], near_%s: local %s[]", type == KERNEL_I8 ? "kernel k(" : ",",
+                name, name, name, name);
+    }
+    fputs(")\n", out);
+    for (kernel_type type = KERNEL_I8; type <= KERNEL_F64; type++) {
+        write_atomics(out, "far", type);
+        write_atomics(out, "near", type);
+    }
+    fputs("end\n", out);
+    fclose(out);
+    const char *ptx = compile(text, USUAL);
+    EXPECT_INT(occurrences(ptx, "st.release.gpu.global.b"), 6);
+    EXPECT_INT(occurrences(ptx, "ld.acquire.gpu.shared.b"), 6);
+    free(text);
+}
+
+TEST_MAIN(TEST(vectors_move_128_bits), TEST(subgroups_are_warps), TEST(groups_vote_and_scan),
+          TEST(orders_become_fences), TEST(published_data_is_read_afresh),
+          TEST(float_additions_keep_denormals), TEST(every_atomic_assembles))
