@@ -15,6 +15,7 @@ units = have_jit ? ['vm', 'jit', 'opencl'] : ['vm', 'opencl']
 
 subdir('forms')
 subdir('interpreter')
+subdir('check')
 subdir('translator')
 subdir('scheduler')
 subdir('launch')

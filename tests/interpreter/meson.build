@@ -2,12 +2,17 @@ samples = static_library('samples', 'functions.c', 'reference.c', 'samples.c',
   c_args: '-ffp-contract=off', dependencies: harness_dep)
 
 programs = {}
-foreach name : ['halves', 'lockstep', 'maths', 'opcodes', 'printing', 'routines']
+foreach name : ['groups', 'halves', 'lockstep', 'maths', 'opcodes', 'printing', 'routines']
   programs += {name: executable('test_' + name, name + '.c', link_with: samples,
     dependencies: [harness_dep, name == 'routines' ? internal_dep : kernelcast_dep])}
 endforeach
 
 test('lockstep', programs['lockstep'], suite: 'interpreter', timeout: 300)
+test('groups', programs['groups'], suite: 'interpreter')
+test('atomics', executable('test_atomics', 'atomics.c', dependencies: [harness_dep, internal_dep]),
+  suite: 'interpreter', timeout: 300)
+test('waiting', executable('test_waiting', 'waiting.c', link_args: '-Wl,--wrap=clock_gettime',
+  dependencies: [harness_dep, internal_dep]), suite: 'interpreter', timeout: 300)
 test('printing', programs['printing'], suite: 'interpreter')
 test('exhaustion', executable('test_exhaustion', 'exhaustion.c',
   link_args: '-Wl,--wrap=arena_array', dependencies: [harness_dep, internal_dep]),
