@@ -1,23 +1,24 @@
 /* The binary form against docs/binary-format.md: its bytes, damage, and stored files. */
 #include "tests/forms/common.h"
 
+enum { FIXTURE_BYTES = 478, COOPERATING_BYTES = 435 };
+
 typedef struct bytes {
     uint8_t at[1024];
     size_t size;
 } bytes;
 
-static bytes read_file(const char *path) {
-    bytes file = {0};
+static bytes read_file(const char *path, size_t size) {
+    bytes file = {.size = size};
     FILE *in = fopen(path, "rb");
-    CU_ASSERT_PTR_NOT_NULL_FATAL(in);
-    file.size = fread(file.at, 1, sizeof file.at, in);
-    EXPECT(feof(in));
-    fclose(in);
+    EXPECT(in && fread(file.at, 1, sizeof file.at, in) == file.size);
+    if (in)
+        fclose(in);
     return file;
 }
 
 static bytes read_fixture(void) {
-    return read_file(FOLDER "/version1.kcb");
+    return read_file(FOLDER "/version1.kcb", FIXTURE_BYTES);
 }
 
 /* Parses a copy of exactly the file's size, so that the sanitizers see any read past it. */
@@ -232,7 +233,7 @@ static void try_mutants(bytes original, int trials) {
 
 static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
     try_mutants(read_fixture(), 40000);
-    try_mutants(read_file(FOLDER "/cooperating.kcb"), 30000);
+    try_mutants(read_file(FOLDER "/cooperating.kcb", COOPERATING_BYTES), 30000);
 }
 
 TEST_MAIN(TEST(the_bytes_are_as_documented), TEST(the_stored_version_1_file_runs),

@@ -131,7 +131,7 @@ static void loops_that_get_somewhere_do_not(void) {
 static void loops_that_the_host_or_their_own_writes_can_end_only_may_wait(void) {
     static const char *const bodies[] = {
         "$a 0 atomic_load system 0 ne break_if",
-        READY "break_if  $a call poll_host 0 ne break_if",
+        "$a 0 atomic_load  $a call poll_host  ne break_if",
         "$a 0 atomic_load set $s  $a 0 $s $s 1 add atomic_cas 9 gt break_if",
         "$a 0 $a 0 load 1 add atomic_max 9 gt break_if",
         "$a call bump 9 gt break_if",

@@ -4,6 +4,7 @@
 #include "support/number.h"
 #include "vm/type.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static uint64_t narrow(kernel_type type, uint64_t wide) {
     int exponent =
         (int)(wide >> fraction_width(KERNEL_F64)) - exponent_bias(KERNEL_F64) + exponent_bias(type);
     int cut = fraction_width(KERNEL_F64) - fraction_width(type) + MAX(1 - exponent, 0);
+    assert(cut > 0);
     if (cut > DBL_MANT_DIG)
         return 0;
     uint64_t digits = (wide & fraction_mask(KERNEL_F64)) + fraction_mask(KERNEL_F64) + 1;

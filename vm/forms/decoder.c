@@ -98,10 +98,12 @@ static const void *read_elements(decoder *d, uint64_t bytes) {
     if (bytes > (size_t)(d->end - d->at))
         fail(d, "a constant array is larger than the bytes that are left");
     void *elements = d->failed ? NULL : arena_array(&d->module->memory, bytes, 1);
-    if (!allocated(d, elements))
-        return NULL;
-    d->at += bytes;
-    return memcpy(elements, d->at - bytes, bytes);
+    if (elements) {
+        memcpy(elements, d->at, bytes);
+        d->at += bytes;
+    }
+    allocated(d, elements);
+    return elements;
 }
 
 static void read_variable(decoder *d, vm_variable *variable) {

@@ -21,6 +21,10 @@ void graph_mark(graph *g, uint32_t node, unsigned marks) {
         g->nodes.at[node].marks |= marks;
 }
 
+unsigned graph_marks(const graph *g, uint32_t node) {
+    return g->memory->failed ? 0 : g->nodes.at[node].marks;
+}
+
 void graph_spread(graph *g) {
     VECTOR(uint32_t) pending = {0};
     for (uint32_t n = 0; n < g->nodes.count; n++)

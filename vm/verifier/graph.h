@@ -1,5 +1,5 @@
-/* A directed graph along which marks spread. The verifier has one for where references come from
- * and one for who calls whom. Failed allocations show in the arena. */
+/* A directed graph along which marks spread. The verifier has one for where references come from,
+ * one for who calls whom, and one for what steers a loop. Failed allocations show in the arena. */
 #ifndef VM_VERIFIER_GRAPH_H
 #define VM_VERIFIER_GRAPH_H
 
@@ -25,6 +25,7 @@ typedef struct graph {
 uint32_t graph_add_nodes(graph *g, uint32_t count);
 void graph_connect(graph *g, uint32_t from, uint32_t to);
 void graph_mark(graph *g, uint32_t node, unsigned marks);
+unsigned graph_marks(const graph *g, uint32_t node);
 
 /* Gives every node the marks of all that lead to it. */
 void graph_spread(graph *g);

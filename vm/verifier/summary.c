@@ -13,7 +13,7 @@ static unsigned features_of(unsigned marks) {
 static void spread_features(verifier *v) {
     graph_spread(&v->calls);
     for (uint32_t i = 0; i < v->module->functions.count; i++) {
-        unsigned marks = v->calls.nodes.at[i].marks;
+        unsigned marks = graph_marks(&v->calls, i);
         v->module->functions.at[i].features = features_of(marks);
         for (int k = 0; k < VM_COLLECTIVES; k++) {
             vm_function *collective = v->collectives[i][k];
@@ -34,7 +34,7 @@ static bool summarise_arrays(verifier *v) {
     const vm_function *f = v->function;
     for (uint32_t k = 0; k < f->variables.count; k++) {
         vm_variable *variable = &f->variables.at[k];
-        unsigned marks = v->origins.nodes.at[v->first_origin[f->index] + k].marks;
+        unsigned marks = graph_marks(&v->origins, v->first_origin[f->index] + k);
         variable->read = marks & VERIFY_READ;
         variable->written = marks & VERIFY_WRITTEN;
         variable->atomic = marks & VERIFY_ATOMIC;

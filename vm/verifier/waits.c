@@ -293,18 +293,15 @@ void verify_find_waits(verifier *v) {
         return;
     finder f = {.module = v->module, .memory = &v->scratch, .flow.memory = &v->scratch};
     walk_module(&f);
-    if (v->scratch.failed)
-        return;
-    graph_node *nodes = f.flow.nodes.at;
     graph_spread(&f.flow);
     for (uint32_t i = 0; i < f.carried.count; i++)
-        if (nodes[f.carried.at[i] + 1].marks & STEERS)
-            nodes[f.carried.at[i]].marks |= CARRIED;
+        if (graph_marks(&f.flow, f.carried.at[i] + 1) & STEERS)
+            graph_mark(&f.flow, f.carried.at[i], CARRIED);
     graph_spread(&f.flow);
     for (uint32_t i = 0; i < f.candidates.count; i++) {
         const candidate *found = &f.candidates.at[i];
-        unsigned marks = nodes[found->span].marks;
-        if (!(marks & POLLS) || marks & ACTS || nodes[found->earlier].marks & CARRIED)
+        unsigned marks = graph_marks(&f.flow, found->span);
+        if (!(marks & POLLS) || marks & ACTS || graph_marks(&f.flow, found->earlier) & CARRIED)
             continue;
         /* One that the host or its own writes may end is no deadlock, but may still be a wait. */
         found->loop->waits = !(marks & (POLLS_HOST | WRITTEN));
