@@ -94,15 +94,15 @@ static bool needs_n(const variable *array) {
 
 /* A parameter may also be a tally, an array that the group shares out, or a uniform integer. */
 static variable draw_parameter(writer *w) {
+    const variable *board = writer_find_board(w, PLAN_PLAIN);
+    const variable *tally = writer_find_tally(w);
     int kind = writer_between(w, 0, 9);
-    const variable *found = NULL;
-    if (kind < 3 && w->signature->cooperates && (found = writer_find_board(w, PLAN_PLAIN)) &&
-        !needs_n(found))
-        return *found;
+    if (kind < 3 && w->signature->cooperates && board && !needs_n(board))
+        return *board;
     if (kind == 3 && w->signature->cooperates)
         return (variable){.type = vm_scalar(KERNEL_I64), .locks = 1, .uniform = true};
-    if (kind == 4 && (found = writer_find_tally(w)))
-        return (variable){.type = found->type, .access = found->access};
+    if (kind == 4 && tally)
+        return (variable){.type = tally->type, .access = tally->access};
     return draw_variable(w, 40);
 }
 
