@@ -1,11 +1,14 @@
 /* A pass is a grid of tiles, numbered along the program's own axis first. Threads claim runs of
  * tiles from one counter, each sized by how long its last took, so that uneven work balances and
  * native code takes over soon after it is ready. The caller starts alone, and shares the pass with
- * the pool once it is known, or turns out, to be long enough. */
+ * the pool once it is known, or turns out, to be long enough.
+ *
+ * If the kernel cooperates a tile is a group, and tiles are in the order of their groups. */
 #include "scheduler/cpu.h"
 
 #include "fallback/compiler.h"
 #include "fallback/pool.h"
+#include "scheduler/tallies.h"
 #include "support/clock.h"
 #include "support/integer.h"
 
@@ -50,13 +53,14 @@ static bool is_unpredictable(const vm_launch *launch) {
 
 static void lay_tiles(pass *p, const vm_program *program) {
     /* A few items may yet be long ones, and tiles are what threads share and tiers switch at. */
-    bool few = program == &vm_interpreter && is_unpredictable(p->launch);
+    bool grouped = p->launch->kernel->features & VM_COOPERATES;
+    bool few = program == &vm_interpreter && is_unpredictable(p->launch) && !grouped;
+    int axis = grouped ? 0 : program->axis;
     p->tile_count = 1;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
-        p->order[i] = i == 0 ? program->axis : i - (i <= program->axis);
-        p->grain[i] = program->grain[i];
-        while (few && i == program->axis && p->grain[i] > SMALLEST_GRAIN &&
-               8 * p->grain[i] > p->items)
+        p->order[i] = i == 0 ? axis : i - (i <= axis);
+        p->grain[i] = grouped ? (int64_t)p->launch->words[VM_WORD_GROUP + i] : program->grain[i];
+        while (few && i == axis && p->grain[i] > SMALLEST_GRAIN && 8 * p->grain[i] > p->items)
             p->grain[i] /= 2;
         p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
         p->tile_count *= p->tiles[i];
@@ -66,7 +70,7 @@ static void lay_tiles(pass *p, const vm_program *program) {
 
 /* The largest box of tiles that starts at `first` and has at most `*count`, which it reduces. */
 static vm_slice next_box(const pass *p, int64_t first, int64_t *count) {
-    vm_slice box;
+    vm_slice box = {0};
     int64_t taken = 1;
     bool growing = true;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
@@ -88,12 +92,31 @@ static int64_t items_in(const vm_slice *box) {
            (box->end[2] - box->begin[2]);
 }
 
+static uint64_t tallied(const pass *p) {
+    return p->request->variant->request.assumptions.tallied;
+}
+
+/* Runs a box. `tallies` are this thread's, which it begins when native code first needs them. */
+static void run_box(pass *p, const vm_program *program, vm_slice box, uint64_t **tallies) {
+    if (program != &vm_interpreter && tallied(p) && !*tallies) {
+        *tallies = tallies_begin(p->launch, tallied(p));
+        if (!*tallies) {
+            vm_raise(p->launch, &(vm_trap){.site.fault = VM_FAULT_MEMORY,
+                                           .item = {box.begin[0], box.begin[1], box.begin[2]}});
+            return;
+        }
+    }
+    box.words = *tallies;
+    program->run(program, p->launch, &box);
+}
+
 /* Runs `count` tiles, and gives the number of their items. */
-static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int64_t count) {
+static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int64_t count,
+                         uint64_t **tallies) {
     int64_t items = 0;
     for (int64_t end = first + count; count && !vm_stopped(p->launch);) {
         vm_slice box = next_box(p, end - count, &count);
-        program->run(program, p->launch, &box);
+        run_box(p, program, box, tallies);
         items += items_in(&box);
     }
     p->launch->done += items;
@@ -107,6 +130,8 @@ static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int6
 /* How many tiles to claim, at `pace` nanoseconds an item. Claims shrink as the pass nears its end,
  * so that the threads finish together. */
 static int64_t claim_size(const pass *p, double pace, int64_t most) {
+    if (p->launch->kernel->features & VM_MAY_WAIT)
+        return 1; /* or the next thread's first group would wait for all of these */
     double items = pace > 0 ? CLAIM_TIME / pace : FIRST_CLAIM_ITEMS;
     double tiles = items * (double)p->tile_count / (double)p->items;
     int64_t left = p->tile_count - p->next_tile;
@@ -131,6 +156,8 @@ static void take_part(pass *p, bool owner) {
     double pace = *pace_of(p, program), total_time = 0, total_items = 0;
     bool wary = is_unpredictable(p->launch);
     int64_t most = wary ? p->tile_count / 16 : p->tile_count, start = clock_now();
+    uint64_t *tallies = NULL;
+    p->launch->running++;
     if (owner && wary && pace == 0)
         share_if_worthwhile(p, INFINITY);
     while (p->next_tile < p->tile_count && vm_poll(p->launch)) {
@@ -141,7 +168,7 @@ static void take_part(pass *p, bool owner) {
         int64_t first = atomic_fetch_add_explicit(&p->next_tile, count, memory_order_relaxed);
         if (first >= p->tile_count)
             break;
-        int64_t items = run_tiles(p, program, first, least(count, p->tile_count - first));
+        int64_t items = run_tiles(p, program, first, least(count, p->tile_count - first), &tallies);
         int64_t now = clock_now(), time = now - start + 1;
         start = now;
         pace = (double)time / (double)(items + !items);
@@ -154,6 +181,8 @@ static void take_part(pass *p, bool owner) {
                 total_time = total_items = 0;
         }
     }
+    p->launch->running--;
+    tallies_end(p->launch, tallied(p), tallies);
     if (owner && total_items > 0 && !vm_stopped(p->launch))
         *pace_of(p, program) = (float)(total_time / total_items);
 }
@@ -176,7 +205,9 @@ static bool is_short(const pass *p, const vm_program *program) {
 static void run_pass(pass *p) {
     const vm_program *program = best_program(p->request);
     if (is_short(p, program)) {
-        program->run(program, p->launch, &p->whole);
+        uint64_t *tallies = NULL;
+        run_box(p, program, p->whole, &tallies);
+        tallies_end(p->launch, tallied(p), tallies);
         atomic_store_explicit(&p->went_native, true, memory_order_relaxed);
         atomic_store_explicit(&p->launch->done, p->launch->done + p->items, memory_order_relaxed);
         return;

@@ -1,10 +1,11 @@
-/* A variant assumes two kinds of fact. Its layout (short strides, overlap, how long the axes are)
- * must be the launch's exactly, since a variant that is merely right could be slow. Small integers
- * and extents are assumed only while they have never been seen to change. Past a cap, one general
- * variant takes every launch that is new. */
+/* A variant assumes two kinds of fact. Its layout (short strides, overlap, tallies, how long the
+ * axes are, the group of a kernel that cooperates) must be the launch's exactly, since a variant
+ * that is merely right could be slow. Small integers and extents are assumed only while they have
+ * never been seen to change. Past a cap, one general variant takes every launch that is new. */
 #include "scheduler/variants.h"
 
 #include "fallback/compiler.h"
+#include "scheduler/tallies.h"
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -59,7 +60,7 @@ bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         if (v->request.size[a] != jit_typical_size(words[VM_WORD_SIZE + a]))
             return false;
-    for (uint32_t w = VM_WORD_GROUP; w < kernel->word_count; w++)
+    for (uint32_t w = 0; w < kernel->word_count; w++)
         if (assumed->known[w] && assumed->words[w] != words[w])
             return false;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
@@ -69,7 +70,8 @@ bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
             if (!assumed->known[w] && is_short_stride(array, words[w]))
                 return false;
     }
-    return assumed->disjoint == disjoint;
+    return assumed->disjoint == disjoint &&
+           assumed->tallied == tallies_choose(kernel, words, disjoint);
 }
 
 static bool has_been_stable(const variant *older, const uint64_t *words, uint32_t word) {
@@ -80,9 +82,14 @@ static bool has_been_stable(const variant *older, const uint64_t *words, uint32_
 
 static void choose_known_words(const variant *v, const uint64_t *words, bool *known) {
     const vm_function *kernel = v->request.kernel;
-    if (kernel->features & VM_USES_GROUPS)
-        for (uint32_t w = VM_WORD_GROUP; w < VM_WORD_GROUP + KERNEL_MAX_AXES; w++)
-            known[w] = has_been_stable(v->older, words, w);
+    for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++) {
+        uint32_t offset = VM_WORD_OFFSET + a, size = VM_WORD_SIZE + a, group = VM_WORD_GROUP + a;
+        known[offset] = words[offset] == 0 && has_been_stable(v->older, words, offset);
+        known[size] = words[size] == 1;
+        known[group] =
+            kernel->features & VM_COOPERATES ||
+            (kernel->features & VM_USES_GROUPS && has_been_stable(v->older, words, group));
+    }
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const vm_variable *p = &kernel->variables.at[i];
         if (!p->type.rank && !vm_is_float(p->type.element))
@@ -109,12 +116,16 @@ static variant *new_variant(kernel_cache *cache, variant *older, bool general,
     v->cache = cache;
     v->general = general;
     v->compile_at = TIME_BEFORE_COMPILE;
-    v->request = (jit_request){cache->kernel, {known, copy, disjoint && !general}, {0}};
+    v->request =
+        (jit_request){.kernel = cache->kernel, .assumptions = {.known = known, .words = copy}};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         v->request.size[a] =
             jit_typical_size(general && a == 0 ? UINT64_MAX : words[VM_WORD_SIZE + a]);
-    if (!general)
-        choose_known_words(v, words, known);
+    if (general)
+        return v;
+    v->request.assumptions.disjoint = disjoint;
+    v->request.assumptions.tallied = tallies_choose(cache->kernel, words, disjoint);
+    choose_known_words(v, words, known);
     return v;
 }
 

@@ -10,6 +10,7 @@ typedef struct analysis {
     unsigned axes;
     ir_axes *of;
     bool *received; /* by argument or result: whether anything has been passed to it yet */
+    const ir_group_axes *group; /* if the analysis is across a group */
     bool changed;
 } analysis;
 
@@ -78,11 +79,31 @@ static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const
     }
 }
 
+bool ir_is_parted(const ir_group_axes *group, ir_value v) {
+    for (ir_value r = ir_parent(group->f, v); r; r = ir_parent(group->f, r))
+        if (group->of[r].varies && v >= group->parts_at[r])
+            return true;
+    return false;
+}
+
+/* Whether the group could do it in place of its items: all of them have, and with one outcome. */
+static bool is_repeatable(const ir_group_axes *group, ir_value v) {
+    unsigned op = ir_at(group->f, v)->op;
+    if (ir_class_of(op) == IR_CLASS_PURE)
+        return true;
+    return (op == IR_CHECK || ir_reads_constant_memory(group->f, op, ir_operand(group->f, v, 0))) &&
+           !ir_is_parted(group, v);
+}
+
 static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
     const ir_instruction *at = ir_at(a->f, v);
     if (at->op == IR_ID)
         return at->immediate == (uint64_t)axis ? (ir_motion){IR_LINEAR, 0, 1} : (ir_motion){0};
-    if (at->op == IR_CALL_HOST)
+    if (at->op == IR_SEAT)
+        return (ir_motion){IR_LINEAR, 0, 1};
+    if (at->op == IR_GROUP_ANY || at->op == IR_RANK)
+        return (ir_motion){0};
+    if (ir_class_of(at->op) == IR_CLASS_EFFECT || (a->group && !is_repeatable(a->group, v)))
         return irregular;
 
     ir_motion base = {0}, operands[3] = {{0}};
@@ -165,16 +186,55 @@ static void visit(analysis *a, ir_value v, bool impatient) {
             pass_on(a, ir_receiver(f, v, i), ir_operand(f, v, i), apart);
 }
 
-const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes) {
+/* False if memory has run out. */
+static bool begin_analysis(analysis *a, const ir_function *f, unsigned axes) {
     arena *memory = &f->context->memory;
-    analysis a = {f, axes, ARENA_NEW(memory, ir_axes, f->code.count),
-                  ARENA_NEW(memory, bool, f->code.count), true};
-    if (!a.of || !a.received)
-        return NULL;
-    for (int sweep = 0; a.changed; sweep++) {
-        a.changed = false;
-        for (ir_value v = 1; v < f->code.count; v++)
-            visit(&a, v, sweep >= PATIENT_SWEEPS);
+    *a = (analysis){.f = f,
+                    .axes = axes,
+                    .of = ARENA_NEW(memory, ir_axes, f->code.count),
+                    .received = ARENA_NEW(memory, bool, f->code.count),
+                    .changed = true};
+    return a->of && a->received;
+}
+
+static const ir_axes *settle(analysis *a) {
+    for (int sweep = 0; a->changed; sweep++) {
+        a->changed = false;
+        for (ir_value v = 1; v < a->f->code.count; v++)
+            visit(a, v, sweep >= PATIENT_SWEEPS);
     }
-    return a.of;
+    return a->of;
+}
+
+const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes) {
+    analysis a;
+    return begin_analysis(&a, f, axes) ? settle(&a) : NULL;
+}
+
+/* Items leave a block early from its first break on, or from the start of a loop around that. */
+static void note_break(const ir_function *f, ir_value v, ir_value *parts_at) {
+    ir_value target = ir_target(f, v), from = v;
+    for (ir_value r = ir_parent(f, v); r != target; r = ir_parent(f, r))
+        from = ir_at(f, r)->op == IR_LOOP ? r : from;
+    parts_at[target] = from < parts_at[target] ? from : parts_at[target];
+}
+
+ir_group_axes ir_analyse_group(const ir_function *f) {
+    ir_value *parts_at = ARENA_NEW(&f->context->memory, ir_value, f->code.count);
+    analysis a;
+    if (!begin_analysis(&a, f, IR_ALL_AXES) || !parts_at)
+        return (ir_group_axes){0};
+    for (ir_value v = 1; v < f->code.count; v++) {
+        const ir_instruction *at = ir_at(f, v);
+        if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
+            note_break(f, v, parts_at);
+        parts_at[v] = at->op == IR_BLOCK ? ir_end(f, v) : v;
+        /* A region that does not sync will be inside a phase, where each item goes its own way. */
+        if (ir_opens_region(at->op) && !(at->flags & IR_SYNCS))
+            a.of[v].varies = IR_ALL_AXES;
+    }
+    ir_group_axes group = {f, a.of, parts_at};
+    a.group = &group;
+    settle(&a);
+    return group;
 }

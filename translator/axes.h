@@ -24,6 +24,8 @@ typedef struct ir_motion {
 } ir_motion;
 
 /* Sets of axes have a bit for each. */
+enum { IR_ALL_AXES = (1 << KERNEL_MAX_AXES) - 1 };
+
 typedef struct ir_axes {
     ir_motion along[KERNEL_MAX_AXES];
     /* For a value: the axes along which it is not still. For a region: those along which items
@@ -36,5 +38,18 @@ typedef struct ir_axes {
 
 /* By value, for scalar IR; NULL if memory runs out. Ids are still along all but the given axes. */
 const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes);
+
+/* The same across a whole group, for a kernel that is about to be cut into phases. A value that is
+ * still can be computed for the group by code that no item runs, and a region that syncs and is not
+ * divergent can be real control flow around the phases. */
+typedef struct ir_group_axes {
+    const ir_function *f;
+    const ir_axes *of;
+    const ir_value *parts_at; /* by region: before this, all items that entered it are active */
+} ir_group_axes;
+ir_group_axes ir_analyse_group(const ir_function *f);
+
+/* Whether some of the group's items may be inactive at an instruction. */
+bool ir_is_parted(const ir_group_axes *group, ir_value v);
 
 #endif

@@ -105,10 +105,18 @@ static ir_value emit_jump(ir_function *f, ir_instruction jump, const ir_value *o
     return v;
 }
 
+static void mark_syncing(ir_function *f) {
+    ir_value r = ir_at(f, f->arm)->op == IR_ELSE ? (ir_value)ir_at(f, f->arm)->immediate : f->arm;
+    for (; r && !(ir_at(f, r)->flags & IR_SYNCS); r = ir_parent(f, r))
+        f->code.at[r].flags |= IR_SYNCS;
+}
+
 ir_value ir_emit(ir_function *f, unsigned op, ir_type type, uint64_t immediate, uint32_t count,
                  const ir_value *operands) {
     if (!ir_is_open(f))
         return 0;
+    if (op == IR_SYNC || op == IR_PHASE || (op >= IR_BARRIER && op <= IR_RANK))
+        mark_syncing(f);
     ir_instruction instruction = {.op = op, .type = type, .count = count, .immediate = immediate};
     ir_class class = ir_class_of(op);
     if (class == IR_CLASS_JUMP)
@@ -209,6 +217,10 @@ static ir_value open_region(ir_function *f, ir_op op, unsigned flags, uint32_t c
 
 ir_value ir_open_block(ir_function *f) {
     return open_region(f, IR_BLOCK, 0, 0, NULL);
+}
+
+ir_value ir_open_phase(ir_function *f) {
+    return open_region(f, IR_PHASE, 0, 0, NULL);
 }
 
 ir_value ir_open_loop(ir_function *f, uint32_t count, const ir_value *arguments) {

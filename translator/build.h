@@ -50,6 +50,7 @@ ir_value ir_splat(ir_function *f, ir_value v, unsigned lanes);
 
 /* Regions. An arm that is still reachable at its end breaks, or repeats, with no values. */
 ir_value ir_open_block(ir_function *f);
+ir_value ir_open_phase(ir_function *f);
 ir_value ir_open_loop(ir_function *f, uint32_t count, const ir_value *arguments);
 ir_value ir_open_if(ir_function *f, ir_value condition, unsigned flags);
 void ir_else(ir_function *f, ir_value region);

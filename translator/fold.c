@@ -90,6 +90,18 @@ static ir_value fold_add(ir_function *f, ir_value a, ir_value b) {
                : ir_binary(f, KERNEL_OP_ADD, ir_binary(f, KERNEL_OP_ADD, rest, b), constant);
 }
 
+/* The second and third rules find the distance between two lanes. */
+static ir_value fold_sub(ir_function *f, ir_value a, ir_value b) {
+    if (ir_is_const(f, b))
+        return ir_binary(f, KERNEL_OP_ADD, a, ir_unary(f, KERNEL_OP_NEG, b));
+    if (op_of(f, a) == KERNEL_OP_SUB && ir_operand(f, a, 0) == b)
+        return ir_unary(f, KERNEL_OP_NEG, ir_operand(f, a, 1));
+    for (uint32_t i = 0; i < 2 && op_of(f, a) == KERNEL_OP_ADD; i++)
+        if (ir_operand(f, a, i) == b)
+            return ir_operand(f, a, !i);
+    return 0;
+}
+
 static ir_value fold_mul(ir_function *f, ir_value a, ir_value b) {
     if (ir_equals(f, b, 1))
         return a;
@@ -120,9 +132,7 @@ static ir_value fold_integer(ir_function *f, const ir_draft *d) {
     case KERNEL_OP_ADD: return fold_add(f, a, b);
     case KERNEL_OP_MUL: return fold_mul(f, a, b);
     case KERNEL_OP_NOT: return fold_not(f, a);
-    case KERNEL_OP_SUB:
-        return ir_is_const(f, b) ? ir_binary(f, KERNEL_OP_ADD, a, ir_unary(f, KERNEL_OP_NEG, b))
-                                 : 0;
+    case KERNEL_OP_SUB: return fold_sub(f, a, b);
     case KERNEL_OP_DIV: return ir_equals(f, b, 1) ? a : 0;
     case KERNEL_OP_AND: return ones || a == b ? a : zero ? b : 0;
     case KERNEL_OP_OR: return zero || a == b ? a : ones ? b : 0;
@@ -191,6 +201,7 @@ ir_value ir_fold(ir_function *f, ir_draft *d) {
     case IR_EXTRACT:
     case IR_ANY:
     case IR_ALL: return scalar ? a : splatted(f, a);
+    case IR_INSERT: return scalar ? b : 0;
     case IR_FIRST: return scalar || splatted(f, a) ? ir_i64(f, 0) : 0;
     case IR_CHECK:
         return ir_is_const(f, a) && ir_is_const(f, b) && bits_of(f, a) < bits_of(f, b) ? a : 0;

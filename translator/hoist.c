@@ -1,6 +1,6 @@
 /* Moves each instruction to just before the outermost loop that leaves its operands unchanged.
  * Checks stay, since a trap must not happen early, and so do the loads that depend on them. A guard
- * may fail early at no harm, which frees its loads to follow it. */
+ * may fail early at no harm, which frees its loads to follow it. A phase is a loop over ids. */
 #include "translator/passes.h"
 
 typedef struct hoister {
@@ -18,7 +18,7 @@ static bool may_move(const ir_function *f, ir_value v) {
 /* Whether it is worth running the instruction even when its arm would not have run. */
 static bool may_leave(const ir_function *f, ir_value v, ir_value arm) {
     const ir_instruction *start = ir_at(f, arm);
-    if (!ir_at(f, v)->count || start->op == IR_BLOCK || start->op == IR_LOOP)
+    if (!ir_at(f, v)->count || (start->op != IR_IF && start->op != IR_ELSE))
         return true;
     return ir_is_cheap(f, v) && !(start->flags & IR_RARE);
 }
@@ -40,7 +40,9 @@ static ir_value find_position(const hoister *h, const ir_function *f, ir_value v
     for (ir_value inner = v; ir_parent(f, inner) && ir_parent(f, inner) >= ready &&
                              may_leave(f, v, ir_at(f, inner)->arm);) {
         inner = ir_parent(f, inner);
-        if (ir_at(f, inner)->op == IR_LOOP)
+        if (ir_at(f, inner)->op == IR_PHASE && ir_at(f, v)->op == IR_ID)
+            return inner + 1;
+        if (ir_at(f, inner)->op == IR_LOOP || ir_at(f, inner)->op == IR_PHASE)
             position = inner;
     }
     return position;

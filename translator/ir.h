@@ -81,15 +81,22 @@ typedef struct ir_type {
     X(BALLOT,    "ballot",    EFFECT)    /* u32 cell, bool cell. Sets the first to the subgroup's bits */ \
     X(FETCH,     "fetch",     EFFECT)    /* cell, cell, i32 cell. Sets the first to the second of the item \
                                             in the third; whether that is always in the same subgroup */ \
+    X(RANK,      "rank",      EFFECT)    /* i32 cell, i32 cell, bool cell. Counts the items in which the last \
+                                            is set. Sets the first to the count before each item, and the \
+                                            second, in item r, to the item whose count is r */ \
     /* Only until ir_promote_variables has run: */ \
     X(VARIABLE,  "variable",  EFFECT)    /* initial value */ \
     X(GET,       "get",       EFFECT)    /* variable */ \
     X(SET,       "set",       EFFECT)    /* variable, value */ \
+    /* Only for the JIT, when work-items that do not cooperate have private arrays: */ \
+    X(CROWD,     "crowd",     PURE)      /* the number of items in a batch */ \
+    X(SEAT,      "seat",      PURE)      /* the item's place among them */ \
     /* Only in widened code, where an ID is that of the first work-item of a run of batches: */ \
     X(LIMIT,     "limit",     PURE)      /* the id along the lane axis at which the run ends */ \
     X(SPLAT,     "splat",     PURE)      /* scalar */ \
     X(RAMP,      "ramp",      PURE)      /* ; step. Lane i holds i * step */ \
     X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
+    X(INSERT,    "insert",    PURE)      /* vector, scalar; lane */ \
     X(ANY,       "any",       PURE)      /* mask */ \
     X(ALL,       "all",       PURE)      /* mask */ \
     X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, as an i64 */ \
@@ -97,10 +104,12 @@ typedef struct ir_type {
     X(STORE_RUN, "store_run", EFFECT)    /* array, offset of lane 0, value, mask; the same */ \
     X(GATHER,    "gather",    READ)      /* array, offsets, mask */ \
     X(SCATTER,   "scatter",   EFFECT)    /* array, offsets, value, mask */ \
+    X(UPDATE,    "update",    EFFECT)    /* as ATOMIC for each lane, then a mask */ \
     X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
-    X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then a stride and a mask; site */ \
+    X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then an axis, a stride, a mask; site */ \
     X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
     X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
+    X(STALL,     "stall",     EFFECT)    /* three ids, trips; site. What a WAIT does now and then */ \
     X(POLL,      "poll",      EFFECT)    /* gives up the run if the launch has stopped */ \
     X(TRAP,      "trap",      JUMP)      /* three ids, index, extent, array; site */
 
@@ -126,7 +135,7 @@ typedef enum ir_flag {
     IR_REACHED = 1 << 1,    /* on a BLOCK, LOOP or IF: something breaks to it */
     IR_CLOSED = 1 << 2,     /* on the start of an arm: the arm is complete */
     IR_SECOND_ARM = 1 << 3, /* on a BLOCK being built: it stands for an IF that is never true */
-    IR_SYNCS = 1 << 4,      /* on a BLOCK, LOOP or IF: a SYNC or a PHASE is somewhere inside */
+    IR_SYNCS = 1 << 4,      /* on a BLOCK, LOOP or IF: a SYNC, or what it is cut into, is inside */
 } ir_flag;
 
 typedef struct ir_instruction {
@@ -147,16 +156,19 @@ typedef union ir_atomic {
         uint8_t space; /* kernel_space */
         vm_ordering ordering;
         bool dropped; /* nothing uses its value */
-        bool alone;   /* no other thread can reach the element while this one runs */
+        bool alone;   /* for the JIT: no other thread can reach the element */
     };
     uint64_t bits;
 } ir_atomic;
+
+enum { IR_MOST_TALLIED = 64 };
 
 /* What a variant takes for granted about a launch. All zeros is right for every launch. */
 typedef struct ir_assumptions {
     const bool *known; /* by word: those that are taken to equal `words`. May be NULL */
     const uint64_t *words;
-    bool disjoint; /* no array that the kernel may write overlaps another */
+    bool disjoint;    /* no array that the kernel may write overlaps another, or itself */
+    uint64_t tallied; /* a bit for each parameter of which every thread has its own copy */
 } ir_assumptions;
 
 /* What the code is for. */
@@ -212,6 +224,10 @@ static inline bool ir_is_const(const ir_function *f, ir_value v) {
 
 static inline ir_atomic ir_atomic_at(const ir_function *f, ir_value v) {
     return (ir_atomic){.bits = ir_at(f, v)->immediate};
+}
+
+static inline bool ir_opens_region(unsigned op) {
+    return op == IR_BLOCK || op == IR_LOOP || op == IR_IF || op == IR_PHASE;
 }
 
 static inline bool ir_is_math(const ir_function *f, ir_value v) {

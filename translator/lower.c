@@ -1,27 +1,14 @@
-/* From the verifier's steps to IR. The stack holds IR values, a slot each; locals become variables;
+/* From the verifier's steps to IR. Locals become variables;
  * a call becomes a block, and `return` a break from it. */
-#include "translator/passes.h"
+#include "translator/lowering.h"
 
+#include "translator/ids.h"
 #include "vm/library.h"
 
 #include <assert.h>
-#include <string.h>
 
 /* Inlining can multiply code without end, and it recurses. */
 enum { MOST_STEPS = 1 << 22, DEEPEST_CALL = 256 };
-
-typedef struct open_region {
-    ir_value region;
-    uint32_t height; /* of the stack, at its start */
-} open_region;
-
-typedef struct lowering {
-    ir_function *f;
-    VECTOR(ir_value) stack;
-    VECTOR(open_region) regions;
-    uint32_t steps, depth;
-    uint32_t line; /* of the latest step that has one */
-} lowering;
 
 typedef struct frame {
     const vm_function *function;
@@ -29,143 +16,19 @@ typedef struct frame {
     ir_value body;
 } frame;
 
-typedef struct reference {
-    int rank;
-    ir_value array, offset, extent[KERNEL_MAX_RANK], stride[KERNEL_MAX_RANK];
-} reference;
-
-static void push(lowering *l, ir_value v) {
-    (void)VECTOR_PUSH(&l->f->context->memory, &l->stack, v);
-}
-
-static ir_value pop(lowering *l) {
-    return l->stack.count ? l->stack.at[--l->stack.count] : 0;
-}
-
-static void pop_many(lowering *l, uint32_t count, ir_value *values) {
-    while (count-- > 0)
-        values[count] = pop(l);
-}
-
-static void push_many(lowering *l, uint32_t count, const ir_value *values) {
-    for (uint32_t i = 0; i < count; i++)
-        push(l, values[i]);
-}
-
-static uint32_t add_site(lowering *l, vm_site site) {
+uint32_t lower_site(lowering *l, vm_site site) {
     ir_context *context = l->f->context;
     site.line = l->line;
     return VECTOR_PUSH(&context->memory, &context->sites, site) ? context->sites.count - 1 : 0;
 }
 
-static void assert_divisor(lowering *l, ir_value divisor) {
+void lower_assert_divisor(lowering *l, ir_value divisor) {
     ir_value zero = ir_const(l->f, ir_type_of(l->f, divisor), 0);
-    IR_EMIT(l->f, IR_ASSERT, IR_VOID, add_site(l, (vm_site){.fault = VM_FAULT_DIVISION}),
+    IR_EMIT(l->f, IR_ASSERT, IR_VOID, lower_site(l, (vm_site){.fault = VM_FAULT_DIVISION}),
             ir_binary(l->f, KERNEL_OP_NE, divisor, zero));
 }
 
-/* ---- Arrays ---- */
-
-static reference pop_reference(lowering *l, vm_type type) {
-    reference r = {.rank = type.rank};
-    pop_many(l, r.rank, r.stride);
-    pop_many(l, r.rank, r.extent);
-    r.offset = pop(l);
-    r.array = pop(l);
-    return r;
-}
-
-static void push_reference(lowering *l, const reference *r) {
-    push(l, r->array);
-    push(l, r->offset);
-    push_many(l, r->rank, r->extent);
-    push_many(l, r->rank, r->stride);
-}
-
-static ir_value check(lowering *l, const reference *r, vm_fault fault, uint32_t dimension,
-                      ir_value index, ir_value extent) {
-    uint32_t site = add_site(l, (vm_site){.fault = fault, .dimension = dimension, .rank = r->rank});
-    return IR_EMIT(l->f, IR_CHECK, ir_scalar(KERNEL_I64), site, index, extent, r->array);
-}
-
-static void advance(lowering *l, reference *r, uint32_t d, ir_value count) {
-    ir_value bytes = ir_binary(l->f, KERNEL_OP_MUL, count, r->stride[d]);
-    r->offset = ir_binary(l->f, KERNEL_OP_ADD, r->offset, bytes);
-}
-
-static void lower_access(lowering *l, const vm_step *step) {
-    ir_value value = step->op == KERNEL_OP_STORE ? pop(l) : 0, index[KERNEL_MAX_RANK];
-    pop_many(l, step->type.rank, index);
-    reference r = pop_reference(l, step->type);
-    for (int d = 0; d < step->type.rank; d++)
-        advance(l, &r, d, check(l, &r, VM_FAULT_INDEX, d, index[d], r.extent[d]));
-    if (step->op == KERNEL_OP_STORE)
-        IR_EMIT(l->f, IR_STORE, IR_VOID, 0, r.array, r.offset, value);
-    else
-        push(l, IR_EMIT(l->f, IR_LOAD, ir_scalar(vm_stored_as(step->type.element)), 0, r.array,
-                        r.offset));
-}
-
-static void pick(lowering *l, reference *r, uint32_t d, ir_value index) {
-    advance(l, r, d, check(l, r, VM_FAULT_INDEX, d, index, r->extent[d]));
-    r->rank--;
-    memmove(&r->extent[d], &r->extent[d + 1], (r->rank - d) * sizeof(ir_value));
-    memmove(&r->stride[d], &r->stride[d + 1], (r->rank - d) * sizeof(ir_value));
-}
-
-static void slice(lowering *l, reference *r, uint32_t d, ir_value start, ir_value stop) {
-    ir_value one = ir_i64(l->f, 1);
-    stop = check(l, r, VM_FAULT_SLICE, d, stop, ir_binary(l->f, KERNEL_OP_ADD, r->extent[d], one));
-    start = check(l, r, VM_FAULT_SLICE, d, start, ir_binary(l->f, KERNEL_OP_ADD, stop, one));
-    advance(l, r, d, start);
-    r->extent[d] = ir_binary(l->f, KERNEL_OP_SUB, stop, start);
-}
-
-static void step_through(lowering *l, reference *r, uint32_t d, ir_value n) {
-    ir_function *f = l->f;
-    assert_divisor(l, n);
-    ir_value zero = ir_i64(f, 0), one = ir_i64(f, 1);
-    ir_value last = ir_binary(f, KERNEL_OP_SUB, r->extent[d], one);
-    advance(l, r, d, ir_select(f, last, zero, ir_binary(f, KERNEL_OP_LT, n, zero)));
-    ir_value steps = ir_binary(f, KERNEL_OP_DIV, ir_convert(f, last, KERNEL_U64),
-                               ir_convert(f, ir_unary(f, KERNEL_OP_ABS, n), KERNEL_U64));
-    ir_value count = ir_binary(f, KERNEL_OP_ADD, ir_convert(f, steps, KERNEL_I64), one);
-    r->extent[d] = ir_select(f, zero, count, ir_binary(f, KERNEL_OP_LT, last, zero));
-    r->stride[d] = ir_binary(f, KERNEL_OP_MUL, r->stride[d], n);
-}
-
-static void lower_view(lowering *l, const vm_step *step) {
-    ir_value operands[2] = {0};
-    pop_many(l, vm_arity(step->op) - 1, operands);
-    reference r = pop_reference(l, step->type);
-    switch (step->op) {
-    case KERNEL_OP_EXTENT: push(l, r.extent[step->index]); return;
-    case KERNEL_OP_PICK: pick(l, &r, step->index, operands[0]); break;
-    case KERNEL_OP_SLICE: slice(l, &r, step->index, operands[0], operands[1]); break;
-    default: step_through(l, &r, step->index, operands[0]); break;
-    }
-    push_reference(l, &r);
-}
-
 /* ---- Values ---- */
-
-static ir_value lower_id(ir_function *f, kernel_op op, uint32_t axis) {
-    ir_value id = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), axis, 0, NULL);
-    ir_value offset = ir_word(f, KERNEL_I64, VM_WORD_OFFSET + axis);
-    ir_value size = ir_word(f, KERNEL_I64, VM_WORD_SIZE + axis);
-    ir_value group = ir_word(f, KERNEL_I64, VM_WORD_GROUP + axis);
-    ir_value position = ir_binary(f, KERNEL_OP_SUB, id, offset);
-    switch (op) {
-    case KERNEL_OP_LOCAL_ID: return ir_binary(f, KERNEL_OP_REM, position, group);
-    case KERNEL_OP_GROUP_ID: return ir_binary(f, KERNEL_OP_DIV, position, group);
-    case KERNEL_OP_GLOBAL_SIZE: return size;
-    case KERNEL_OP_GLOBAL_OFFSET: return offset;
-    case KERNEL_OP_GROUP_SIZE: return group;
-    case KERNEL_OP_NUM_GROUPS: return ir_binary(f, KERNEL_OP_DIV, size, group);
-    case KERNEL_OP_PASS_ID: return ir_word(f, KERNEL_I64, VM_WORD_PASS);
-    default: return id;
-    }
-}
 
 static void lower_function(lowering *l, const vm_function *function);
 
@@ -179,49 +42,61 @@ static void lower_arithmetic(lowering *l, const vm_step *step) {
         return;
     }
     ir_value operands[3] = {0};
-    pop_many(l, vm_arity(step->op), operands);
+    lower_pop_many(l, vm_arity(step->op), operands);
     if ((step->op == KERNEL_OP_DIV || step->op == KERNEL_OP_REM) && vm_is_integer(step->to))
-        assert_divisor(l, operands[1]);
-    push(l, ir_apply(l->f, step->op, step->to, operands));
+        lower_assert_divisor(l, operands[1]);
+    lower_push(l, ir_apply(l->f, step->op, step->to, operands));
 }
 
 static void lower_select(lowering *l, uint32_t slots) {
-    ir_value condition = pop(l), a[VM_MAX_SLOTS], b[VM_MAX_SLOTS];
-    pop_many(l, slots, b);
-    pop_many(l, slots, a);
+    ir_value condition = lower_pop(l), a[VM_MAX_SLOTS], b[VM_MAX_SLOTS];
+    lower_pop_many(l, slots, b);
+    lower_pop_many(l, slots, a);
     for (uint32_t i = 0; i < slots; i++)
-        push(l, ir_select(l->f, a[i], b[i], condition));
+        lower_push(l, ir_select(l->f, a[i], b[i], condition));
 }
 
 static void get_slots(lowering *l, const ir_value *variables, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        push(l, ir_get(l->f, variables[i]));
+        lower_push(l, ir_get(l->f, variables[i]));
 }
 
 static void set_slots(lowering *l, const ir_value *variables, uint32_t count) {
     while (count-- > 0)
-        ir_set(l->f, variables[count], pop(l));
+        ir_set(l->f, variables[count], lower_pop(l));
 }
 
 static void lower_move(lowering *l, const frame *current, const vm_step *step) {
     uint32_t slots = vm_slot_count(step->type);
     ir_value values[VM_MAX_SLOTS];
     switch (step->op) {
-    case KERNEL_OP_CONST: push(l, ir_const(l->f, ir_scalar(step->type.element), step->bits)); break;
+    case KERNEL_OP_CONST:
+        lower_push(l, ir_const(l->f, ir_scalar(step->type.element), step->bits));
+        break;
     case KERNEL_OP_GET: get_slots(l, &current->variables[step->slot], slots); break;
     case KERNEL_OP_SET: set_slots(l, &current->variables[step->slot], slots); break;
     default:
-        pop_many(l, slots, values);
+        lower_pop_many(l, slots, values);
         for (int copies = step->op == KERNEL_OP_DUP ? 2 : 0; copies > 0; copies--)
-            push_many(l, slots, values);
+            lower_push_many(l, slots, values);
     }
 }
 
 /* Emits an instruction with a site, on the top `count` values of the stack. */
 static ir_value emit_effect(lowering *l, ir_op op, ir_type type, vm_site site, uint32_t count) {
     ir_value operands[VM_MAX_PARAMETERS];
-    pop_many(l, count, operands);
-    return ir_emit(l->f, op, type, add_site(l, site), count, operands);
+    lower_pop_many(l, count, operands);
+    return ir_emit(l->f, op, type, lower_site(l, site), count, operands);
+}
+
+static void lower_sync(lowering *l, const vm_step *step) {
+    ir_value operands[2];
+    int count = vm_arity(step->op);
+    lower_pop_many(l, count, operands);
+    bool has_value = step->op != KERNEL_OP_BARRIER;
+    ir_value value = ir_emit(l->f, IR_SYNC, has_value ? ir_scalar(step->to) : IR_VOID, step->op,
+                             count, operands);
+    lower_push_many(l, has_value, &value);
 }
 
 /* ---- Control ---- */
@@ -235,11 +110,21 @@ static void lower_call(lowering *l, const vm_function *callee) {
     ir_value result =
         emit_effect(l, IR_CALL_HOST, type, (vm_site){.fault = VM_FAULT_HOST, .host = callee},
                     callee->parameter_count);
-    push_many(l, callee->results.count, &result);
+    lower_push_many(l, callee->results.count, &result);
 }
 
 static void enter(lowering *l, ir_value region) {
-    (void)VECTOR_PUSH(&l->f->context->memory, &l->regions, (open_region){region, l->stack.count});
+    (void)VECTOR_PUSH(&l->f->context->memory, &l->regions,
+                      (lowered_region){.region = region, .height = l->stack.count});
+}
+
+static void enter_loop(lowering *l, bool waits) {
+    ir_value trips = waits ? ir_variable(l->f, ir_i64(l->f, 0)) : 0;
+    enter(l, ir_open_loop(l->f, 0, NULL));
+    if (trips && !ir_failed(l->f->context)) {
+        VECTOR_LAST(&l->regions).trips = trips;
+        VECTOR_LAST(&l->regions).site = lower_site(l, (vm_site){.fault = VM_FAULT_DEADLOCK});
+    }
 }
 
 static ir_value region_at(const lowering *l, uint32_t depth) {
@@ -254,16 +139,28 @@ static ir_value end_arm(lowering *l) {
     return region;
 }
 
+static void leave(lowering *l) {
+    ir_function *f = l->f;
+    ir_value region = end_arm(l), trips = VECTOR_LAST(&l->regions).trips;
+    if (trips) {
+        ir_value count = ir_binary(f, KERNEL_OP_ADD, ir_get(f, trips), ir_i64(f, 1));
+        ir_set(f, trips, count);
+        IR_EMIT(f, IR_WAIT, IR_VOID, VECTOR_LAST(&l->regions).site, count);
+    }
+    ir_close(f, region);
+    l->regions.count--;
+}
+
 static void lower_control(lowering *l, const frame *current, const vm_step *step) {
     ir_function *f = l->f;
     switch (step->op) {
     case KERNEL_OP_BLOCK: enter(l, ir_open_block(f)); break;
-    case KERNEL_OP_LOOP: enter(l, ir_open_loop(f, 0, NULL)); break;
-    case KERNEL_OP_IF: enter(l, ir_open_if(f, pop(l), 0)); break;
+    case KERNEL_OP_LOOP: enter_loop(l, step->waits); break;
+    case KERNEL_OP_IF: enter(l, ir_open_if(f, lower_pop(l), 0)); break;
     case KERNEL_OP_ELSE: ir_else(f, end_arm(l)); break;
-    case KERNEL_OP_END: ir_close(f, end_arm(l)), l->regions.count--; break;
+    case KERNEL_OP_END: leave(l); break;
     case KERNEL_OP_BREAK: ir_break(f, region_at(l, step->index)); break;
-    case KERNEL_OP_BREAK_IF: ir_break_if(f, region_at(l, step->index), pop(l)); break;
+    case KERNEL_OP_BREAK_IF: ir_break_if(f, region_at(l, step->index), lower_pop(l)); break;
     case KERNEL_OP_CALL: lower_call(l, step->callee); break;
     default:
         set_slots(l, current->results, current->function->result_slots);
@@ -274,8 +171,8 @@ static void lower_control(lowering *l, const frame *current, const vm_step *step
 static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_SELECT: lower_select(l, vm_slot_count(step->type)); return;
-    case KERNEL_OP_LOAD:
-    case KERNEL_OP_STORE: lower_access(l, step); return;
+    case KERNEL_OP_FENCE: lower_memory_step(l, step); return;
+    case KERNEL_OP_SLEEP: IR_EMIT(l->f, IR_SLEEP, IR_VOID, 0, lower_pop(l)); return;
     case KERNEL_OP_PRINT:
         emit_effect(l, IR_PRINT, IR_VOID, (vm_site){.format = step->format}, step->format->count);
         return;
@@ -288,9 +185,11 @@ static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     switch (vm_opcodes[step->op].kind) {
     case VM_KIND_CONTROL: lower_control(l, current, step); break;
     case VM_KIND_MOVE: lower_move(l, current, step); break;
-    case VM_KIND_ARRAY: lower_view(l, step); break;
+    case VM_KIND_ARRAY:
+    case VM_KIND_ATOMIC: lower_memory_step(l, step); break;
+    case VM_KIND_GROUP: lower_sync(l, step); break;
     case VM_KIND_ID:
-    case VM_KIND_QUERY: push(l, lower_id(l->f, step->op, step->index)); break;
+    case VM_KIND_QUERY: lower_push(l, ir_range_value(l->f, step->op, step->index)); break;
     default: lower_arithmetic(l, step);
     }
 }
@@ -330,8 +229,7 @@ static void lower_function(lowering *l, const vm_function *function) {
     l->depth--;
     if (ir_failed(context))
         return;
-    ir_close(l->f, end_arm(l));
-    l->regions.count--;
+    leave(l);
     get_slots(l, current.results, function->result_slots);
 }
 
@@ -340,15 +238,10 @@ void ir_lower(ir_function *to) {
     lowering l = {.f = to};
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const vm_variable *parameter = &kernel->variables.at[i];
-        reference r = {parameter->type.rank, ir_i64(to, i + 1), ir_i64(to, 0), {0}, {0}};
-        for (int d = 0; d < r.rank; d++) {
-            r.extent[d] = ir_word(to, KERNEL_I64, vm_extent_word(parameter, d));
-            r.stride[d] = ir_word(to, KERNEL_I64, vm_stride_word(parameter, d));
-        }
-        if (r.rank)
-            push_reference(&l, &r);
+        if (parameter->type.rank)
+            lower_array_parameter(&l, i);
         else
-            push(&l, ir_word(to, parameter->type.element, parameter->word));
+            lower_push(&l, ir_word(to, parameter->type.element, parameter->word));
     }
     lower_function(&l, kernel);
 }

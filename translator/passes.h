@@ -23,6 +23,12 @@ ir_pass ir_unroll;
 
 ir_pass ir_remove_dead;
 
+/* Turns atomics on elements that only one work-item can reach into loads and stores. */
+ir_pass ir_relax_atomics;
+
+/* Gives the form that ir.h describes for a kernel that cooperates, with variables. */
+ir_pass ir_cut_phases;
+
 /* Runs a pass in place. It checks the result, so that a faulty pass costs a unit and no more. */
 void ir_run(ir_function *f, ir_pass *pass);
 
@@ -53,6 +59,9 @@ static inline ir_value ir_mapped(const ir_rewrite *r, ir_value v, uint32_t index
 
 /* Emits an ARGUMENT or RESULT, in the next position. */
 ir_value ir_receive(ir_function *f, ir_op op, ir_type type);
+
+/* What an ATOMIC opcode other than a load leaves in an element that held `old`. */
+ir_value ir_atomic_update(ir_function *f, kernel_op op, ir_value old, const ir_value *values);
 
 /* Whether computing it when it is not needed costs next to nothing. */
 bool ir_is_cheap(const ir_function *f, ir_value v);

@@ -21,7 +21,17 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_ASSERT:
     case IR_PRINT:
     case IR_CALL_HOST:
+    case IR_WAIT:
+    case IR_STALL:
     case IR_TRAP: fprintf(out, " (line %u)", f->context->sites.at[at->immediate].line); break;
+    case IR_SYNC: fprintf(out, " %s", ir_op_name((unsigned)at->immediate)); break;
+    case IR_ATOMIC:
+    case IR_UPDATE: fprintf(out, " %s", ir_op_name((ir_atomic){.bits = at->immediate}.op)); break;
+    case IR_GROUP:
+    case IR_PUT:
+    case IR_TAKE:
+    case IR_PEEK:
+    case IR_INSERT:
     case IR_WORD:
     case IR_ID:
     case IR_ARGUMENT:
@@ -37,7 +47,7 @@ void ir_print(const ir_function *f, FILE *out) {
     int depth = 0;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
-        bool opens = at->op == IR_BLOCK || at->op == IR_LOOP || at->op == IR_IF;
+        bool opens = ir_opens_region(at->op);
         depth -= at->op == IR_ELSE || at->op == IR_END;
         fprintf(out, "%*s", 2 * depth, "");
         if (at->type.element) {

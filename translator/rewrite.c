@@ -26,6 +26,7 @@ void ir_copy(ir_rewrite *r, ir_value v) {
 
     switch (old->op) {
     case IR_BLOCK: r->map[v] = ir_open_block(r->to); break;
+    case IR_PHASE: r->map[v] = ir_open_phase(r->to); break;
     case IR_LOOP: r->map[v] = ir_open_loop(r->to, count, r->scratch); break;
     case IR_IF: r->map[v] = ir_open_if(r->to, r->scratch[0], old->flags & IR_RARE); break;
     case IR_ELSE: ir_else(r->to, r->map[old->immediate]); break;

@@ -115,7 +115,8 @@ static ir_value simplify(simplifier *s, ir_value v) {
     ir_rewrite *r = &s->rewrite;
     const ir_function *f = r->from;
     const ir_instruction *old = ir_at(f, v);
-    if (old->op == IR_IF && flatten(r, v))
+    if ((old->op == IR_IF && flatten(r, v)) ||
+        (old->op == IR_PHASE && ir_at(f, v + 1)->op == IR_BREAK))
         return last_of(f, v);
     if (old->op == IR_END && dissolves(s, (ir_value)old->immediate))
         return last_of(f, (ir_value)old->immediate);

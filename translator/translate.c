@@ -46,6 +46,19 @@ kernel_status ir_translate(ir_context *context, ir_function *result) {
         ir_lower(result);
     ir_run(result, ir_promote_variables);
     ir_optimise(result);
+    if (context->kernel->features & VM_USES_ATOMICS)
+        ir_run(result, ir_relax_atomics);
     vm_float_restore(mode);
     return ir_status(context);
+}
+
+kernel_status ir_cooperate(ir_function *f) {
+    if (f->context->kernel->features & VM_COOPERATES) {
+        vm_float_mode mode = vm_float_enter();
+        ir_run(f, ir_cut_phases);
+        ir_run(f, ir_promote_variables);
+        ir_optimise(f);
+        vm_float_restore(mode);
+    }
+    return ir_status(f->context);
 }

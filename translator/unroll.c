@@ -37,7 +37,8 @@ static trial try_instruction(const ir_function *f, const trial *trials, ir_value
 static bool is_worth_unrolling(const ir_function *f, ir_value loop) {
     ir_value end = ir_end(f, loop), passer = loop;
     uint32_t arguments = ir_at(f, loop)->count;
-    if (end - loop > MOST_UNROLLED || ir_at(f, end - 1)->op != IR_REPEAT)
+    if (end - loop > MOST_UNROLLED || ir_at(f, end - 1)->op != IR_REPEAT ||
+        ir_at(f, loop)->flags & IR_SYNCS)
         return false;
     for (ir_value v = loop + 1; v < end; v++)
         if (ir_at(f, v)->op == IR_LOOP)

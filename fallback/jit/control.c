@@ -17,11 +17,11 @@ typedef struct wide_region {
 
 /* In instructions, of which a call to a maths routine counts as several for each lane. */
 static int64_t trip_cost(const widener *w, ir_value loop) {
-    enum { MATH_COST = 40 };
+    enum { MATH_COST = 40, GROUP_BATCHES = 128 };
     int64_t cost = 0;
     for (ir_value v = loop; v < ir_end(w->from, loop); v++)
         cost += ir_is_math(w->from, v) ? MATH_COST * w->schedule.lanes : 1;
-    return cost * w->parts;
+    return cost * (ir_at(w->from, loop)->flags & IR_SYNCS ? GROUP_BATCHES : w->parts);
 }
 
 static void burn_fuel(widener *w, int64_t amount) {
@@ -103,7 +103,7 @@ static void open_region(widener *w, ir_value v) {
 
     if (op == IR_LOOP)
         open_loop(w, v);
-    else if (op == IR_BLOCK)
+    else if (op != IR_IF)
         region->exit = ir_open_block(w->to);
     else if (w->of[v].varies)
         open_divergent_arm(w, v, true);

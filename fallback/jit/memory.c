@@ -37,8 +37,7 @@ static wide failing_items(widener *w, ir_value v) {
                        widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent));
 }
 
-/* The ids of a part's item in that lane. */
-static void locate_item(widener *w, int part, ir_value lane, ir_value *ids) {
+void widen_locate_item(widener *w, int part, ir_value lane, ir_value *ids) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         ids[a] = w->ids[a].part[part];
     ir_value *along = &ids[w->schedule.axis];
@@ -52,7 +51,7 @@ static void trap_part(widener *w, ir_value v, int part, ir_value failing) {
     ir_value region =
         ir_open_if(f, IR_EMIT(f, IR_ANY, ir_scalar(KERNEL_BOOL), 0, failing), IR_RARE);
     ir_value lane = IR_EMIT(f, IR_FIRST, i64, 0, failing), facts[KERNEL_MAX_AXES + 3];
-    locate_item(w, part, lane, facts);
+    widen_locate_item(w, part, lane, facts);
     for (uint32_t i = 0; i < 3; i++)
         facts[KERNEL_MAX_AXES + i] =
             old->op == IR_CHECK
@@ -81,10 +80,11 @@ static void check_runs(widener *w, ir_value v) {
     int64_t stride = widen_motion(w, v).stride;
     EACH_PART(p, w, first.axes | array.axes | w->mask.axes | w->lane_axis) {
         ir_value ids[KERNEL_MAX_AXES];
-        locate_item(w, p, ir_i64(f, 0), ids);
+        widen_locate_item(w, p, ir_i64(f, 0), ids);
         IR_EMIT(f, IR_CHECK_RUN, IR_VOID, ir_at(w->from, v)->immediate, ids[0], ids[1], ids[2],
                 widen_first_lane(w, first.part[p], stride, p), extent.part[p], array.part[p],
-                ir_i64(f, stride), ir_splat(f, w->mask.part[p], w->schedule.lanes));
+                ir_i64(f, w->schedule.axis), ir_i64(f, stride),
+                ir_splat(f, w->mask.part[p], w->schedule.lanes));
     }
 }
 
@@ -135,20 +135,31 @@ typedef struct access {
     bool linear;
 } access;
 
-static access access_of(widener *w, ir_value v, const wide *value) {
-    ir_value array = ir_operand(w->from, v, 0), offset = ir_operand(w->from, v, 1);
-    bool fixed = ir_is_const(w->from, array);
-    return (access){.axes = w->of[array].varies | w->of[offset].varies | (value ? value->axes : 0),
-                    .value = value,
-                    .array = fixed ? w->map[array].value.part[0] : ir_i64(w->to, 0),
-                    .offset = offset,
-                    .linear = widen_motion(w, offset).gait == IR_MOSTLY_LINEAR &&
-                              widen_motion(w, array).gait == IR_STILL};
+ir_value widen_array(widener *w, ir_value v) {
+    ir_value array = ir_operand(w->from, v, 0);
+    return ir_is_const(w->from, array) ? w->map[array].value.part[0] : ir_i64(w->to, 0);
 }
 
-/* Adds the address of an array that is chosen at run time, and ties the access to this place unless
- * all its checks were guards. */
-static wide locate(widener *w, ir_value v, wide offset) {
+/* Only in the workspace is an offset surely linear without a check, and there all lanes may be
+ * read. */
+static bool is_run(const widener *w, ir_value v) {
+    ir_value offset = ir_operand(w->from, v, 1);
+    return widen_motion(w, ir_operand(w->from, v, 0)).gait == IR_STILL &&
+           (widen_motion(w, offset).gait == IR_MOSTLY_LINEAR ||
+            (widen_is_linear(w, offset) && ir_at(w->from, v)->immediate == KERNEL_PRIVATE));
+}
+
+static access access_of(widener *w, ir_value v, const wide *value) {
+    ir_value array = ir_operand(w->from, v, 0), offset = ir_operand(w->from, v, 1);
+    return (access){.axes = w->of[array].varies | w->of[offset].varies | (value ? value->axes : 0),
+                    .value = value,
+                    .array = widen_array(w, v),
+                    .offset = offset,
+                    .linear = is_run(w, v)};
+}
+
+/* It also ties the access to this place, unless all its checks were guards. */
+wide widen_locate(widener *w, ir_value v, wide offset) {
     const vm_function *kernel = w->from->context->kernel;
     ir_value array = ir_operand(w->from, v, 0);
     if (!ir_is_const(w->from, array)) {
@@ -174,7 +185,7 @@ static wide locate(widener *w, ir_value v, wide offset) {
 static wide access_scattered(widener *w, ir_value v, const access *a) {
     ir_function *f = w->to;
     unsigned lanes = widen_lanes(w, a->axes);
-    wide offsets = locate(w, v, widen_value(w, a->offset)), mask = mask_along(w, a->axes);
+    wide offsets = widen_locate(w, v, widen_value(w, a->offset)), mask = mask_along(w, a->axes);
     wide loaded = {.axes = a->axes};
     EACH_PART(p, w, a->axes) {
         ir_value offset = ir_splat(f, offsets.part[p], lanes),
@@ -196,7 +207,7 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
     unsigned lanes = w->schedule.lanes;
     int64_t stride = widen_motion(w, a->offset).stride;
     wide loaded = {.axes = a->axes};
-    firsts = locate(w, v, firsts);
+    firsts = widen_locate(w, v, firsts);
     EACH_PART(p, w, a->axes) {
         ir_value offset = widen_first_lane(w, firsts.part[p], stride, p);
         ir_value active = ir_splat(f, mask.part[p], lanes);

@@ -1,5 +1,6 @@
 /* The JIT's pipeline. */
 #include "fallback/jit/widen.h"
+#include "fallback/jit/workspace.h"
 #include "fallback/llvm/engine.h"
 #include "support/error.h"
 #include "translator/passes.h"
@@ -38,6 +39,7 @@ static jit_code *new_code(const ir_context *context, const jit_schedule *schedul
         return NULL;
     }
     code->schedule = *schedule;
+    code->cell_bytes = jit_cell_bytes(context);
     code->base.program = (vm_program){.run = jit_run_slice, .axis = schedule->axis};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         code->base.program.grain[a] = jit_span(schedule, a);
@@ -62,41 +64,70 @@ static int64_t compile_time(const ir_function *f) {
     int64_t effort = 0, depth = 0;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
-        depth += (at->op == IR_BLOCK || at->op == IR_LOOP || at->op == IR_IF) - (at->op == IR_END);
+        depth += ir_opens_region(at->op) - (at->op == IR_END);
         effort += (1 + (int64_t)at->count) * (1 + at->type.lanes / 16) * (64 + depth);
     }
     return effort / 3000;
 }
 
+/* What is handed to LLVM. */
+typedef struct versions {
+    jit_schedule schedule;
+    ir_function general, hopeful; /* the second may have no code */
+} versions;
+
+static ir_function placed(ir_function f) {
+    if (jit_needs_workspace(f.context->kernel) || f.context->kernel->features & VM_USES_ATOMICS) {
+        ir_run(&f, jit_use_workspace);
+        ir_optimise(&f);
+    }
+    return f;
+}
+
+static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, versions *out) {
+    ir_context *context = scalar.context;
+    bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
+    ir_function interior = placed(small ? unrolled(scalar) : scalar);
+    if (ir_status(context) || jit_choose_schedule(&interior, size, &out->schedule))
+        return error_current()->status;
+    scalar = placed(scalar);
+    jit_schedule one_part = {out->schedule.axis, out->schedule.lanes, {1, 1, 1}};
+    out->general = jit_widen(&scalar, &one_part, JIT_GENERAL);
+    if (small && size[one_part.axis] >= JIT_LONG_AXIS && !jit_must_be_scalar(context->kernel))
+        out->hopeful = jit_widen(&interior, &out->schedule, JIT_HOPEFUL);
+    if (compile_time(&out->general) + compile_time(&out->hopeful) > JIT_LONGEST_COMPILE)
+        out->hopeful = (ir_function){0};
+    return ir_status(context);
+}
+
+static kernel_status widen_for_groups(ir_function f, versions *out) {
+    if (compile_time(&f) <= LONGEST_FOR_TWO_VERSIONS)
+        f = unrolled(f);
+    if (ir_cooperate(&f))
+        return error_current()->status;
+    f = placed(f);
+    const jit_schedule *schedules = jit_choose_phase_schedules(&f, &out->schedule);
+    if (!schedules)
+        return error_current()->status;
+    out->general = jit_widen(&f, schedules, JIT_PHASES);
+    return ir_status(f.context);
+}
+
 static jit_code *compile(ir_context *context, const int64_t *size, int64_t patience) {
     ir_function scalar;
-    if (ir_translate(context, &scalar))
+    versions wide = {0};
+    if (ir_translate(context, &scalar) ||
+        (context->kernel->features & VM_COOPERATES ? widen_for_groups(scalar, &wide)
+                                                   : widen_for_runs(scalar, size, &wide)))
         return NULL;
-    bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
-    ir_function interior = small ? unrolled(scalar) : scalar;
-    jit_schedule schedule;
-    if (ir_status(context) || jit_choose_schedule(&interior, size, &schedule))
-        return NULL;
-
-    jit_schedule one_part = {schedule.axis, schedule.lanes, {1, 1, 1}};
-    ir_function general = jit_widen(&scalar, &one_part, JIT_GENERAL), hopeful;
-    bool two_versions =
-        size[schedule.axis] >= JIT_LONG_AXIS && !jit_must_be_scalar(context->kernel) && small;
-    if (two_versions)
-        hopeful = jit_widen(&interior, &schedule, JIT_HOPEFUL);
-    if (ir_status(context))
-        return NULL;
-    int64_t time = compile_time(&general);
-    two_versions = two_versions && time + compile_time(&hopeful) <= JIT_LONGEST_COMPILE;
-    time += two_versions ? compile_time(&hopeful) : 0;
+    int64_t time = compile_time(&wide.general) + compile_time(&wide.hopeful);
     if (time > JIT_LONGEST_COMPILE || time > patience) {
         error_set(time > JIT_LONGEST_COMPILE ? KERNEL_ERROR_UNIT : KERNEL_ERROR_CANCELLED,
                   "the kernel is so large that compiling it would take about %" PRId64 " ms", time);
         return NULL;
     }
-
-    jit_code *code = new_code(context, &schedule);
-    if (code && !llvm_compile(&general, two_versions ? &hopeful : NULL, code))
+    jit_code *code = new_code(context, &wide.schedule);
+    if (code && !llvm_compile(&wide.general, wide.hopeful.code.count ? &wide.hopeful : NULL, code))
         return code;
     free(code);
     return NULL;
@@ -106,7 +137,7 @@ jit_program *jit_prepare(const jit_request *request, int64_t patience) {
     vm_float_mode mode = vm_float_enter();
     ir_context context = {.kernel = request->kernel,
                           .assumptions = request->assumptions,
-                          .target.estimates = request->kernel->fast_math};
+                          .target = {.estimates = request->kernel->fast_math, .peeks = true}};
     unload_released();
     jit_code *code = llvm_open() ? NULL : compile(&context, request->size, patience);
     arena_free(&context.memory);

@@ -18,6 +18,7 @@ enum {
 static const struct {
     double simple, slow, branch, spill;
     double load_scalar, load_vector, load_strided_lane, gather_lane;
+    double locked, update_lane, extract_lane;
     double call, least_math, math_byte;
 } cycles = {.simple = 1.0 / 3,
             .slow = 4,
@@ -27,6 +28,9 @@ static const struct {
             .load_vector = 0.8,
             .load_strided_lane = 0.8,
             .gather_lane = 2.5,
+            .locked = 12,
+            .update_lane = 1.5,
+            .extract_lane = 0.7,
             .call = 30,
             .least_math = 15,
             .math_byte = 0.5};
@@ -39,12 +43,14 @@ static const struct {
     double unpacking;      /* added when a value is twice as wide as its mask */
     double straggling;     /* added when twice as many items wait for the slowest */
     double part, bulk; /* added for each part, and for the largest code: both slow the compile */
+    double masking;    /* added when lanes overshoot a group */
     double later_axis; /* added to break ties, since earlier axes tend to be longer */
 } share = {.beside_vectors = 0.4,
            .unpacking = 0.3,
            .straggling = 0.1,
            .part = 0.015,
            .bulk = 0.2,
+           .masking = 0.3,
            .later_axis = 0.001};
 
 typedef struct pricing {
@@ -105,6 +111,18 @@ static double access_cost(const pricing *p, ir_value v, ir_value data) {
     return each * parts_along(p, p->of[offset].varies | p->of[data].varies);
 }
 
+static double atomic_cost(const pricing *p, ir_value v) {
+    ir_atomic atomic = ir_atomic_at(p->f, v);
+    double lanes = p->schedule.lanes, parts = jit_part_count(&p->schedule);
+    double extracts = lanes > 1 ? cycles.extract_lane * lanes : 0;
+    double vector =
+        atomic.alone ? cycles.update_lane * lanes + extracts : cycles.call + cycles.locked * lanes;
+    if (!jit_combines(atomic) || p->of[ir_operand(p->f, v, 1)].varies & p->axes)
+        return parts * vector;
+    return parts * cycles.simple * vectors_for(p, ir_type_of(p->f, v).element) + extracts +
+           (atomic.alone ? 2 * FLOAT_LATENCY : cycles.call + cycles.locked);
+}
+
 static double operation_cost(const pricing *p, ir_value v) {
     const ir_instruction *at = ir_at(p->f, v);
     kernel_type operand = ir_type_of(p->f, ir_operand(p->f, v, 0)).element;
@@ -129,6 +147,7 @@ static double instruction_cost(const pricing *p, ir_value v) {
     switch (at->op) {
     case IR_LOAD: return access_cost(p, v, v);
     case IR_STORE: return 2 * access_cost(p, v, ir_operand(p->f, v, 2));
+    case IR_ATOMIC: return atomic_cost(p, v);
     case IR_IF:
     case IR_BREAK_IF:
         return cycles.branch + cycles.simple * parts_along(p, p->of[ir_operand(p->f, v, 0)].varies);
@@ -204,26 +223,50 @@ static price price_range(pricing *p, ir_value first, ir_value end, int depth) {
     return total;
 }
 
+/* How well batches fill what they run over. */
+typedef struct fit {
+    double items;   /* of a batch that do useful work; 0 if the schedule makes no sense */
+    double borders; /* a fraction added for those left to the general code, at twice the cost */
+    double call;    /* cycles for each batch, where rows are short */
+} fit;
+
+static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
+    fit result = {.items = 1, .call = size[schedule->axis] < JIT_LONG_AXIS ? cycles.call : 0};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        int span = jit_span(schedule, a);
+        if (size[a] < JIT_LONG_AXIS && (schedule->copies[a] > 1 || (size[a] == 1 && span > 1)))
+            return (fit){0};
+        result.items *= fmin(span, (double)size[a]);
+        result.borders += size[a] < JIT_LONG_AXIS ? 0 : 2.0 * (span - 1) / (double)size[a];
+    }
+    return result;
+}
+
+static fit fit_in_group(const jit_schedule *schedule, const int64_t *size) {
+    fit result = {.items = 1};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        int span = jit_span(schedule, a);
+        if (!jit_divides_group(schedule, size, a) && (schedule->copies[a] > 1 || size[a] == 1))
+            return (fit){0};
+        result.items *= (double)size[a] / ceil((double)size[a] / span);
+        result.borders += jit_divides_group(schedule, size, a) ? 0 : share.masking;
+    }
+    return result;
+}
+
 double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
     pricing *p = &(pricing){
         .f = pricer->f, .of = pricer->of, .ready = pricer->scratch, .schedule = *schedule};
-    const int64_t *size = pricer->size;
-    double items = 1,
-           borders = 0; /* the share of items left to the general code, at twice the cost */
-    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
-        int span = jit_span(&p->schedule, a);
-        if (size[a] < JIT_LONG_AXIS && (p->schedule.copies[a] > 1 || (size[a] == 1 && span > 1)))
-            return INFINITY;
-        p->axes |= (span > 1) << a;
-        items *= fmin(span, (double)size[a]);
-        borders += size[a] < JIT_LONG_AXIS ? 0 : 2.0 * (span - 1) / (double)size[a];
-    }
-    price batch = price_range(p, 1, p->f->code.count, 0);
-    int parts = jit_part_count(&p->schedule);
+    fit shape = (pricer->phase ? fit_in_group : fit_in_range)(schedule, pricer->size);
+    if (shape.items == 0)
+        return INFINITY;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        p->axes |= (jit_span(schedule, a) > 1) << a;
+    price batch = price_range(p, pricer->phase + 1, jit_priced_end(pricer), 0);
+    int parts = jit_part_count(schedule);
     if (parts > 1 && p->size > MOST_WIDENED)
         return INFINITY;
-    double call = size[p->schedule.axis] < JIT_LONG_AXIS ? cycles.call : 0; /* for each short row */
-    double cost = (batch.throughput + batch.inner_loops + 1 + call) / items;
-    return cost * (1 + share.part * parts + borders + share.bulk * p->size / MOST_WIDENED) *
-           (1 + share.later_axis * p->schedule.axis);
+    double cost = (batch.throughput + batch.inner_loops + 1 + shape.call) / shape.items;
+    return cost * (1 + share.part * parts + shape.borders + share.bulk * p->size / MOST_WIDENED) *
+           (1 + share.later_axis * schedule->axis);
 }

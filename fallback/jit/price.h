@@ -8,9 +8,18 @@
 typedef struct jit_pricer {
     const ir_function *f;
     const ir_axes *of;   /* along every axis */
-    const int64_t *size; /* of the range */
+    ir_value phase;      /* the one to price, or 0 for the whole function */
+    const int64_t *size; /* of the range, or for a phase, of the group */
     float *scratch;      /* by value */
 } jit_pricer;
+
+static inline ir_value jit_priced_end(const jit_pricer *pricer) {
+    return pricer->phase ? ir_end(pricer->f, pricer->phase) : pricer->f->code.count;
+}
+
+static inline bool jit_divides_group(const jit_schedule *schedule, const int64_t *size, int axis) {
+    return size[axis] % jit_span(schedule, axis) == 0;
+}
 
 /* Rough cycles for each work-item, or infinity if the schedule makes no sense for the range. */
 double jit_price(const jit_pricer *pricer, const jit_schedule *schedule);

@@ -4,11 +4,17 @@
 
 #include "fallback/jit.h"
 #include "fallback/jit/schedule.h"
+#include "vm/wait.h"
 
-/* A run of batches along the lane axis. */
+/* A run of batches along the lane axis. For a kernel that cooperates it is one group: `id` is the
+ * group's, `progress` is an item of it, and the ids that native code reports count from `origin`.
+ */
 typedef struct jit_run {
     int64_t id[KERNEL_MAX_AXES], limit;
     int64_t progress; /* the first id along the lane axis that is not done */
+    int64_t origin[KERNEL_MAX_AXES];
+    const uint64_t *words;
+    vm_waiter waiter;
     vm_launch *launch;
     const struct jit_code *code;
 } jit_run;
@@ -18,6 +24,7 @@ typedef void jit_entry(const uint64_t *words, jit_run *run);
 typedef struct jit_code {
     jit_program base;
     jit_schedule schedule;
+    size_t cell_bytes;
     jit_entry *general, *hopeful; /* the second may be NULL */
     void *tracker;                /* LLVM's handle on their memory */
     struct jit_code *next_released;
@@ -29,7 +36,7 @@ void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice 
 /* The operands of a CHECK_RUN, and up to `array` those of a TRAP. */
 typedef struct jit_facts {
     int64_t item[KERNEL_MAX_AXES], index, extent, array;
-    int64_t stride;
+    int64_t axis, stride; /* of the lanes */
     uint64_t mask;
 } jit_facts;
 
@@ -40,6 +47,9 @@ uint64_t jit_check_run(jit_run *run, uint64_t site, const jit_facts *facts);
 uint64_t jit_print(jit_run *run, uint64_t site, const uint64_t *values);
 uint64_t jit_call_host(jit_run *run, uint64_t site, uint64_t *arguments_then_result);
 uint64_t jit_poll(jit_run *run);
+uint64_t jit_stall(jit_run *run, uint64_t site,
+                   const jit_facts *facts); /* the trips are the index */
+uint64_t jit_sleep(jit_run *run, uint64_t site, const int64_t *nanoseconds);
 
 /* For each bit of the mask, these move one lane of `size` bytes from its address, or to it. */
 void jit_move_scattered(char *lanes, uint64_t mask, uint64_t size, uint64_t storing,

@@ -33,13 +33,23 @@ static void consider_copies(search *s, int axis, int lanes) {
             }
 }
 
+/* A bool's byte on its way to or from a cell, which is no reason for narrow lanes. */
+static bool is_flag_in_cell(const ir_function *f, ir_value v) {
+    const ir_instruction *at = ir_at(f, v);
+    return at->type.element == KERNEL_U8 && f->context->cells.count &&
+           (at->op == IR_LOAD ? at->immediate == KERNEL_PRIVATE
+                              : at->op == KERNEL_OP_CONVERT &&
+                                    ir_type_of(f, ir_operand(f, v, 0)).element == KERNEL_BOOL);
+}
+
 /* Enough to fill a register with the narrowest data, or a few where that spreads a call's cost. */
 static int most_lanes(const jit_pricer *p) {
     int size = 4;
-    for (ir_value v = 1; v < p->f->code.count; v++) {
+    for (ir_value v = p->phase + 1; v < jit_priced_end(p); v++) {
         const ir_instruction *at = ir_at(p->f, v);
         int own = ir_is_math(p->f, v) ? 2 : (int)kernel_type_size(at->type.element);
-        if (p->of[v].varies && at->type.element > KERNEL_BOOL && own < size)
+        if (p->of[v].varies && !is_flag_in_cell(p->f, v) && at->type.element > KERNEL_BOOL &&
+            own < size)
             size = own;
     }
     return jit_vector_bytes(vm_cpu_isa()) / size;
@@ -66,29 +76,74 @@ static kernel_status parse_schedule(const char *text, jit_schedule *schedule) {
                      text, JIT_MAX_LANES, JIT_MAX_PARTS);
 }
 
-kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
-                                  jit_schedule *schedule) {
-    *schedule = (jit_schedule){0, 1, {1, 1, 1}};
+/* Leaves a phase only the copies that divide its group. */
+static void fit_to_group(jit_schedule *schedule, const int64_t *size) {
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        while (schedule->copies[a] > 1 && !jit_divides_group(schedule, size, a))
+            schedule->copies[a]--;
+}
+
+static kernel_status choose(search *s) {
     const char *forced = getenv("KERNELCAST_SCHEDULE");
-    if (jit_must_be_scalar(f->context->kernel))
+    s->best = jit_scalar_schedule;
+    s->lowest = INFINITY;
+    if (jit_must_be_scalar(s->pricer.f->context->kernel))
         return KERNEL_OK;
     if (forced && *forced)
-        return parse_schedule(forced, schedule);
-
-    search s = {.pricer = {f, ir_analyse_axes(f, (1U << KERNEL_MAX_AXES) - 1), size,
-                           ARENA_NEW(&f->context->memory, float, f->code.count)},
-                .best = *schedule,
-                .lowest = INFINITY};
-    if (ir_failed(f->context))
-        return ir_status(f->context);
+        return parse_schedule(forced, &s->best);
     int fewest = jit_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
-        for (int lanes = most_lanes(&s.pricer); lanes >= fewest; lanes /= 2)
-            consider_copies(&s, axis, lanes);
-        consider(&s, (jit_schedule){axis, 1, {1, 1, 1}});
+        for (int lanes = most_lanes(&s->pricer); lanes >= fewest; lanes /= 2)
+            consider_copies(s, axis, lanes);
+        if (s->pricer.f->context->kernel->features & VM_USES_ATOMICS)
+            consider_copies(s, axis, 1);
+        consider(s, (jit_schedule){axis, 1, {1, 1, 1}});
     }
-    *schedule = s.best;
     return KERNEL_OK;
+}
+
+static search begin_search(const ir_function *f, const int64_t *size) {
+    return (search){.pricer = {.f = f,
+                               .of = ir_analyse_axes(f, IR_ALL_AXES),
+                               .size = size,
+                               .scratch = ARENA_NEW(&f->context->memory, float, f->code.count)}};
+}
+
+kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
+                                  jit_schedule *schedule) {
+    search s = begin_search(f, size);
+    kernel_status status = ir_failed(f->context) ? ir_status(f->context) : choose(&s);
+    *schedule = s.best;
+    return status;
+}
+
+jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *costliest) {
+    const ir_assumptions *assumed = &f->context->assumptions;
+    int64_t size[KERNEL_MAX_AXES], count = 0;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) /* a prime stands for a size that is not known */
+        size[a] = assumed->known && assumed->known[VM_WORD_GROUP + a]
+                      ? (int64_t)assumed->words[VM_WORD_GROUP + a]
+                  : a ? 1
+                      : 251;
+    for (ir_value v = 1; v < f->code.count; v++)
+        count += ir_at(f, v)->op == IR_PHASE;
+    search s = begin_search(f, size);
+    jit_schedule *schedules = ARENA_NEW(&f->context->memory, jit_schedule, count + 1),
+                 *next = schedules;
+    double highest = 0;
+    *costliest = jit_scalar_schedule;
+    for (ir_value v = 1; v < f->code.count && !ir_failed(f->context); v++) {
+        if (ir_at(f, v)->op != IR_PHASE)
+            continue;
+        s.pricer.phase = v;
+        if (choose(&s))
+            return NULL;
+        fit_to_group(&s.best, size);
+        *next++ = s.best;
+        if (s.lowest >= highest)
+            highest = s.lowest, *costliest = s.best;
+    }
+    return ir_status(f->context) ? NULL : schedules;
 }
 
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size) {

@@ -13,6 +13,8 @@ typedef struct jit_schedule {
     int copies[KERNEL_MAX_AXES];
 } jit_schedule;
 
+static const jit_schedule jit_scalar_schedule = {0, 1, {1, 1, 1}};
+
 /* The length of a batch along an axis. */
 static inline int jit_span(const jit_schedule *schedule, int axis) {
     return schedule->copies[axis] * (axis == schedule->axis ? schedule->lanes : 1);
@@ -20,6 +22,15 @@ static inline int jit_span(const jit_schedule *schedule, int axis) {
 
 static inline int jit_part_count(const jit_schedule *schedule) {
     return schedule->copies[0] * schedule->copies[1] * schedule->copies[2];
+}
+
+static inline int jit_batch_items(const jit_schedule *schedule) {
+    return schedule->lanes * jit_part_count(schedule);
+}
+
+/* Whether items that do this atomic to one element may combine their values first. */
+static inline bool jit_combines(ir_atomic atomic) {
+    return atomic.dropped && atomic.op >= KERNEL_OP_ATOMIC_ADD;
 }
 
 static inline int jit_vector_bytes(vm_isa isa) {
@@ -34,6 +45,10 @@ static inline bool jit_must_be_scalar(const vm_function *kernel) {
 /* The schedule that KERNELCAST_SCHEDULE forces, or else the cheapest for a range of this size. */
 kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
                                   jit_schedule *schedule);
+
+/* The same for each phase in turn, in the context's arena, or NULL with the error set. `costliest`
+ * gets the schedule of the phase that is likely to take longest. */
+jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *costliest);
 
 /* As KERNELCAST_SCHEDULE spells it. */
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size);

@@ -9,6 +9,7 @@
 #include "fallback/jit/widen.h"
 #include "translator/axes.h"
 #include "translator/passes.h"
+#include "vm/wait.h"
 
 enum { WIDEN_FUEL = 1 << 20 /* instructions between polls */ };
 
@@ -33,13 +34,14 @@ typedef struct widener {
     ir_function *to;
     jit_schedule schedule;
     int parts;
-    unsigned lane_axis; /* as a set */
-    const ir_axes *of;
-    widened *map;              /* by old value */
-    wide ids[KERNEL_MAX_AXES]; /* of each row's first item */
-    wide mask;                 /* the active items */
-    ir_value hopeful_until;    /* the last old instruction that may give up the run */
-    ir_value fuel;             /* a variable that loops count down, between polls */
+    unsigned axes, lane_axis; /* as sets; the first has all that a batch is longer than 1 along */
+    const ir_axes *of,
+        *analyses[IR_ALL_AXES + 1]; /* along `axes`; and by set, if it has been made */
+    widened *map;                   /* by old value */
+    wide ids[KERNEL_MAX_AXES];      /* of each row's first item */
+    wide mask;                      /* the active items */
+    ir_value hopeful_until;         /* the last old instruction that may give up the run */
+    ir_value fuel;                  /* a variable that loops count down, between polls */
 } widener;
 
 /* The part whose value stands for this one, in something that varies along `axes`. */
@@ -72,6 +74,8 @@ void widen_write(widener *w, wide variables, wide value);
 wide widen_any(widener *w, wide mask, unsigned kept_axes);
 ir_value widen_all(widener *w, wide mask);
 
+void widen_instruction(widener *w, ir_value v);
+
 /* ---- linear.c ---- */
 
 static inline ir_motion widen_motion(const widener *w, ir_value v) {
@@ -95,9 +99,23 @@ void widen_linear(widener *w, ir_value v);
 
 /* ---- memory.c ---- */
 
+/* The ids of a part's item in that lane. */
+void widen_locate_item(widener *w, int part, ir_value lane, ir_value *ids);
+
+/* An access's array operand, which is a constant, and its offsets. If the array is chosen at run
+ * time the constant is 0, and the offsets become addresses. */
+ir_value widen_array(widener *w, ir_value v);
+wide widen_locate(widener *w, ir_value v, wide offset);
+
 void widen_check(widener *w, ir_value v);
 void widen_load(widener *w, ir_value v);
 void widen_store(widener *w, ir_value v);
+
+/* ---- atomics.c ---- */
+
+void widen_atomic(widener *w, ir_value v);
+void widen_wait(widener *w, ir_value v);
+void widen_sleep(widener *w, ir_value v);
 
 /* ---- control.c ---- */
 

@@ -2,6 +2,7 @@
  * results become phis. Every way of giving up a run goes to one block that returns. */
 #include "fallback/llvm/emitter.h"
 
+#include "fallback/jit/groups.h"
 #include "support/error.h"
 
 #include <stddef.h>
@@ -142,6 +143,17 @@ static llvm_value load_word(const emitter *e, kernel_type type, llvm_value words
                                : value;
 }
 
+/* Calls one of fallback/jit/groups.h. */
+static llvm_value call_for_group(const emitter *e, ir_value v, void (*function)(void)) {
+    llvm_value arguments[4];
+    for (uint32_t i = 0; i < ir_at(e->f, v)->count; i++)
+        arguments[i] = emit_operand(e, v, i);
+    llvm_value result = emit_call(e, function, ir_at(e->f, v)->count, arguments);
+    return ir_type_of(e->f, v).element == KERNEL_BOOL
+               ? BUILD(e, ICmp, LLVMIntNE, result, emit_i64(e, 0))
+               : result;
+}
+
 static llvm_value emit_effect(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
     switch (at->op) {
@@ -153,6 +165,16 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
     case IR_CHECK_RUN:
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_check_run));
         return NULL;
+    case IR_STALL:
+        give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_stall));
+        return NULL;
+    case IR_SLEEP:
+        give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_sleep));
+        return NULL;
+    case IR_GROUP_ANY: return call_for_group(e, v, (void (*)(void))jit_group_any);
+    case IR_BALLOT: return call_for_group(e, v, (void (*)(void))jit_ballot);
+    case IR_RANK: return call_for_group(e, v, (void (*)(void))jit_rank);
+    case IR_UPDATE: return emit_update(e, v);
     case IR_PRINT:
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_print));
         return NULL;
@@ -181,9 +203,18 @@ static llvm_value emit_pure(const emitter *e, ir_value v) {
     case IR_CONST: return emit_constant(e, at->type, at->immediate);
     case IR_RAMP: return emit_sequence(e, at->type, 0, at->immediate);
     case IR_WORD: return load_word(e, at->type.element, e->words, at->immediate);
+    case IR_GROUP:
     case IR_ID: return load_word(e, KERNEL_I64, e->run, at->immediate);
     case IR_LIMIT: return emit_load(e, emit_type(e, at->type), e->run, offsetof(jit_run, limit));
-    case IR_EXTRACT: return BUILD(e, ExtractElement, emit_operand(e, v, 0), emit_operand(e, v, 1));
+    case IR_EXTRACT: {
+        llvm_value vector = emit_operand(e, v, 0);
+        if (at->type.element == KERNEL_BOOL)
+            vector = emit_to_i1(e, vector, emit_operand_type(e, v, 0).lanes);
+        return BUILD(e, ExtractElement, vector, emit_operand(e, v, 1));
+    }
+    case IR_INSERT:
+        return BUILD(e, InsertElement, emit_operand(e, v, 0), emit_operand(e, v, 1),
+                     emit_i64(e, at->immediate));
     case IR_SPLAT: {
         llvm_value lanes = emit_splat(e, emit_operand(e, v, 0), at->type.lanes);
         return at->type.element == KERNEL_BOOL ? emit_from_i1(e, lanes, at->type.lanes) : lanes;

@@ -80,5 +80,6 @@ void emit_continue_in(const emitter *e, LLVMBasicBlockRef block);
 
 llvm_value emit_arithmetic(const emitter *e, ir_value v);
 llvm_value emit_access(const emitter *e, ir_value v);
+llvm_value emit_update(const emitter *e, ir_value v);
 
 #endif

@@ -98,7 +98,7 @@ llvm_value emit_intrinsic(const emitter *e, const char *name, size_t overload_co
 
 llvm_value emit_call(const emitter *e, void (*function)(void), unsigned count,
                      llvm_value *arguments) {
-    LLVMTypeRef types[6];
+    LLVMTypeRef types[7];
     for (unsigned i = 0; i < count; i++)
         types[i] = llvm.LLVMTypeOf(arguments[i]);
     llvm_value address =

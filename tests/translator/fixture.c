@@ -22,7 +22,7 @@ ir_function translated(const char *text) {
                 kernel_type_size(array->type.element);
         }
     }
-    context.assumptions = (ir_assumptions){known, words, true};
+    context.assumptions = (ir_assumptions){.known = known, .words = words, .disjoint = true};
     ir_function f;
     CU_ASSERT_FATAL(ir_translate(&context, &f) == KERNEL_OK);
     return f;
