@@ -132,5 +132,44 @@ static void host_call(void) {
     EXPECT_CONTAINS(shell_output, "zero 1 of J0 is 2.4048255577");
 }
 
+/* The sizes below take several groups, of which the last is only partly filled. */
+
+static void reduce(void) {
+    shell_start();
+    expect_example("reduce 9001", "add up to 3.1416, which is right");
+}
+
+static void histogram(void) {
+    enum { WIDTH = 256, HEIGHT = 37 };
+    uint8_t pixels[HEIGHT][WIDTH];
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            pixels[y][x] = y < 30 ? (uint8_t)x : 255; /* ramps, then rows that crowd one bin */
+    shell_start();
+    EXPECT(stbi_write_png("in.png", WIDTH, HEIGHT, 1, pixels, 0));
+    expect_example("histogram in.png", "256 of 256 bins are right");
+    EXPECT_CONTAINS(shell_output, "  0 to  15        480 |##\n");
+    EXPECT_CONTAINS(shell_output, "240 to 255       2272 |###########\n");
+    EXPECT_SAYS(1, "cannot read a.npy", "histogram a.npy");
+}
+
+static void tiled_matmul(void) {
+    shell_start();
+    expect_example("tiled_matmul 35 50 21", "735 of 735 elements are right");
+}
+
+static void bitonic_sort(void) {
+    shell_start();
+    expect_example("bitonic_sort 12", "4096 of 4096 keys are in their place");
+    expect_example("bitonic_sort 3", "8 of 8 keys are in their place"); /* less than a tile */
+}
+
+static void prefix_sum(void) {
+    shell_start();
+    expect_example("prefix_sum 20002", "2262 primes up to 20002\n20003 of 20003");
+    EXPECT_CONTAINS(shell_output, "1229 primes up to 10000\n");
+}
+
 TEST_MAIN(TEST(vector_add), TEST(mandelbrot), TEST(black_scholes), TEST(nbody), TEST(life),
-          TEST(convolve), TEST(host_call))
+          TEST(convolve), TEST(host_call), TEST(reduce), TEST(histogram), TEST(tiled_matmul),
+          TEST(bitonic_sort), TEST(prefix_sum))
