@@ -45,6 +45,7 @@ typedef struct ir_rewrite {
     ir_value *map;     /* by old value: the new one */
     bool *dropped;     /* by old ARGUMENT or RESULT: it and all that is passed to it are left out */
     ir_value *scratch; /* room for any instruction's operands, and one more */
+    uint32_t most_operands;
 } ir_rewrite;
 
 /* False if memory has run out. */

@@ -37,13 +37,22 @@ static uint32_t find_carried(const ir_function *f, carried_list *lists) {
     return longest;
 }
 
-static void pass_current(promotion *p, const carried_list *list, ir_value *values) {
+/* What a LOOP or a jump passes: its own operands, then the variables. Gives their number. */
+static uint32_t pass_all(promotion *p, ir_value v, const carried_list *list) {
+    uint32_t own = ir_at(p->rewrite.from, v)->count;
+    for (uint32_t i = 0; i < own; i++)
+        p->passed[i] = ir_mapped(&p->rewrite, v, i);
     for (uint32_t i = 0; i < list->count; i++)
-        values[i] = p->rewrite.map[list->at[i].variable];
+        p->passed[own + i] = p->rewrite.map[list->at[i].variable];
+    return own + list->count;
 }
 
-static void receive_all(promotion *p, const carried_list *list, ir_op op) {
+/* The arguments or results after a LOOP or END, in the same order. */
+static void receive_all(promotion *p, ir_value marker, const carried_list *list, ir_op op) {
     ir_rewrite *r = &p->rewrite;
+    for (ir_value v = marker + 1, last = marker + ir_receiver_count(r->from, marker); v <= last;
+         v++)
+        ir_copy(r, v);
     for (uint32_t i = 0; i < list->count; i++) {
         ir_value variable = list->at[i].variable;
         r->map[variable] = ir_receive(r->to, op, ir_type_of(r->from, variable));
@@ -53,12 +62,8 @@ static void receive_all(promotion *p, const carried_list *list, ir_op op) {
 static void promote_jump(promotion *p, ir_value v) {
     ir_rewrite *r = &p->rewrite;
     ir_value region = ir_target(r->from, v);
-    uint32_t first = ir_first_passed(r->from, v);
-    if (first)
-        p->passed[0] = ir_mapped(r, v, 0);
-    pass_current(p, &p->lists[region], p->passed + first);
-    ir_emit(r->to, ir_at(r->from, v)->op, IR_VOID, r->map[region], first + p->lists[region].count,
-            p->passed);
+    uint32_t count = pass_all(p, v, &p->lists[region]);
+    ir_emit(r->to, ir_at(r->from, v)->op, IR_VOID, r->map[region], count, p->passed);
 }
 
 static void promote(promotion *p, ir_value v) {
@@ -67,6 +72,8 @@ static void promote(promotion *p, ir_value v) {
     bool is_marker = old->op == IR_ELSE || old->op == IR_END;
     carried_list *list = &p->lists[is_marker ? old->immediate : v];
     switch (old->op) {
+    case IR_ARGUMENT:
+    case IR_RESULT: break; /* copied with their LOOP or END */
     case IR_VARIABLE:
     case IR_GET: r->map[v] = ir_mapped(r, v, 0); break;
     case IR_SET: r->map[ir_operand(r->from, v, 0)] = ir_mapped(r, v, 1); break;
@@ -74,9 +81,8 @@ static void promote(promotion *p, ir_value v) {
     case IR_BREAK_IF:
     case IR_REPEAT: promote_jump(p, v); break;
     case IR_LOOP:
-        pass_current(p, list, p->passed);
-        r->map[v] = ir_open_loop(r->to, list->count, p->passed);
-        receive_all(p, list, IR_ARGUMENT);
+        r->map[v] = ir_open_loop(r->to, pass_all(p, v, list), p->passed);
+        receive_all(p, v, list, IR_ARGUMENT);
         break;
     case IR_IF:
         for (uint32_t i = 0; i < list->count; i++)
@@ -90,7 +96,7 @@ static void promote(promotion *p, ir_value v) {
         break;
     case IR_END:
         ir_copy(r, v);
-        receive_all(p, list, IR_RESULT);
+        receive_all(p, v, list, IR_RESULT);
         break;
     default: ir_copy(r, v);
     }
@@ -100,7 +106,7 @@ void ir_promote_variables(const ir_function *from, ir_function *to) {
     promotion p = {.lists = ARENA_NEW(&to->context->memory, carried_list, from->code.count)};
     if (!ir_rewrite_begin(&p.rewrite, from, to))
         return;
-    p.passed = ir_new_values(to, find_carried(from, p.lists) + 1);
+    p.passed = ir_new_values(to, p.rewrite.most_operands + find_carried(from, p.lists) + 1);
     for (ir_value v = 1; v < from->code.count && !ir_failed(to->context); v++)
         promote(&p, v);
 }

@@ -6,9 +6,12 @@ bool ir_rewrite_begin(ir_rewrite *r, const ir_function *from, ir_function *to) {
     for (ir_value v = 1; v < from->code.count; v++)
         if (ir_at(from, v)->count > most_operands)
             most_operands = ir_at(from, v)->count;
-    *r = (ir_rewrite){from, to, ir_new_values(to, from->code.count),
+    *r = (ir_rewrite){from,
+                      to,
+                      ir_new_values(to, from->code.count),
                       ARENA_NEW(&to->context->memory, bool, from->code.count),
-                      ir_new_values(to, most_operands + 1)};
+                      ir_new_values(to, most_operands + 1),
+                      most_operands};
     return !ir_failed(to->context);
 }
 
