@@ -64,8 +64,8 @@ static void check_bounds(kernel_instance *kernel, int64_t *late) {
     for (int stores = 0; stores < 2; stores++) {
         for (late[stores] = FEWEST; late[stores] <= MOST; late[stores]++) {
             EXPECT_ERROR(kernel_execute(kernel, kernel_range_1d(ITEMS)), KERNEL_ERROR_INDEX,
-                         stores ? "index 16 is out of bounds for 'out' with extent 16"
-                                : "index 16 is out of bounds for 'a' with extent 16");
+                         stores ? "'out' with extent 16" : "'a' with extent 16");
+            EXPECT_INT(kernel_last_error()->index, MOST);
             EXPECT(memcmp(target, expected, BYTES) == 0);
         }
     }
