@@ -16,6 +16,15 @@ size_t capacity_largest_group(const device_program *p) {
     return fitting < p->largest_group ? fitting : p->largest_group;
 }
 
+size_t capacity_work_group(const device_program *p, const vm_launch *launch) {
+    return p->variant & OPENCL_SERIAL ? 1 : vm_group_items(launch->words);
+}
+
+size_t capacity_exchange_bytes(const device_program *p, const vm_launch *launch) {
+    size_t items = vm_group_items(launch->words);
+    return (items + -items % OPENCL_SEATING) * p->interface.exchange_bytes;
+}
+
 static kernel_status check_buffers(const staging *s, const device *d) {
     for (uint32_t i = 0; i < s->buffer_count; i++)
         if (s->buffers[i].size > d->largest_buffer)
@@ -29,7 +38,7 @@ static kernel_status check_buffers(const staging *s, const device *d) {
 static kernel_status check_group(const device_program *p, const vm_launch *launch) {
     const device *d = p->device;
     const opencl_interface *interface = &p->interface;
-    size_t items = vm_group_items(launch->words), largest = d->widest_group[0];
+    size_t items = capacity_work_group(p, launch), largest = d->widest_group[0];
     /* Such a build fits any group, whatever the driver's figure; at worst the enqueue fails. */
     if (!(p->variant & OPENCL_LARGE_GROUPS) && p->largest_group < largest)
         largest = p->largest_group;
@@ -42,7 +51,7 @@ static kernel_status check_group(const device_program *p, const vm_launch *launc
                          "the group needs %zu bytes of private memory, and %s is safe with %d",
                          items * interface->private_bytes, d->name, MOST_PRIVATE_BYTES);
     size_t local_bytes = (interface->has_block ? launch->local_bytes : 0) + interface->local_bytes +
-                         items * interface->exchange_bytes;
+                         capacity_exchange_bytes(p, launch);
     if (local_bytes > d->local_bytes)
         return error_set(KERNEL_ERROR_UNIT,
                          "the group needs %zu bytes of local memory, and %s has %" PRIu64,

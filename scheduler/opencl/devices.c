@@ -76,6 +76,8 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
     snprintf(d->name, sizeof d->name, "%.100s (%.80s)", name, platform_name);
     memcpy(d->widest_group, widest, sizeof d->widest_group);
     d->gpu = !is_pocl && type & CL_DEVICE_TYPE_GPU && !(type & CL_DEVICE_TYPE_CPU);
+    /* PoCL's loops over a work-group go wrong around barriers in branches and in loops. */
+    d->serial = is_pocl && type & CL_DEVICE_TYPE_CPU;
     d->integrated = integrated;
     bool wide_atomics = strstr(extensions, "cl_khr_int64_base_atomics") &&
                         strstr(extensions, "cl_khr_int64_extended_atomics");

@@ -13,6 +13,7 @@ typedef struct device {
     char name[192];
     const char *unfit; /* why no kernel can run on it, or NULL */
     bool gpu, integrated, nvidia;
+    bool serial;       /* as in OPENCL_SERIAL */
     bool takes_ptx;    /* as in OPENCL_PTX */
     unsigned features; /* opencl_feature */
     cl_uint compute_units;

@@ -80,7 +80,7 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     const staging *s = r->job->staging;
     uint32_t index = r->interface->arguments.at[position].index;
     const vm_launch *launch = r->job->launch;
-    size_t items = slice->local[0], local_bytes = 0;
+    size_t local_bytes = 0;
     uint64_t patience = r->device->gpu ? GPU_PATIENCE : CPU_PATIENCE;
     const cl_mem *buffer = NULL;
     cl_ulong word = 0;
@@ -94,13 +94,15 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     case OPENCL_FIRST_TICKET: word = r->groups_done; break;
     case OPENCL_ITEM_PATIENCE: word = patience; break;
     /* On a CPU, one thread makes the trips of all the items. */
-    case OPENCL_GROUP_PATIENCE: word = r->device->gpu ? patience : patience / items; break;
+    case OPENCL_GROUP_PATIENCE:
+        word = patience / (r->device->gpu ? 1 : vm_group_items(launch->words));
+        break;
     case OPENCL_ARRAY: buffer = &r->arrays[s->arrays[index].buffer - s->buffers]; break;
     case OPENCL_WORDS: buffer = &r->words; break;
     case OPENCL_REPORT: buffer = &r->report; break;
     case OPENCL_LINES: buffer = &r->lines; break;
     case OPENCL_BLOCK: local_bytes = launch->local_bytes ? launch->local_bytes : 1; break;
-    case OPENCL_EXCHANGE: local_bytes = items * r->interface->exchange_bytes; break;
+    case OPENCL_EXCHANGE: local_bytes = capacity_exchange_bytes(r->job->program, launch); break;
     }
     cl_kernel kernel = r->job->program->kernel;
     if (local_bytes)
@@ -188,7 +190,7 @@ static kernel_status take_turn(runner *r, kernel_status (*step)(runner *r)) {
 
 static slicer start_slicer(const device_program *p, const vm_launch *launch) {
     if (opencl_cooperates(launch->kernel))
-        return slicer_start_flat(launch->words);
+        return slicer_start_flat(launch->words, capacity_work_group(p, launch));
     size_t usual = p->device->gpu ? GPU_GROUP : CPU_GROUP, largest = capacity_largest_group(p);
     return slicer_start(launch->words, largest < usual ? largest : usual, p->device->widest_group);
 }

@@ -153,6 +153,8 @@ device_program *program_find(device_cache *cache, device *d, const vm_launch *la
                              unsigned variant) {
     if (d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING))
         variant |= OPENCL_ROUND_IN_F64;
+    if (d->serial && opencl_cooperates(launch->kernel))
+        variant |= OPENCL_SERIAL;
     device_program *first =
         find_or_add(cache, d, launch->kernel, variant | (d->takes_ptx ? ptx_variant(launch) : 0));
     if (!first || !first->refusal)

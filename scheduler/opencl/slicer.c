@@ -62,9 +62,9 @@ slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest)
     return best;
 }
 
-slicer slicer_start_flat(const uint64_t *words) {
+slicer slicer_start_flat(const uint64_t *words, size_t device_group) {
     slicer s = slicer_of(words);
-    s.flat = true;
+    s.flat = device_group;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         s.local[axis] = words[VM_WORD_GROUP + axis];
     count_groups(&s);
@@ -83,7 +83,7 @@ device_slice slicer_next(slicer *s, int64_t groups) {
         int64_t items = least(taken * local, s->size[axis] - first * local);
         slice.begin[axis] = s->flat ? first : s->offset[axis] + first * local;
         slice.count[axis] = s->flat ? taken : items;
-        slice.local[axis] = !s->flat ? s->local[axis] : axis ? 1 : volume(s->local);
+        slice.local[axis] = !s->flat ? s->local[axis] : axis ? 1 : s->flat;
         slice.global[axis] = taken * slice.local[axis];
         slice.groups *= taken;
         slice.item_count *= items;

@@ -7,7 +7,7 @@
 typedef struct slicer {
     int64_t offset[KERNEL_MAX_AXES], size[KERNEL_MAX_AXES];
     size_t local[KERNEL_MAX_AXES];
-    bool flat; /* `local` is the launch's group, which the device sees as a line */
+    size_t flat; /* unless 0, `local` is the launch's group, and the device's is a line this long */
     int64_t groups[KERNEL_MAX_AXES]; /* that cover the range */
     int64_t next[KERNEL_MAX_AXES];   /* the first group that no slice has had */
     int64_t pass;                    /* that it belongs to */
@@ -24,7 +24,7 @@ typedef struct device_slice {
 slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest);
 
 /* The same for a kernel that cooperates, whose groups are the launch's. */
-slicer slicer_start_flat(const uint64_t *words);
+slicer slicer_start_flat(const uint64_t *words, size_t device_group);
 
 /* The next slice, of 1 to `groups` groups. */
 device_slice slicer_next(slicer *s, int64_t groups);

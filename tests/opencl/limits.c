@@ -36,12 +36,14 @@ static void expect_verdict(const char *declarations, const char *code, int64_t i
 #define RECALL "$a local_id 0 $other store  barrier  $a local_id 0 load"
 
 SHIM_TEST(a_group_larger_than_the_kernel_allows) {
+    shim->as_gpu = true;
     shim->largest_group = 24;
     expect_verdict("", SHUFFLE, 24, NULL);
     expect_verdict("", SHUFFLE, 25, "the group has 25 work-items");
 }
 
 SHIM_TEST(more_local_memory_than_the_device_has) {
+    shim->as_gpu = true;
     shim->local_bytes = 1024;
     expect_verdict("local a: i64[128]", REVERSE, 24, NULL);
     expect_verdict("local a: i64[130]", REVERSE, 24, "needs 1040 bytes of local memory");
@@ -49,12 +51,21 @@ SHIM_TEST(more_local_memory_than_the_device_has) {
 }
 
 SHIM_TEST(more_private_memory_than_a_cpu_survives) {
-    shim->as_pocl = true;
+    shim->as_other_cpu = true;
     expect_verdict("private a: i64[2048]", RECALL, 60, NULL);
     expect_verdict("private a: i64[2048]", RECALL, MOST_ITEMS, "bytes of private memory");
     /* Without a barrier, the groups are ours to choose. */
     expect_verdict("private a: i64[8192]", "$a $other $other store  $a $other load", MOST_ITEMS,
                    NULL);
+}
+
+SHIM_TEST(pocl_runs_a_group_as_one_work_item) {
+    shim->as_pocl = true;
+    shim->local_bytes = 1 << 15;
+    expect_verdict("", READ, MOST_ITEMS / 2, NULL);
+    EXPECT_INT(shim->items, 1);
+    expect_verdict("private a: i64[64]", RECALL, 24, NULL);
+    expect_verdict("private a: i64[64]", RECALL, 64, "bytes of local memory");
 }
 
 SHIM_TEST(a_device_without_wide_atomics) {
@@ -121,6 +132,6 @@ SHIM_TEST(waits_that_nothing_ends) {
 }
 
 TEST_MAIN(TEST(a_group_larger_than_the_kernel_allows), TEST(more_local_memory_than_the_device_has),
-          TEST(more_private_memory_than_a_cpu_survives), TEST(a_device_without_wide_atomics),
-          TEST(float_atomics_on_a_device_without_denormals), TEST(ptx_that_does_not_build),
-          TEST(a_gpu_too_old_for_ptx), TEST(waits_that_nothing_ends))
+          TEST(more_private_memory_than_a_cpu_survives), TEST(pocl_runs_a_group_as_one_work_item),
+          TEST(a_device_without_wide_atomics), TEST(float_atomics_on_a_device_without_denormals),
+          TEST(ptx_that_does_not_build), TEST(a_gpu_too_old_for_ptx), TEST(waits_that_nothing_ends))

@@ -24,7 +24,8 @@ static void write_source(const char *path, const char *text, unsigned variant) {
     opencl_interface interface = {0};
     char *source = opencl_emit(kernel->launch.kernel, variant, &interface);
     FILE *out = fopen(path, "w");
-    if (EXPECT(source && out))
+    EXPECT_OK(source ? KERNEL_OK : kernel_last_error()->status);
+    if (source && out)
         fputs(source, out);
     if (out)
         fclose(out);

@@ -74,7 +74,7 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
                          size_t *needed) {
-    if (name == CL_PLATFORM_NAME && (controls.as_gpu || controls.as_pocl))
+    if (name == CL_PLATFORM_NAME && (controls.as_gpu || controls.as_pocl || controls.as_other_cpu))
         return answer_text(controls.as_pocl ? "Portable Computing Language" : "Shim", size, value,
                            needed);
     return FORWARD(clGetPlatformInfo, platform, name, size, value, needed);
@@ -105,6 +105,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         *(cl_ulong *)value = controls.local_bytes;
     if (name == CL_DEVICE_TYPE && controls.as_gpu)
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (name == CL_DEVICE_TYPE && (controls.as_pocl || controls.as_other_cpu))
+        *(cl_device_type *)value = CL_DEVICE_TYPE_CPU;
     if (name == CL_DEVICE_SINGLE_FP_CONFIG && controls.no_denormals)
         *(cl_device_fp_config *)value &= ~CL_FP_DENORM;
     if (name == CL_DEVICE_SINGLE_FP_CONFIG && controls.no_rounding)

@@ -17,7 +17,7 @@ typedef struct shim_controls {
     void (*before_call)(const char *function);
 
     bool no_platform, no_fp64, no_denormals, no_rounding, no_wide_atomics;
-    bool as_gpu, as_pocl;
+    bool as_gpu, as_pocl, as_other_cpu;
     unsigned capability;     /* unless 0, the device is NVIDIA's, and fails to build assembly */
     uint64_t local_bytes;    /* unless 0 */
     size_t largest_group;    /* for every kernel, unless 0 */

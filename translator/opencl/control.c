@@ -114,7 +114,10 @@ static void open_region(opencl_writer *w, ir_value region) {
     if (op_at(w, region) == IR_BLOCK) {
         note->falls_to = after(w, region);
     } else if (op_at(w, region) == IR_PHASE) {
-        opencl_line(w, "%s{", w->traps ? "if (alive) " : "");
+        if (opencl_is_serial(w))
+            opencl_line(w, "%s {", opencl_each_item(w).text);
+        else
+            opencl_line(w, "%s{", w->traps ? "if (alive) " : "");
         w->depth++;
         w->phase = note->falls_to = region;
     } else if (op_at(w, region) == IR_LOOP) {
@@ -150,17 +153,24 @@ static void open_else(opencl_writer *w, ir_value arm) {
     }
 }
 
+static void write_label(opencl_writer *w, ir_value region) {
+    if (w->notes[region].labelled)
+        opencl_line(w, "end%u:;", region);
+}
+
 static void close_region(opencl_writer *w, ir_value region) {
-    if (region == w->phase) {
+    bool is_phase = region == w->phase;
+    if (is_phase) {
         opencl_write_trap_exit(w);
+        write_label(w, region);
         w->phase = 0;
     }
     if (op_at(w, region) != IR_BLOCK && !w->notes[region].flat) {
         w->depth--;
         opencl_line(w, "}");
     }
-    if (w->notes[region].labelled)
-        opencl_line(w, "end%u:;", region);
+    if (!is_phase)
+        write_label(w, region);
 }
 
 kernel_status opencl_write_body(opencl_writer *w) {

@@ -16,6 +16,7 @@ typedef enum opencl_variant {
     OPENCL_ROUND_IN_F64 = 1 << 3, /* the device has OPENCL_FP64, to stand in for OPENCL_ROUNDING */
     OPENCL_PTX = 1 << 4,          /* the device is NVIDIA's, of compute capability 7.0 or later */
     OPENCL_LARGE_GROUPS = 1 << 5, /* the same source, built to leave registers for 1,024 items */
+    OPENCL_SERIAL = 1 << 6, /* a cooperating group is one work-item, which needs no barriers */
 } opencl_variant;
 
 /* What a device must have to give the same bits as every other unit. */
@@ -26,6 +27,9 @@ typedef enum opencl_feature {
     OPENCL_WIDE_ATOMICS = 1 << 3, /* on 64 bits, base and extended */
     OPENCL_FENCES = 1 << 4,       /* mem_fence orders volatile accesses for other groups too */
 } opencl_feature;
+
+/* EXCHANGE has room for a multiple of this many items. */
+enum { OPENCL_SEATING = 8 };
 
 /* Each argument is a ulong, a buffer or local memory. For a kernel that cooperates, BEGIN and COUNT
  * are in groups, and an enqueue has COUNT work-groups along each axis, of items along axis 0 only.

@@ -1,8 +1,6 @@
 /* The kernel's signature, and the statements that come before its body. */
 #include "translator/opencl/writer.h"
 
-#include <inttypes.h>
-
 /* OpenCL guarantees 1,024 bytes of arguments. */
 enum { MOST_ARGUMENTS = 1024 / sizeof(uint64_t) };
 
@@ -65,8 +63,9 @@ static void add_group_arguments(opencl_writer *w) {
         add_argument(w, OPENCL_BLOCK, 0, "local uint4 *", "block");
         add_argument(w, OPENCL_BLOCK_SIZE, 0, "ulong ", "block_size");
     }
-    if (w->interface->exchange_bytes)
-        add_argument(w, OPENCL_EXCHANGE, 0, "local ulong *", "exchange");
+    if (w->interface->exchange_bytes || opencl_is_serial(w))
+        add_argument(w, OPENCL_EXCHANGE, 0,
+                     opencl_is_serial(w) ? "local ulong *restrict " : "local ulong *", "exchange");
 }
 
 static void write_signature(opencl_writer *w) {
@@ -94,15 +93,20 @@ static void write_signature(opencl_writer *w) {
     fputs(")\n{\n", w->out);
 }
 
+size_t opencl_element_count(const vm_variable *declared) {
+    size_t count = 1;
+    for (int d = 0; d < declared->type.rank; d++)
+        count *= declared->storage->extent[d];
+    return count;
+}
+
 /* Each is a variable of its own, which a compiler may then keep in registers. */
 static void write_private_array(opencl_writer *w, uint32_t index) {
     const vm_variable *array = &w->kernel->variables.at[index];
     kernel_type type = vm_stored_as(array->type.element);
     opencl_term elements = opencl_parameter(w, index, "_elements");
-    int64_t count = 1;
-    for (int d = 0; d < array->type.rank; d++)
-        count *= array->storage->extent[d];
-    opencl_line(w, "%s %s[%" PRId64 "];", opencl_type(type), elements.text, count ? count : 1);
+    size_t count = opencl_element_count(array);
+    opencl_line(w, "%s %s[%zu];", opencl_type(type), elements.text, count ? count : 1);
     opencl_line(w, "uchar *%s = (uchar *)%s;", opencl_parameter(w, index, "").text, elements.text);
     w->interface->private_bytes += count * kernel_type_size(type);
     w->interface->needs |= type == KERNEL_F64 ? OPENCL_FP64 : 0;
@@ -115,13 +119,13 @@ static void write_array(opencl_writer *w, uint32_t index) {
         opencl_line(w, "%s += %s;", name.text, start.text);
     else if (opencl_is_accessed(array, KERNEL_LOCAL))
         opencl_line(w, "local uchar *%s = (local uchar *)block + %s;", name.text, start.text);
-    else if (opencl_is_accessed(array, KERNEL_PRIVATE))
+    else if (opencl_is_accessed(array, KERNEL_PRIVATE) && !opencl_is_serial(w))
         write_private_array(w, index);
 }
 
 /* For references that are chosen at run time. */
 static void write_table(opencl_writer *w, kernel_space space) {
-    fprintf(w->out, "    %s uchar *%s_arrays[] = {0", opencl_space(space), opencl_space(space));
+    fprintf(w->out, "    %s uchar *%s[] = {0", opencl_space(w, space), opencl_table(space));
     for (uint32_t i = 0; i < w->kernel->parameter_count; i++)
         fprintf(w->out, ", %s",
                 opencl_is_accessed(&w->kernel->variables.at[i], space)
@@ -147,6 +151,8 @@ void opencl_write_entry(opencl_writer *w) {
             opencl_line(w, "ulong %s = words[%u];", opencl_word(w, word).text, word);
     for (uint32_t i = 0; i < w->kernel->parameter_count; i++)
         write_array(w, i);
+    if (opencl_is_serial(w))
+        opencl_write_serial_arrays(w);
     for (kernel_space space = KERNEL_GLOBAL; space <= KERNEL_PRIVATE; space++)
         if (w->chooses_arrays[space])
             write_table(w, space);

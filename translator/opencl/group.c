@@ -86,12 +86,8 @@ static opencl_term define(opencl_writer *w, const opencl_template *from) {
     return opencl_helper(w, from, (opencl_subject){0});
 }
 
-static uint32_t cell_number(const opencl_writer *w, ir_value v, uint32_t index) {
-    return (uint32_t)ir_at(w->f, ir_operand(w->f, v, index))->immediate;
-}
-
 static opencl_term cell_operand(opencl_writer *w, ir_value v, uint32_t index) {
-    return opencl_cell(w, cell_number(w, v, index));
+    return opencl_cell(w, opencl_cell_number(w, v, index));
 }
 
 static opencl_term condition(opencl_writer *w, ir_value v, uint32_t index) {
@@ -105,7 +101,7 @@ opencl_term opencl_group_any(opencl_writer *w, const char *holds) {
     return opencl_format("%s(votes, row++, 0, %s)", define(w, &vote).text, holds);
 }
 
-void opencl_write_group_any(opencl_writer *w, ir_value v) {
+static void write_group_any(opencl_writer *w, ir_value v) {
     opencl_line(w, "bool %s = %s;", opencl_value(w, v).text,
                 opencl_group_any(w, condition(w, v, 0).text).text);
 }
@@ -116,7 +112,7 @@ static opencl_term vote_by_subgroup(opencl_writer *w, opencl_term holds) {
                          holds.text);
 }
 
-void opencl_write_rank(opencl_writer *w, ir_value v) {
+static void write_rank(opencl_writer *w, ir_value v) {
     const char *bits = "votes + (row - 1) % 4 * 32";
     opencl_term total = opencl_value(w, v), count = define(w, &count_votes);
     opencl_line(w, "%s;", vote_by_subgroup(w, condition(w, v, 2)).text);
@@ -126,7 +122,7 @@ void opencl_write_rank(opencl_writer *w, ir_value v) {
                 define(w, &find_voter).text, bits);
 }
 
-void opencl_write_ballot(opencl_writer *w, ir_value v) {
+static void write_ballot(opencl_writer *w, ir_value v) {
     opencl_term to = cell_operand(w, v, 0), holds = condition(w, v, 1);
     if (w->variant & OPENCL_PTX) {
         define(w, &ptx_members);
@@ -136,8 +132,8 @@ void opencl_write_ballot(opencl_writer *w, ir_value v) {
     }
 }
 
-void opencl_write_fetch(opencl_writer *w, ir_value v) {
-    kernel_type type = w->f->context->cells.at[cell_number(w, v, 1)];
+static void write_fetch(opencl_writer *w, ir_value v) {
+    kernel_type type = w->f->context->cells.at[opencl_cell_number(w, v, 1)];
     opencl_term bits = opencl_bits(type, cell_operand(w, v, 1)), item = cell_operand(w, v, 2), call;
     if (w->variant & OPENCL_PTX && ir_at(w->f, v)->immediate) {
         define(w, &ptx_members);
@@ -150,6 +146,20 @@ void opencl_write_fetch(opencl_writer *w, ir_value v) {
         call = opencl_format("%s(exchange, %s, %s)", define(w, &fetch).text, bits.text, item.text);
     }
     opencl_line(w, "%s = %s;", cell_operand(w, v, 0).text, opencl_from_bits(type, call).text);
+}
+
+void opencl_write_meeting(opencl_writer *w, ir_value v) {
+    if (opencl_is_serial(w)) {
+        opencl_write_serial_meeting(w, v);
+        return;
+    }
+    switch (ir_at(w->f, v)->op) {
+    case IR_GROUP_ANY: write_group_any(w, v); break;
+    case IR_BALLOT: write_ballot(w, v); break;
+    case IR_RANK: write_rank(w, v); break;
+    case IR_FETCH: write_fetch(w, v); break;
+    default: opencl_line(w, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+    }
 }
 
 static void write_ids(opencl_writer *w) {
@@ -165,8 +175,10 @@ static void write_ids(opencl_writer *w) {
         opencl_line(w, "ulong group_id%d = begin%d + get_group_id(%d);", axis, axis, axis);
 }
 
-static void write_cells(opencl_writer *w) {
+static void write_own_state(opencl_writer *w) {
     const ir_context *context = w->f->context;
+    if (w->traps)
+        opencl_line(w, "bool alive = true;");
     for (uint32_t cell = 0; cell < context->cells.count; cell++) {
         if (!w->cells[cell])
             continue;
@@ -194,10 +206,11 @@ void opencl_start_group(opencl_writer *w) {
     if (w->interface->has_block)
         opencl_line(w, "for (uint i = me; i < block_size / 16; i += get_local_size(0)) "
                        "block[i] = 0;");
-    if (has_ticket || w->votes || w->interface->has_block)
+    if (!opencl_is_serial(w) && (has_ticket || w->votes || w->interface->has_block))
         opencl_line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
     write_ids(w);
-    write_cells(w);
-    if (w->traps)
-        opencl_line(w, "bool alive = true;");
+    if (opencl_is_serial(w))
+        opencl_start_serial_group(w);
+    else
+        write_own_state(w);
 }

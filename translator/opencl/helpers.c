@@ -12,7 +12,7 @@ static const char *placeholder(const opencl_subject *s, char letter) {
     case 'S': return opencl_signed_type(s->type);
     case 'U': return opencl_type(vm_unsigned(s->type));
     case 'N': return kernel_type_name(s->type);
-    case 'Q': return opencl_space(s->space);
+    case 'Q': return s->space == KERNEL_LOCAL ? "local" : "global";
     case 'O': return strchr(vm_opcodes[s->op].name, '_') + 1;
     case 'V': return parameters[vm_atomic_arity(s->op)];
     case 'W': return arguments[vm_atomic_arity(s->op)];

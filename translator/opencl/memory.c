@@ -40,22 +40,23 @@ static const opencl_template pack_store = {
 
 /* Private arrays may be in registers, which assembly cannot address. */
 static const opencl_template private_pack_load = {
-    "load_pack_$Q_$T", "uint4 $F(uchar *p) { return as_uint4(vload$1(0, ($T *)p)); }\n"};
+    "load_pack_private_$T", "uint4 $F(uchar *p) { return as_uint4(vload$1(0, ($T *)p)); }\n"};
 static const opencl_template private_pack_store = {
-    "store_pack_$Q_$T", "void $F(uchar *p, uint4 v) { vstore$1(as_$T$1(v), 0, ($T *)p); }\n"};
+    "store_pack_private_$T", "void $F(uchar *p, uint4 v) { vstore$1(as_$T$1(v), 0, ($T *)p); }\n"};
 
 enum { PACK_BYTES = 16 };
 
 opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space) {
     const vm_variable *array = ir_array(w->f, ir_operand(w->f, v, 0));
     opencl_term offset = opencl_operand(w, v, 1);
-    if (array && opencl_is_accessed(array, space))
-        return opencl_format("%s + (long)%s",
-                             opencl_parameter(w, array - w->kernel->variables.at, "").text,
-                             offset.text);
-    w->chooses_arrays[space] = true;
-    return opencl_format("%s_arrays[%s] + (long)%s", opencl_space(space),
-                         opencl_operand(w, v, 0).text, offset.text);
+    bool known = array && opencl_is_accessed(array, space);
+    w->chooses_arrays[space] |= !known;
+    opencl_term data =
+        known ? opencl_parameter(w, array - w->kernel->variables.at, "")
+              : opencl_format("%s[%s]", opencl_table(space), opencl_operand(w, v, 0).text);
+    bool seated = space == KERNEL_PRIVATE && opencl_is_serial(w);
+    return opencl_format("%s%s + (long)%s", data.text, seated ? " + me * private_size" : "",
+                         offset.text);
 }
 
 static bool is_aligned(const opencl_writer *w, kernel_space space, kernel_type type) {
@@ -81,7 +82,7 @@ void opencl_write_load(opencl_writer *w, ir_value v, kernel_space space) {
     bool fresh = is_volatile(w, v, space);
     if (is_aligned(w, space, type))
         opencl_line(w, "%s %s = *(%s%s %s *)(%s);", name, value.text, fresh ? "volatile " : "",
-                    opencl_space(space), name, address.text);
+                    opencl_space(w, space), name, address.text);
     else
         opencl_line(w, "%s %s = %s(%s);", name, value.text,
                     bytewise(w, fresh ? &volatile_load : &bytewise_load, type).text, address.text);
@@ -92,7 +93,7 @@ void opencl_write_store(opencl_writer *w, ir_value v, kernel_space space) {
     opencl_term address = opencl_address(w, v, space), value = opencl_operand(w, v, 2);
     bool fresh = is_volatile(w, v, space);
     if (is_aligned(w, space, type))
-        opencl_line(w, "*(%s%s %s *)(%s) = %s;", fresh ? "volatile " : "", opencl_space(space),
+        opencl_line(w, "*(%s%s %s *)(%s) = %s;", fresh ? "volatile " : "", opencl_space(w, space),
                     opencl_type(type), address.text, value.text);
     else
         opencl_line(w, "%s(%s, %s);",

@@ -22,9 +22,17 @@ const char *opencl_signed_type(kernel_type type) {
     return vm_is_signed(type) ? names[type] : opencl_type(type);
 }
 
-const char *opencl_space(kernel_space space) {
-    static const char *const names[] = {
-        [KERNEL_GLOBAL] = "global", [KERNEL_LOCAL] = "local", [KERNEL_PRIVATE] = "private"};
+/* Where the space's arrays lie on the device. */
+const char *opencl_space(const opencl_writer *w, kernel_space space) {
+    if (space == KERNEL_GLOBAL)
+        return "global";
+    return space == KERNEL_LOCAL || opencl_is_serial(w) ? "local" : "private";
+}
+
+const char *opencl_table(kernel_space space) {
+    static const char *const names[] = {[KERNEL_GLOBAL] = "arrays",
+                                        [KERNEL_LOCAL] = "local_arrays",
+                                        [KERNEL_PRIVATE] = "private_arrays"};
     return names[space];
 }
 
@@ -111,11 +119,16 @@ opencl_term opencl_from_bits(kernel_type type, opencl_term bits) {
     return bits;
 }
 
-opencl_term opencl_cell(opencl_writer *w, uint32_t cell) {
+opencl_term opencl_cell_name(opencl_writer *w, uint32_t cell) {
     w->cells[cell] = true;
     if (w->f->context->cells.at[cell] == KERNEL_F64)
         w->interface->needs |= OPENCL_FP64;
     return opencl_format("c%u", cell);
+}
+
+/* The current item's copy. */
+opencl_term opencl_cell(opencl_writer *w, uint32_t cell) {
+    return opencl_format("%s%s", opencl_cell_name(w, cell).text, opencl_is_serial(w) ? "[me]" : "");
 }
 
 static opencl_term typed_word(opencl_writer *w, uint32_t word, kernel_type type) {

@@ -55,11 +55,11 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
         opencl_line(w, "%s = %s;", opencl_cell(w, (uint32_t)immediate).text,
                     opencl_operand(w, v, 0).text);
         break;
-    case IR_BARRIER: opencl_line(w, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"); break;
-    case IR_GROUP_ANY: opencl_write_group_any(w, v); break;
-    case IR_BALLOT: opencl_write_ballot(w, v); break;
-    case IR_RANK: opencl_write_rank(w, v); break;
-    case IR_FETCH: opencl_write_fetch(w, v); break;
+    case IR_BARRIER:
+    case IR_GROUP_ANY:
+    case IR_BALLOT:
+    case IR_RANK:
+    case IR_FETCH: opencl_write_meeting(w, v); break;
     default: write_definition(w, v);
     }
 }

@@ -52,8 +52,9 @@ void opencl_define_traps(opencl_writer *w) {
 }
 
 static opencl_term exit_label(opencl_writer *w) {
-    w->notes[w->phase].traps = true;
-    return w->phase ? opencl_format("trap%u", w->phase) : opencl_format("trap");
+    ir_value phase = opencl_is_serial(w) ? 0 : w->phase;
+    w->notes[phase].traps = true;
+    return phase ? opencl_format("trap%u", phase) : opencl_format("trap");
 }
 
 void opencl_write_trap_exit(opencl_writer *w) {
@@ -116,8 +117,9 @@ void opencl_open_uncounted_loop(opencl_writer *w, ir_value loop) {
     bool polls = w->notes[loop].polls;
     opencl_line(w, "for (%s;;) {", polls ? opencl_format("uint trips%u = 0", loop).text : "");
     w->depth++;
-    opencl_term stopped = is_group_wide(w) ? opencl_group_any(w, "me == 0 && HAS_TRAPPED(16)")
-                                           : opencl_format("HAS_TRAPPED(4096)");
+    opencl_term stopped = is_group_wide(w) && !opencl_is_serial(w)
+                              ? opencl_group_any(w, "me == 0 && HAS_TRAPPED(16)")
+                              : opencl_format("HAS_TRAPPED(4096)");
     opencl_line(w, "LEAVE_IF(%s, %s);", stopped.text, exit_label(w).text);
     if (polls)
         write_patience(w, loop);

@@ -67,13 +67,15 @@ typedef struct opencl_subject {
 /* names.c */
 const char *opencl_type(kernel_type type);
 const char *opencl_signed_type(kernel_type type);
-const char *opencl_space(kernel_space space);
+const char *opencl_space(const opencl_writer *w, kernel_space space);
+const char *opencl_table(kernel_space space);
 opencl_term opencl_format(const char *format, ...) PRINTF_LIKE(1);
 opencl_term opencl_constant(kernel_type type, uint64_t bits);
 opencl_term opencl_parameter(const opencl_writer *w, uint32_t index, const char *suffix);
 opencl_term opencl_word(const opencl_writer *w, uint32_t word);
 opencl_term opencl_bits(kernel_type type, opencl_term value);
 opencl_term opencl_from_bits(kernel_type type, opencl_term bits);
+opencl_term opencl_cell_name(opencl_writer *w, uint32_t cell);
 opencl_term opencl_cell(opencl_writer *w, uint32_t cell);
 opencl_term opencl_value(opencl_writer *w, ir_value v);
 opencl_term opencl_operand(opencl_writer *w, ir_value v, uint32_t index);
@@ -81,6 +83,14 @@ opencl_term opencl_operand(opencl_writer *w, ir_value v, uint32_t index);
 /* The value itself or, for a CHECK, the one whose name it shares. */
 static inline ir_value opencl_resolve(const opencl_writer *w, ir_value v) {
     return w->notes[v].same_as ? w->notes[v].same_as : v;
+}
+
+static inline uint32_t opencl_cell_number(const opencl_writer *w, ir_value v, uint32_t index) {
+    return (uint32_t)ir_at(w->f, ir_operand(w->f, v, index))->immediate;
+}
+
+static inline bool opencl_is_serial(const opencl_writer *w) {
+    return w->variant & OPENCL_SERIAL;
 }
 
 /* helpers.c: defines the helper unless that is done, and gives its name. */
@@ -119,12 +129,16 @@ void opencl_write_trap_exit(opencl_writer *w);                    /* ends the ph
 /* group.c */
 void opencl_start_group(opencl_writer *w);
 opencl_term opencl_group_any(opencl_writer *w, const char *holds);
-void opencl_write_group_any(opencl_writer *w, ir_value v);
-void opencl_write_ballot(opencl_writer *w, ir_value v);
-void opencl_write_rank(opencl_writer *w, ir_value v);
-void opencl_write_fetch(opencl_writer *w, ir_value v);
+void opencl_write_meeting(opencl_writer *w, ir_value v); /* what stands between phases */
+
+/* serial.c */
+opencl_term opencl_each_item(opencl_writer *w);
+void opencl_write_serial_meeting(opencl_writer *w, ir_value v);
+void opencl_start_serial_group(opencl_writer *w);
+void opencl_write_serial_arrays(opencl_writer *w);
 
 /* entry.c */
+size_t opencl_element_count(const vm_variable *declared);
 void opencl_write_entry(opencl_writer *w);
 
 /* control.c */
