@@ -19,10 +19,10 @@ static bool succeeds(char *const *command) {
            waitpid(child, &status, 0) == child && status == 0;
 }
 
-static void write_source(const char *path, const char *text, unsigned variant) {
+static void write_source(const char *path, const char *text, unsigned form) {
     kernel_instance *kernel = test_kernel(text, NULL);
     opencl_interface interface = {0};
-    char *source = opencl_emit(kernel->launch.kernel, variant, &interface);
+    char *source = opencl_emit(kernel->launch.kernel, form, &interface);
     FILE *out = fopen(path, "w");
     EXPECT_OK(source ? KERNEL_OK : kernel_last_error()->status);
     if (source && out)
@@ -34,23 +34,38 @@ static void write_source(const char *path, const char *text, unsigned variant) {
     kernel_free(kernel);
 }
 
+/* A driver would supply OpenCL's own functions, whose names are mangled. Here they are external. */
+static void assemble(const char *ptx, char *path, char *object) {
+    FILE *out = fopen(path, "w");
+    if (!EXPECT(out))
+        return;
+    for (size_t length; *ptx; ptx += length) {
+        length = strcspn(ptx, "\n");
+        length += ptx[length] == '\n';
+        bool external = strncmp(ptx, ".func", 5) == 0 && memmem(ptx, length, " _Z", 3);
+        fprintf(out, "%s%.*s", external ? ".extern " : "", (int)length, ptx);
+    }
+    fclose(out);
+    EXPECT(succeeds(
+        (char *[]){getenv("PTXAS"), "-arch=sm_90", "-O0", "-c", path, "-o", object, NULL}));
+}
+
 /* The PTX of the entry point alone, until the next call. OpenCL's functions stay as calls. */
-static const char *compile(const char *text, unsigned variant) {
+static const char *compile(const char *text, unsigned form) {
     static char ptx[1 << 21];
     char source[] = "/tmp/kernelcast-XXXXXX", output[] = "/tmp/kernelcast-XXXXXX";
     close(mkstemp(source));
     close(mkstemp(output));
-    write_source(source, text, variant);
+    write_source(source, text, form);
     EXPECT(succeeds((char *[]){getenv("CLANG"), "-x", "cl", "-cl-std=CL1.2", "-w", "-target",
                                "nvptx64-nvidia-nvcl", "-march=sm_80", "-Xclang", "-target-feature",
                                "-Xclang", "+ptx70", "-S", source, "-o", output, NULL}));
-    if (getenv("PTXAS"))
-        EXPECT(succeeds(
-            (char *[]){getenv("PTXAS"), "-arch=sm_90", "-O0", "-c", output, "-o", source, NULL}));
     FILE *in = fopen(output, "r");
     ptx[in ? fread(ptx, 1, sizeof ptx - 1, in) : 0] = '\0';
     if (in)
         fclose(in);
+    if (getenv("PTXAS"))
+        assemble(ptx, source, output);
     unlink(source);
     unlink(output);
     const char *entry = strstr(ptx, ".entry " OPENCL_ENTRY);
@@ -76,7 +91,7 @@ static int occurrences(const char *ptx, const char *word) {
 }
 
 static void vectors_move_128_bits(void) {
-    static const char text[] = "kernel k(a: f32[], b: u16[], c: f64[], i: i64)\n"
+    static const char text[] = "kernel k(a: f32[], b: u8[], c: f64[], i: i64)\n"
                                "    local near: f32[64]\n"
                                "    private own: f32[8]\n"
                                "    $own 1  $a $i vload 4  vstore 4\n"
@@ -86,11 +101,11 @@ static void vectors_move_128_bits(void) {
                                "    $b global_id 0  $b $i vload 16  vstore 16\n"
                                "    $c global_id 0  $c $i vload 3  vstore 3\n"
                                "end\n";
-    static const unsigned variants[] = {USUAL, OPENCL_PTX};
-    for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        const char *ptx = compile(text, variants[i]);
-        EXPECT_INT(occurrences(ptx, "ld.global.v4.u32"), 4);
-        EXPECT_INT(occurrences(ptx, "st.global.v4.u32"), 4);
+    static const unsigned forms[] = {USUAL, OPENCL_PTX};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const char *ptx = compile(text, forms[i]);
+        EXPECT_INT(occurrences(ptx, "ld.global.v4.u32"), 3);
+        EXPECT_INT(occurrences(ptx, "st.global.v4.u32"), 3);
         EXPECT_INT(occurrences(ptx, "ld.shared.v4.u32"), 1);
         EXPECT_INT(occurrences(ptx, "st.shared.v4.u32"), 1);
     }

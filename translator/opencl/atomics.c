@@ -8,22 +8,22 @@
 
 static const struct {
     const char *native;             /* the call for an integer of 32 or 64 bits, or for any bits */
-    const char *result, *for_float; /* what the element becomes */
+    const char *result, *for_float; /* what the element becomes, where there is no call */
 } meanings[] = {
-    ATOMIC(LOAD) = {"add((volatile $Q $U *)p, ($U)0)"},
-    ATOMIC(STORE) = {"xchg((volatile $Q $U *)p, as_$U(value))", "value"},
-    ATOMIC(EXCHANGE) = {"xchg((volatile $Q $U *)p, as_$U(value))", "value"},
+    ATOMIC(LOAD) = {"add((volatile $Q $U *)p, ($U)0)", NULL, NULL},
+    ATOMIC(STORE) = {"xchg((volatile $Q $U *)p, as_$U(value))", "value", NULL},
+    ATOMIC(EXCHANGE) = {"xchg((volatile $Q $U *)p, as_$U(value))", "value", NULL},
     ATOMIC(CAS) = {"cmpxchg((volatile $Q $U *)p, as_$U(expected), as_$U(value))",
-                   "as_$U(old) == as_$U(expected) ? value : old"},
+                   "old == expected ? value : old", NULL},
     ATOMIC(ADD) = {"add((volatile $Q $U *)p, value)", "old + value", "old + value"},
     ATOMIC(SUB) = {"sub((volatile $Q $U *)p, value)", "old - value", "old - value"},
     ATOMIC(MIN) = {"min((volatile $Q $S *)p, ($S)value)", "($S)value < ($S)old ? value : old",
                    "isnan(value) || value < old || (value == old && signbit(value)) ? value : old"},
     ATOMIC(MAX) = {"max((volatile $Q $S *)p, ($S)value)", "($S)value > ($S)old ? value : old",
                    "isnan(value) || value > old || (value == old && signbit(old)) ? value : old"},
-    ATOMIC(AND) = {"and((volatile $Q $U *)p, value)", "old & value"},
-    ATOMIC(OR) = {"or((volatile $Q $U *)p, value)", "old | value"},
-    ATOMIC(XOR) = {"xor((volatile $Q $U *)p, value)", "old ^ value"},
+    ATOMIC(AND) = {"and((volatile $Q $U *)p, value)", "old & value", NULL},
+    ATOMIC(OR) = {"or((volatile $Q $U *)p, value)", "old | value", NULL},
+    ATOMIC(XOR) = {"xor((volatile $Q $U *)p, value)", "old ^ value", NULL},
 };
 
 static const opencl_template result = {"after_$O_$N", "$T $F($T old$V) { return $1; }\n"};
