@@ -1,6 +1,7 @@
 /* Draws launches, and lays their arrays out between guard pages. */
 #include "tests/random/launch.h"
 
+#include "support/integer.h"
 #include "tests/random/draft.h"
 
 #include <inttypes.h>
@@ -18,11 +19,11 @@ typedef struct layout {
 } layout;
 
 static void draw_sizes(chance *random, const plan_signature *signature, kernel_range *range) {
-    int room = signature->prints ? 100 : chance_percent(random, 8) ? 6000 : 1200;
+    int room = (int)least(signature->most_items, chance_percent(random, 8) ? 6000 : 1200);
     int first = chance_percent(random, 70) ? 0 : chance_below(random, range->axes);
     for (int i = 0; i < range->axes; i++) {
         int axis = (first + i) % range->axes;
-        int most = i > 0 ? 11 : chance_percent(random, 50) ? room / (2 * range->axes) : 40;
+        int most = i > 0 ? 11 : chance_percent(random, 50) ? 1 + room / (2 * range->axes) : 40;
         most = most < room ? most : room;
         int size = chance_between(random, 1, most);
         if (size > 16 && chance_percent(random, 15))
@@ -37,11 +38,12 @@ static void draw_sizes(chance *random, const plan_signature *signature, kernel_r
     }
 }
 
-/* A device may build a program for each size of group, so there a module keeps to one. */
+/* Only the largest group fills the local arrays that the kernel declares. */
 static void draw_groups(chance *random, const plan_signature *signature, kernel_range *range) {
-    bool largest = signature->portable || chance_percent(random, 50);
-    int items = signature->prints ? 100 : chance_percent(random, 10) ? 4000 : 600;
-    int room = 2 + items / (int)plan_count_items(signature->group, ~0U);
+    bool largest = chance_percent(random, 55);
+    int items = (int)least(signature->most_items, chance_percent(random, 10) ? 4000 : 600);
+    int room = 1 + (int)(items / plan_count_items(signature->group, ~0U));
+    room += room == 1;
     for (int axis = 0; axis < range->axes; axis++) {
         int most = (int)signature->group[axis];
         range->group[axis] = largest ? most : chance_between(random, 1, most);

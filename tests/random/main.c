@@ -25,28 +25,25 @@ static const char usage[] =
     "  --bundle B      kernels in each module, which share one build (1)\n"
     "  --size N        expressions and statements in a typical kernel (24)\n"
     "  --cooperating P the percentage of modules with barriers and collectives (40)\n"
+    "  --items N       about the most work-items in a launch (6000)\n"
     "  --show          print every kernel and launch\n"
     "  --reduce        cut the first module that fails down to what matters, and print it\n";
 
 typedef struct settings {
     const char *units;
-    int seed, count, schedules, launches, bundle, size, cooperating, show, reduce;
+    int seed, count, schedules, launches, bundle, size, cooperating, items, show, reduce;
 } settings;
 
 static bool parse_options(int argc, char **argv, settings *chosen) {
-    int *numbers[] = {&chosen->seed,   &chosen->count, &chosen->schedules,  &chosen->launches,
-                      &chosen->bundle, &chosen->size,  &chosen->cooperating};
-    const struct option options[] = {{"seed", required_argument, NULL, 'n'},
-                                     {"count", required_argument, NULL, 'n'},
-                                     {"schedules", required_argument, NULL, 'n'},
-                                     {"launches", required_argument, NULL, 'n'},
-                                     {"bundle", required_argument, NULL, 'n'},
-                                     {"size", required_argument, NULL, 'n'},
-                                     {"cooperating", required_argument, NULL, 'n'},
-                                     {"units", required_argument, NULL, 'u'},
-                                     {"show", no_argument, &chosen->show, 1},
-                                     {"reduce", no_argument, &chosen->reduce, 1},
-                                     {0}};
+    int *numbers[] = {&chosen->seed,   &chosen->count, &chosen->schedules,   &chosen->launches,
+                      &chosen->bundle, &chosen->size,  &chosen->cooperating, &chosen->items};
+    const struct option options[] = {
+        {"seed", required_argument, NULL, 'n'},        {"count", required_argument, NULL, 'n'},
+        {"schedules", required_argument, NULL, 'n'},   {"launches", required_argument, NULL, 'n'},
+        {"bundle", required_argument, NULL, 'n'},      {"size", required_argument, NULL, 'n'},
+        {"cooperating", required_argument, NULL, 'n'}, {"items", required_argument, NULL, 'n'},
+        {"units", required_argument, NULL, 'u'},       {"show", no_argument, &chosen->show, 1},
+        {"reduce", no_argument, &chosen->reduce, 1},   {0}};
     for (int index, letter; (letter = getopt_long(argc, argv, "", options, &index)) != -1;) {
         if (letter == 'u') {
             chosen->units = optarg;
@@ -60,7 +57,8 @@ static bool parse_options(int argc, char **argv, settings *chosen) {
             return false;
         }
     }
-    return optind == argc && *chosen->units && chosen->count && chosen->launches && chosen->bundle;
+    return optind == argc && *chosen->units && chosen->count && chosen->launches &&
+           chosen->bundle && chosen->items;
 }
 
 /* ---- Saying which kernel crashed or hung ---- */
@@ -86,9 +84,9 @@ static void watch_for_crashes(void) {
 static void note_reproducer(const settings *chosen, const trial *run) {
     snprintf(reproducer, sizeof reproducer,
              "FAILED: random-kernels --units %s --seed %" PRIu64 " --count %d --bundle %d"
-             " --schedules %d --launches %d --size %d --cooperating %d --reduce\n",
+             " --schedules %d --launches %d --size %d --cooperating %d --items %d --reduce\n",
              run->unit, run->module->kernels[0].seed, run->module->count, run->module->count,
-             run->schedule, run->launches, chosen->size, chosen->cooperating);
+             run->schedule, run->launches, chosen->size, chosen->cooperating, chosen->items);
 }
 
 /* ---- Reducing ---- */
@@ -166,6 +164,7 @@ static bool check_module(const settings *chosen, trial *run, coverage *covered) 
 static bool check_unit(const settings *chosen, const char *unit) {
     coverage *covered = draft_need(calloc(1, sizeof *covered));
     plan_demands demands = {.cooperating = chosen->cooperating,
+                            .items = chosen->items,
                             .portable = strncmp(unit, "opencl", strlen("opencl")) == 0,
                             .tidy = strcmp(unit, "check") == 0};
     trial run = {.unit = unit, .launches = chosen->launches, .show = chosen->show};
@@ -196,7 +195,8 @@ int main(int argc, char **argv) {
                        .launches = 3,
                        .bundle = 1,
                        .size = 24,
-                       .cooperating = USUAL_COOPERATING};
+                       .cooperating = USUAL_COOPERATING,
+                       .items = 6000};
     if (!parse_options(argc, argv, &chosen)) {
         fputs(usage, stderr);
         return WRONG_USAGE;

@@ -1,6 +1,7 @@
 /* Draws what the kernels of a module share: parameters, declared arrays and the largest group. */
 #include "tests/random/plan.h"
 
+#include "support/integer.h"
 #include "vm/module.h"
 
 #include <stdio.h>
@@ -63,7 +64,7 @@ static void draw_group(chance *random, plan_signature *signature) {
     static const int axes[] = {1, 1, 1, 2, 2, 3};
     static const int limits[] = {8, 40, 40, 70, 70, 70, 130, 130, 300, VM_MAX_GROUP};
     signature->axes = CHANCE_PICK(random, axes);
-    int room = signature->prints ? 40 : CHANCE_PICK(random, limits);
+    int room = (int)least(CHANCE_PICK(random, limits), (signature->most_items + 1) / 2);
     bool round = chance_percent(random, 35);
     for (int axis = KERNEL_MAX_AXES - 1; axis >= 0; axis--) {
         int size = axis >= signature->axes ? 1
@@ -161,6 +162,7 @@ plan_signature plan_draw_signature(uint64_t seed, plan_demands demands, bool bun
     signature.liberties = plan_draw_liberties(&random);
     signature.grouped = chance_percent(&random, 15);
     signature.prints = chance_percent(&random, 6);
+    signature.most_items = signature.prints ? (int)least(demands.items, 100) : demands.items;
     signature.calls_host = chance_percent(&random, 5) && !demands.portable;
 
     unsigned access = chance_percent(&random, 25) ? PLAN_READ | PLAN_WRITE : PLAN_WRITE;

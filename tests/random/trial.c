@@ -43,17 +43,24 @@ static kernel_instance *create(const trial *run, kernel_module *module, const ch
     return NULL;
 }
 
+/* Effects make a kernel scalar. One that runs group by group keeps its axis and lanes, but only the
+ * copies that divide the group. */
+static bool follows(const plan_signature *signature, const char *schedule, const char *forced) {
+    if ((signature->prints || signature->calls_host) && strcmp(schedule, "0,1,1x1x1") == 0)
+        return true;
+    if (signature->grouped && signature->extended)
+        return strncmp(schedule, forced, (size_t)(strrchr(forced, ',') - forced) + 1) == 0;
+    return strcmp(schedule, forced) == 0;
+}
+
 static bool ran_as_asked(const trial *run, kernel_instance *kernel, FILE *out) {
     const kernel_report *report = kernel_get_report(kernel);
     if (!ran_on(kernel, run->unit)) {
         fprintf(out, "# it ran on \"%s\": %s\n", report->unit, report->reason);
         return false;
     }
-    const plan_signature *signature = &run->module->signature;
     const char *forced = getenv("KERNELCAST_SCHEDULE");
-    if (!run->schedule || !forced || strcmp(report->schedule, forced) == 0 ||
-        ((signature->prints || signature->calls_host) &&
-         strcmp(report->schedule, "0,1,1x1x1") == 0))
+    if (!run->schedule || !forced || follows(&run->module->signature, report->schedule, forced))
         return true;
     fprintf(out, "# the schedule was not the forced one, %s\n", forced);
     return false;
