@@ -44,8 +44,8 @@ const vm_variable *ir_array(const ir_function *f, ir_value array) {
 bool ir_reads_constant_memory(const ir_function *f, unsigned op, ir_value array) {
     const ir_context *context = f->context;
     if (ir_class_of(op) != IR_CLASS_READ || op == IR_PEEK || !context->assumptions.disjoint ||
-        context->kernel->features & VM_USES_HOST)
+        context->kernel->features & VM_USES_HOST || context->hears_outside)
         return false;
     const vm_variable *parameter = ir_array(f, array);
-    return parameter && !parameter->written;
+    return parameter && !parameter->written && parameter->type.space == KERNEL_GLOBAL;
 }

@@ -186,6 +186,7 @@ typedef struct ir_context {
     ir_target_traits target;
     VECTOR(vm_site) sites;
     VECTOR(uint8_t) cells; /* the kernel_type of each */
+    bool hears_outside; /* it acquires at system scope, so others may change any array meanwhile */
     bool too_large;
     const char *broken; /* the rule that a pass has broken, which is a fault of ours */
 } ir_context;

@@ -183,7 +183,10 @@ static void lower_transfer(lowering *l, vm_type array, bool storing, uint32_t co
     lower_push_many(l, storing ? 0 : count, t.values);
 }
 
-static uint64_t describe_atomic(const vm_step *step) {
+static uint64_t describe_atomic(lowering *l, const vm_step *step) {
+    l->f->context->hears_outside |= step->ordering.scope == KERNEL_SCOPE_SYSTEM &&
+                                    step->ordering.order != KERNEL_RELAXED &&
+                                    step->ordering.order != KERNEL_RELEASE;
     ir_atomic atomic = {.bits = 0};
     atomic.op = step->op;
     atomic.space = step->type.space;
@@ -199,7 +202,7 @@ static void lower_atomic(lowering *l, const vm_step *step) {
     reference r = pop_place(l, step->type, 1);
     operands[0] = r.array, operands[1] = r.offset;
     ir_value old = ir_emit(l->f, IR_ATOMIC, ir_scalar(vm_stored_as(step->type.element)),
-                           describe_atomic(step), 2 + count, operands);
+                           describe_atomic(l, step), 2 + count, operands);
     lower_push_many(l, step->op != KERNEL_OP_ATOMIC_STORE, &old);
 }
 
@@ -211,7 +214,9 @@ void lower_memory_step(lowering *l, const vm_step *step) {
     case KERNEL_OP_VSTORE:
         lower_transfer(l, step->type, step->op == KERNEL_OP_VSTORE, step->index);
         break;
-    case KERNEL_OP_FENCE: ir_emit(l->f, IR_FENCE, IR_VOID, describe_atomic(step), 0, NULL); break;
+    case KERNEL_OP_FENCE:
+        ir_emit(l->f, IR_FENCE, IR_VOID, describe_atomic(l, step), 0, NULL);
+        break;
     default: (vm_opcodes[step->op].kind == VM_KIND_ATOMIC ? lower_atomic : lower_view)(l, step);
     }
 }

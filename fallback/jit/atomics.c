@@ -59,9 +59,13 @@ static ir_value combine(ir_function *f, kernel_op op, ir_value *values, unsigned
 }
 
 /* One update for the whole batch, whose offset is still. */
-static void update_once(widener *w, const update *u, ir_value offset, wide value) {
+static void update_once(widener *w, update *u, ir_value offset, wide value) {
     ir_function *f = w->to;
-    kernel_op op = u->atomic.op == KERNEL_OP_ATOMIC_SUB ? KERNEL_OP_ATOMIC_ADD : u->atomic.op;
+    if (u->atomic.op == KERNEL_OP_ATOMIC_SUB) {
+        value = widen_apply(w, KERNEL_OP_NEG, u->type, &value);
+        u->atomic.op = KERNEL_OP_ATOMIC_ADD;
+    }
+    kernel_op op = u->atomic.op;
     ir_value nothing = ir_const(f, ir_scalar(u->type), vm_atomic_identity(op, u->type));
     ir_value terms[JIT_MAX_LANES] = {0};
     for (int p = 0; p < w->parts; p++)

@@ -83,15 +83,21 @@ static void fit_to_group(jit_schedule *schedule, const int64_t *size) {
             schedule->copies[a]--;
 }
 
-static kernel_status choose(search *s) {
+/* Sets the schedule if there is no choice to make, and says so in `settled`. */
+static kernel_status find_forced(const ir_function *f, jit_schedule *schedule, bool *settled) {
     const char *forced = getenv("KERNELCAST_SCHEDULE");
+    *schedule = jit_scalar_schedule;
+    *settled = jit_must_be_scalar(f->context->kernel);
+    if (*settled || !forced || !*forced)
+        return KERNEL_OK;
+    *settled = true;
+    return parse_schedule(forced, schedule);
+}
+
+static void find_cheapest(search *s) {
+    int fewest = jit_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
     s->best = jit_scalar_schedule;
     s->lowest = INFINITY;
-    if (jit_must_be_scalar(s->pricer.f->context->kernel))
-        return KERNEL_OK;
-    if (forced && *forced)
-        return parse_schedule(forced, &s->best);
-    int fewest = jit_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
         for (int lanes = most_lanes(&s->pricer); lanes >= fewest; lanes /= 2)
             consider_copies(s, axis, lanes);
@@ -99,7 +105,6 @@ static kernel_status choose(search *s) {
             consider_copies(s, axis, 1);
         consider(s, (jit_schedule){axis, 1, {1, 1, 1}});
     }
-    return KERNEL_OK;
 }
 
 static search begin_search(const ir_function *f, const int64_t *size) {
@@ -111,39 +116,51 @@ static search begin_search(const ir_function *f, const int64_t *size) {
 
 kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
                                   jit_schedule *schedule) {
+    bool settled;
+    kernel_status status = find_forced(f, schedule, &settled);
+    if (settled)
+        return status;
     search s = begin_search(f, size);
-    kernel_status status = ir_failed(f->context) ? ir_status(f->context) : choose(&s);
+    if (ir_failed(f->context))
+        return ir_status(f->context);
+    find_cheapest(&s);
     *schedule = s.best;
-    return status;
+    return KERNEL_OK;
+}
+
+/* A group whose size is not known is taken to be one row that nothing divides. */
+static void find_group_size(const ir_assumptions *assumed, int64_t *size) {
+    enum { LARGE_PRIME = 251 };
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        bool known = assumed->known && assumed->known[VM_WORD_GROUP + a];
+        size[a] = known ? (int64_t)assumed->words[VM_WORD_GROUP + a] : a == 0 ? LARGE_PRIME : 1;
+    }
 }
 
 jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *costliest) {
-    const ir_assumptions *assumed = &f->context->assumptions;
     int64_t size[KERNEL_MAX_AXES], count = 0;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++) /* a prime stands for a size that is not known */
-        size[a] = assumed->known && assumed->known[VM_WORD_GROUP + a]
-                      ? (int64_t)assumed->words[VM_WORD_GROUP + a]
-                  : a ? 1
-                      : 251;
+    find_group_size(&f->context->assumptions, size);
     for (ir_value v = 1; v < f->code.count; v++)
         count += ir_at(f, v)->op == IR_PHASE;
     search s = begin_search(f, size);
     jit_schedule *schedules = ARENA_NEW(&f->context->memory, jit_schedule, count + 1),
                  *next = schedules;
+    bool settled;
+    if (ir_status(f->context) || find_forced(f, costliest, &settled))
+        return NULL;
     double highest = 0;
-    *costliest = jit_scalar_schedule;
-    for (ir_value v = 1; v < f->code.count && !ir_failed(f->context); v++) {
+    for (ir_value v = 1; v < f->code.count; v++) {
         if (ir_at(f, v)->op != IR_PHASE)
             continue;
         s.pricer.phase = v;
-        if (choose(&s))
-            return NULL;
-        fit_to_group(&s.best, size);
-        *next++ = s.best;
-        if (s.lowest >= highest)
+        if (!settled)
+            find_cheapest(&s);
+        if (s.lowest > highest)
             highest = s.lowest, *costliest = s.best;
+        *next = settled ? *costliest : s.best;
+        fit_to_group(next++, size);
     }
-    return ir_status(f->context) ? NULL : schedules;
+    return schedules;
 }
 
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size) {
