@@ -1,6 +1,8 @@
 /* An optimistic analysis: everything starts still, and sweeps go on until nothing moves more. */
 #include "translator/axes.h"
 
+#include "translator/build.h"
+
 #include <stdlib.h>
 
 enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 48, SMALLEST_DIVISOR = 64, PATIENT_SWEEPS = 12 };
@@ -10,6 +12,7 @@ typedef struct analysis {
     unsigned axes;
     ir_axes *of;
     bool *received; /* by argument or result: whether anything has been passed to it yet */
+    const bool *bets;
     const ir_group_axes *group; /* if the analysis is across a group */
     bool changed;
 } analysis;
@@ -36,9 +39,20 @@ static bool may_be_large(const ir_function *f, ir_value divisor) {
     return at->op != IR_CONST || vm_extend(at->type.element, at->immediate) >= SMALLEST_DIVISOR;
 }
 
+/* Whether an `and` or a `xor` with this operand is likely to keep a run's steps as they are. */
+static bool may_spare_low_bits(const ir_function *f, unsigned op, ir_value mask) {
+    const ir_instruction *at = ir_at(f, mask);
+    uint64_t low_bits = SMALLEST_DIVISOR - 1;
+    if (at->op == IR_CONST)
+        return (at->immediate & low_bits) == (op == KERNEL_OP_AND ? low_bits : 0);
+    return op == KERNEL_OP_XOR ||
+           (at->op == KERNEL_OP_ADD && ir_equals(f, ir_operand(f, mask, 1), UINT64_MAX));
+}
+
 /* For an integer or bool whose operands are all linear, with some stride that is not 0. Each case
  * that is only mostly linear has its test in fallback/jit/linear.c. */
-static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const int32_t *strides) {
+static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const int32_t *strides,
+                         bool betting) {
     const ir_instruction *at = ir_at(f, v);
     kernel_type type = at->type.element, operand = ir_type_of(f, ir_operand(f, v, 0)).element;
     const ir_instruction *last = ir_at(f, ir_operand(f, v, at->count - 1));
@@ -72,6 +86,11 @@ static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const
     case KERNEL_OP_REM:
         return !b && may_be_large(f, ir_operand(f, v, 1))
                    ? mostly(base, operand, only, at->op == KERNEL_OP_REM ? only : 0)
+                   : irregular;
+    case KERNEL_OP_AND:
+    case KERNEL_OP_XOR:
+        return betting && only && may_spare_low_bits(f, at->op, ir_operand(f, v, a != 0))
+                   ? mostly(base, operand, only, only)
                    : irregular;
     case KERNEL_OP_SELECT:
         return a == b ? moving(base, type, a) : only ? mostly(base, operand, 0, only) : irregular;
@@ -122,7 +141,8 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
                    ? (ir_motion){IR_MOSTLY_LINEAR, base.weight, operands[0].stride}
                    : irregular;
     int32_t strides[2] = {operands[0].stride, operands[1].stride};
-    ir_motion motion = strides[0] || strides[1] ? combine(a->f, v, base, strides) : base;
+    ir_motion motion =
+        strides[0] || strides[1] ? combine(a->f, v, base, strides, a->bets && a->bets[v]) : base;
     motion.weight = motion.gait == IR_MOSTLY_LINEAR ? motion.weight : 0;
     return motion;
 }
@@ -154,10 +174,19 @@ static void add_axes(analysis *a, uint8_t *set, unsigned axes) {
     *set |= axes;
 }
 
+/* The axes along which items may branch apart at an IF or a jump. */
+static unsigned branch_axes(analysis *a, ir_value v, ir_value condition) {
+    bool agreed = a->bets && a->bets[v] && a->of[condition].varies;
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        agreed &= a->of[condition].along[axis].gait != IR_IRREGULAR;
+    a->of[v].agreed = agreed;
+    return agreed ? 0 : a->of[condition].varies;
+}
+
 /* Items take a break apart if its condition varies, or if some wait in a region on its way. */
 static void follow_break(analysis *a, ir_value v) {
     const ir_function *f = a->f;
-    unsigned apart = a->of[ir_condition(f, v)].varies;
+    unsigned apart = branch_axes(a, v, ir_condition(f, v));
     for (ir_value r = ir_parent(f, v); r != ir_target(f, v); r = ir_parent(f, r)) {
         apart |= a->of[r].varies;
         add_axes(a, &a->of[r].escapes, apart);
@@ -170,7 +199,7 @@ static void visit(analysis *a, ir_value v, bool impatient) {
     const ir_instruction *at = ir_at(f, v);
     unsigned apart = 0;
     if (at->op == IR_IF) {
-        add_axes(a, &a->of[v].varies, a->of[ir_operand(f, v, 0)].varies);
+        add_axes(a, &a->of[v].varies, branch_axes(a, v, ir_operand(f, v, 0)));
     } else if (at->op == IR_BREAK || at->op == IR_BREAK_IF) {
         follow_break(a, v);
         apart = a->of[ir_target(f, v)].varies;
@@ -206,9 +235,12 @@ static const ir_axes *settle(analysis *a) {
     return a->of;
 }
 
-const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes) {
+const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes, const bool *bets) {
     analysis a;
-    return begin_analysis(&a, f, axes) ? settle(&a) : NULL;
+    if (!begin_analysis(&a, f, axes))
+        return NULL;
+    a.bets = bets;
+    return settle(&a);
 }
 
 /* Items leave a block early from its first break on, or from the start of a loop around that. */

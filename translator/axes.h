@@ -34,10 +34,15 @@ typedef struct ir_axes {
     /* For a region: the axes along which some of those items may break past it while others stay.
      */
     uint8_t escapes;
+    bool agreed; /* for an IF or a BREAK_IF: its condition is taken to be still, on a bet */
 } ir_axes;
 
-/* By value, for scalar IR; NULL if memory runs out. Ids are still along all but the given axes. */
-const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes);
+/* By value, for scalar IR; NULL if memory runs out. Ids are still along all but the given axes.
+ *
+ * `bets` may be NULL, or marks the instructions at which the caller can recover from a wrong guess.
+ * There, a branch on a mostly linear condition is agreed, and masks that may well leave the low
+ * bits of an index alone count as mostly linear. */
+const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes, const bool *bets);
 
 /* The same across a whole group, for a kernel that is about to be cut into phases. A value that is
  * still can be computed for the group by code that no item runs, and a region that syncs and is not

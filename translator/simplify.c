@@ -89,7 +89,7 @@ static void copy_as_conditional(ir_rewrite *r, ir_value jump, ir_value condition
 static bool flatten(ir_rewrite *r, ir_value region) {
     const ir_function *f = r->from;
     ir_value first = light_arm(f, region), second = first ? light_arm(f, first + 1) : 0;
-    if (!second)
+    if (!second || (ir_at(f, region)->flags & IR_RARE && ir_target(f, first) != region))
         return false;
     for (ir_value v = region + 1; v < second; v++)
         if (ir_is_cheap(f, v))

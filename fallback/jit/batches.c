@@ -4,16 +4,18 @@
 
 #include "translator/ids.h"
 
-static void use_schedule(widener *w, const jit_schedule *schedule) {
+static void use_schedule(widener *w, const jit_schedule *schedule, bool hopeful) {
     w->schedule = *schedule;
+    w->hopeful = hopeful;
     w->parts = jit_part_count(schedule);
     w->axes = 0;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         w->axes |= (jit_span(schedule, a) > 1) << a;
     w->lane_axis = w->axes & 1U << schedule->axis;
-    if (!w->analyses[w->axes])
-        w->analyses[w->axes] = ir_analyse_axes(w->from, w->axes);
-    w->of = w->analyses[w->axes];
+    const ir_axes **analysis = &w->analyses[hopeful][w->axes];
+    if (!*analysis)
+        *analysis = ir_analyse_axes(w->from, w->axes, hopeful ? w->hope.bets : NULL);
+    w->of = *analysis;
     w->mask = widen_uniform(ir_bool(w->to, true));
 }
 
@@ -47,34 +49,9 @@ static void widen_range(widener *w, ir_value first, ir_value end) {
 
 /* ---- Runs ---- */
 
-/* Private arrays start afresh with each batch, so what it does to them is no change. */
-static bool changes_the_world(const ir_function *f, ir_value v) {
-    const ir_instruction *at = ir_at(f, v);
-    return ir_class_of(at->op) == IR_CLASS_EFFECT &&
-           !(at->op == IR_STORE && at->immediate == KERNEL_PRIVATE);
-}
-
-/* A batch may be run again as long as it has changed nothing that it could read. */
-static ir_value find_last_hopeful(const ir_function *f) {
-    const vm_function *kernel = f->context->kernel;
-    bool repeatable = f->context->assumptions.disjoint && !jit_must_be_scalar(kernel) &&
-                      !(kernel->features & VM_USES_ATOMICS);
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        const vm_variable *array = &kernel->variables.at[i];
-        repeatable &= !array->read || !array->written || array->type.space == KERNEL_PRIVATE;
-    }
-    ir_value last = 1;
-    while (last < f->code.count && (repeatable || !changes_the_world(f, last)))
-        last++;
-    for (ir_value r = last < f->code.count ? ir_parent(f, last) : 0; r; r = ir_parent(f, r))
-        last = ir_at(f, r)->op == IR_LOOP ? r : last;
-    return last;
-}
-
 static void widen_run(widener *w, jit_mode mode) {
     ir_function *f = w->to;
     int axis = w->schedule.axis, span = jit_span(&w->schedule, axis);
-    w->hopeful_until = mode == JIT_HOPEFUL ? find_last_hopeful(w->from) : 0;
     ir_value first[KERNEL_MAX_AXES];
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         first[a] = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), a, 0, NULL);
@@ -125,99 +102,166 @@ static void clip_limits(widener *w, ir_value phase, ir_value condition, ir_value
                        ir_i64(w->to, op != KERNEL_OP_LT));
 }
 
-typedef struct counted_loop {
-    ir_value loop, counter;
-} counted_loop;
+/* Loops over the batches of a box of items, with the lane axis innermost. */
+typedef struct nest {
+    int order[KERNEL_MAX_AXES];
+    ir_value start[KERNEL_MAX_AXES], length[KERNEL_MAX_AXES]; /* of the box */
+    ir_value loop[KERNEL_MAX_AXES], counter[KERNEL_MAX_AXES]; /* 0 where one batch is enough */
+    ir_value first[KERNEL_MAX_AXES]; /* the ids of the batch's first item */
+    int span[KERNEL_MAX_AXES];
+} nest;
 
-/* Opens a loop over the batches along one axis, unless there is just one, and gives the first id.
- */
-static ir_value open_batches(widener *w, int axis, ir_value limit, counted_loop *opened) {
+static void open_nest(widener *w, nest *n) {
     ir_function *f = w->to;
-    int64_t known = ir_is_const(f, limit) ? (int64_t)ir_at(f, limit)->immediate : INT64_MAX;
-    if (known <= jit_span(&w->schedule, axis))
-        return ir_i64(f, 0);
-    opened->counter = ir_variable(f, ir_i64(f, 0));
-    opened->loop = ir_open_loop(f, 0, NULL);
-    return ir_get(f, opened->counter);
+    int axis = w->schedule.axis;
+    n->order[0] = axis == 2 ? 1 : 2, n->order[1] = axis == 0 ? 1 : 0, n->order[2] = axis;
+    for (int i = 0; i < KERNEL_MAX_AXES; i++) {
+        int a = n->order[i];
+        n->span[a] = jit_span(&w->schedule, a);
+        n->first[a] = n->start[a];
+        if (ir_equals(f, ir_binary(f, KERNEL_OP_LE, n->length[a], ir_i64(f, n->span[a])), true))
+            continue;
+        n->counter[a] = ir_variable(f, n->start[a]);
+        n->loop[a] = ir_open_loop(f, 0, NULL);
+        n->first[a] = ir_get(f, n->counter[a]);
+    }
+    set_ids(w, n->first);
 }
 
-/* The test comes last, since a batch past a clipped limit does nothing. */
-static void close_batches(widener *w, int axis, ir_value first, ir_value limit,
-                          counted_loop opened) {
+/* The tests come last, since a batch past a clipped limit does nothing. */
+static void close_nest(widener *w, const nest *n) {
     ir_function *f = w->to;
-    if (!opened.loop)
-        return;
-    ir_value next = ir_binary(f, KERNEL_OP_ADD, first, ir_i64(f, jit_span(&w->schedule, axis)));
-    ir_set(f, opened.counter, next);
-    ir_break_if(f, opened.loop, ir_binary(f, KERNEL_OP_GE, next, limit));
-    ir_close(f, opened.loop);
+    for (int i = KERNEL_MAX_AXES; i-- > 0;) {
+        int a = n->order[i];
+        if (!n->loop[a])
+            continue;
+        ir_value next = ir_binary(f, KERNEL_OP_ADD, n->first[a], ir_i64(f, n->span[a]));
+        ir_set(f, n->counter[a], next);
+        ir_break_if(f, n->loop[a],
+                    ir_binary(f, KERNEL_OP_GE, next,
+                              ir_binary(f, KERNEL_OP_ADD, n->start[a], n->length[a])));
+        ir_close(f, n->loop[a]);
+    }
+}
+
+static ir_value group_size(widener *w, int axis) {
+    return ir_range_value(w->to, KERNEL_OP_GROUP_SIZE, axis);
+}
+
+static bool lanes_divide_group(widener *w, const jit_schedule *schedule) {
+    ir_value lanes = ir_i64(w->to, schedule->lanes);
+    return schedule->lanes == 1 ||
+           ir_equals(w->to, ir_binary(w->to, KERNEL_OP_REM, group_size(w, schedule->axis), lanes),
+                     0);
 }
 
 /* A host function's failure is blamed on the item that the run's progress names. */
-static void record_item(widener *w, const ir_value *ids, const ir_value *sizes) {
+static void record_item(widener *w, const ir_value *ids) {
     ir_value item = ids[KERNEL_MAX_AXES - 1];
     for (int a = KERNEL_MAX_AXES - 1; a-- > 0;)
-        item = ir_binary(w->to, KERNEL_OP_ADD, ir_binary(w->to, KERNEL_OP_MUL, item, sizes[a]),
-                         ids[a]);
+        item = ir_binary(w->to, KERNEL_OP_ADD,
+                         ir_binary(w->to, KERNEL_OP_MUL, item, group_size(w, a)), ids[a]);
     IR_EMIT(w->to, IR_PROGRESS, IR_VOID, 0, item);
 }
 
-/* The schedule's copies divide the group. Only its lanes may overshoot, and then there is one copy.
- */
-static void widen_phase(widener *w, ir_value phase) {
-    ir_function *f = w->to;
-    int axis = w->schedule.axis, order[] = {axis == 2 ? 1 : 2, axis == 0 ? 1 : 0, axis};
-    ir_value sizes[KERNEL_MAX_AXES], limits[KERNEL_MAX_AXES], first[KERNEL_MAX_AXES];
-    counted_loop loops[KERNEL_MAX_AXES] = {{0}};
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        sizes[a] = limits[a] = ir_range_value(f, KERNEL_OP_GROUP_SIZE, a);
-    clip_limits(w, phase, sole_condition(w->from, phase), limits);
-    for (int i = 0; i < KERNEL_MAX_AXES; i++)
-        first[order[i]] = open_batches(w, order[i], limits[order[i]], &loops[i]);
-    set_ids(w, first);
-    if (w->lane_axis &&
-        !ir_equals(f, ir_binary(f, KERNEL_OP_REM, sizes[axis], ir_i64(f, w->schedule.lanes)), 0))
-        w->mask = tail_mask(w, ir_binary(f, KERNEL_OP_SUB, sizes[axis], first[axis]));
-    if (f->context->kernel->features & VM_USES_HOST)
-        record_item(w, first, sizes);
+static void run_generally(widener *w, ir_value phase, const jit_schedule *schedule, nest box) {
+    use_schedule(w, schedule, false);
+    open_nest(w, &box);
+    if (!lanes_divide_group(w, schedule))
+        w->mask = tail_mask(w, ir_binary(w->to, KERNEL_OP_SUB, group_size(w, schedule->axis),
+                                         box.first[schedule->axis]));
+    if (w->to->context->kernel->features & VM_USES_HOST)
+        record_item(w, box.first);
     widen_range(w, phase, ir_end(w->from, phase) + 1);
-    for (int i = KERNEL_MAX_AXES; i-- > 0;)
-        close_batches(w, order[i], first[order[i]], limits[order[i]], loops[i]);
+    close_nest(w, &box);
 }
 
-static void widen_group(widener *w, const jit_schedule *schedules) {
-    ir_value origin[KERNEL_MAX_AXES];
+/* The general code runs each batch that the hopeful code gives up, as far as the box goes. */
+static void run_hopefully(widener *w, ir_value phase, const jit_phase_plan *plan, nest box) {
+    ir_function *f = w->to;
+    use_schedule(w, &plan->hopeful, true);
+    open_nest(w, &box);
+    ir_value done = ir_open_block(f);
+    w->retreat = ir_open_block(f);
+    widen_range(w, phase, ir_end(w->from, phase) + 1);
+    ir_break(f, done);
+    ir_close(f, w->retreat);
+    w->retreat = 0;
+    nest batch = {0};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        ir_value left = ir_binary(f, KERNEL_OP_SUB, box.length[a], box.first[a]),
+                 span = ir_i64(f, box.span[a]);
+        batch.start[a] = box.first[a];
+        batch.length[a] =
+            box.length[a] == group_size(w, a) ? span : ir_binary(f, KERNEL_OP_MIN, left, span);
+    }
+    if (ir_is_open(f))
+        run_generally(w, phase, &plan->general, batch);
+    ir_close(f, done);
+    close_nest(w, &box);
+}
+
+static void widen_phase(widener *w, ir_value phase, const jit_phase_plan *plan) {
+    ir_function *f = w->to;
+    nest box = {0};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        origin[a] = ir_i64(w->to, 0);
-    set_ids(w, origin);
+        box.start[a] = ir_i64(f, 0), box.length[a] = group_size(w, a);
+    clip_limits(w, phase, sole_condition(w->from, phase), box.length);
+    ir_value too_short =
+        ir_binary(f, KERNEL_OP_LT, box.length[plan->hopeful.axis], ir_i64(f, plan->hopeful.lanes));
+    if (lanes_divide_group(w, &plan->hopeful) && !ir_equals(f, too_short, true) &&
+        !jit_must_be_scalar(f->context->kernel))
+        run_hopefully(w, phase, plan, box);
+    else
+        run_generally(w, phase, &plan->general, box);
+}
+
+static void widen_group(widener *w, const jit_phase_plan *plans) {
+    ir_value zero = ir_i64(w->to, 0), origin[KERNEL_MAX_AXES] = {zero, zero, zero};
     for (ir_value v = 1; v < w->from->code.count && !ir_failed(w->to->context); v++) {
-        if (ir_at(w->from, v)->op != IR_PHASE) {
+        if (ir_at(w->from, v)->op == IR_PHASE) {
+            widen_phase(w, v, plans++);
+            use_schedule(w, &jit_scalar_schedule, false);
+            v = ir_end(w->from, v);
+        } else {
+            set_ids(w, origin);
             widen_instruction(w, v);
-            continue;
         }
-        use_schedule(w, schedules++);
-        if (w->of)
-            widen_phase(w, v);
-        use_schedule(w, &jit_scalar_schedule);
-        set_ids(w, origin);
-        v = ir_end(w->from, v);
     }
 }
 
-ir_function jit_widen(const ir_function *scalar, const jit_schedule *schedules, jit_mode mode) {
+/* False if the context has failed. */
+static bool begin(widener *w, const ir_function *from, ir_function *to,
+                  const jit_schedule *schedule, bool hopeful) {
+    *w = (widener){.from = from,
+                   .to = to,
+                   .map = ARENA_NEW(&from->context->memory, widened, from->code.count),
+                   .hope = jit_find_hope(from)};
+    if (!ir_begin(to, from->context))
+        return false;
+    use_schedule(w, schedule, hopeful);
+    w->fuel = ir_variable(to, ir_i64(to, WIDEN_FUEL));
+    return !ir_failed(from->context);
+}
+
+static ir_function finished(ir_function f) {
+    ir_run(&f, ir_promote_variables);
+    ir_optimise(&f);
+    return f;
+}
+
+ir_function jit_widen(const ir_function *scalar, const jit_schedule *schedule, jit_mode mode) {
     ir_function result;
-    widener w = {.from = scalar,
-                 .to = &result,
-                 .map = ARENA_NEW(&scalar->context->memory, widened, scalar->code.count)};
-    if (ir_begin(&result, scalar->context)) {
-        use_schedule(&w, mode == JIT_PHASES ? &jit_scalar_schedule : schedules);
-        w.fuel = ir_variable(&result, ir_i64(&result, WIDEN_FUEL));
-        if (mode == JIT_PHASES)
-            widen_group(&w, schedules);
-        else
-            widen_run(&w, mode);
-    }
-    ir_run(&result, ir_promote_variables);
-    ir_optimise(&result);
-    return result;
+    widener w;
+    if (begin(&w, scalar, &result, schedule, mode == JIT_HOPEFUL))
+        widen_run(&w, mode);
+    return finished(result);
+}
+
+ir_function jit_widen_phases(const ir_function *scalar, const jit_phase_plan *plans) {
+    ir_function result;
+    widener w;
+    if (begin(&w, scalar, &result, &jit_scalar_schedule, false))
+        widen_group(&w, plans);
+    return finished(result);
 }

@@ -68,7 +68,7 @@ static ir_value idle_around(const widener *w, ir_value v) {
 
 static void open_divergent_arm(widener *w, ir_value v, bool first) {
     wide_region *region = w->map[v].region;
-    wide condition = widen_value(w, ir_operand(w->from, v, 0));
+    wide condition = widen_condition(w, v);
     region->exit = region->idle = ir_open_block(w->to);
     w->mask = widen_logic(w, KERNEL_OP_AND, w->mask, first ? condition : widen_not(w, condition));
     leave_if_idle(w, region->idle);
@@ -108,7 +108,7 @@ static void open_region(widener *w, ir_value v) {
     else if (w->of[v].varies)
         open_divergent_arm(w, v, true);
     else
-        region->exit = ir_open_if(w->to, w->map[ir_operand(w->from, v, 0)].value.part[0], 0);
+        region->exit = ir_open_if(w->to, widen_condition(w, v).part[0], 0);
     region->idle = w->of[v].varies ? region->exit : idle_around(w, v);
 }
 
@@ -159,8 +159,8 @@ static bool only_arithmetic_follows(const ir_function *f, ir_value v) {
 
 static void widen_break(widener *w, ir_value v) {
     ir_value target = ir_target(w->from, v), idle = idle_around(w, v);
-    wide condition = ir_condition(w->from, v) ? widen_value(w, ir_condition(w->from, v))
-                                              : widen_uniform(ir_bool(w->to, true));
+    wide condition =
+        ir_condition(w->from, v) ? widen_condition(w, v) : widen_uniform(ir_bool(w->to, true));
     if (condition.axes) {
         arrive(w, v, widen_logic(w, KERNEL_OP_AND, w->mask, condition));
         w->mask = widen_logic(w, KERNEL_OP_AND, w->mask, widen_not(w, condition));

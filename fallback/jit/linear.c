@@ -67,6 +67,18 @@ static ir_value stays_in_bounds(widener *w, ir_value first, int64_t stride, ir_v
                      ir_convert(f, limit, KERNEL_U64));
 }
 
+/* Whether a mask leaves alone every bit that changes along a row: its lowest bits, up to the first
+ * that it would touch, hold them all. */
+static ir_value spares_row(ir_function *f, kernel_op op, ends row, ir_value mask) {
+    kernel_type bits = vm_unsigned(ir_type_of(f, mask).element);
+    ir_value touched = op == KERNEL_OP_AND ? ir_unary(f, KERNEL_OP_NOT, mask) : mask;
+    ir_value spared =
+        ir_binary(f, KERNEL_OP_AND, plus(f, touched, -1), ir_unary(f, KERNEL_OP_NOT, touched));
+    return ir_binary(f, KERNEL_OP_LE,
+                     ir_convert(f, ir_binary(f, KERNEL_OP_XOR, row.low, row.high), bits),
+                     ir_convert(f, spared, bits));
+}
+
 /* Whether an operation treats all of a row, which does not wrap, alike. `fixed` is its other
  * operand, and `swapped` says that this comes first. */
 static ir_value treats_alike(ir_function *f, kernel_op op, ends row, ir_value fixed, bool swapped) {
@@ -82,6 +94,8 @@ static ir_value treats_alike(ir_function *f, kernel_op op, ends row, ir_value fi
         return ir_binary(f, KERNEL_OP_EQ,
                          ir_binary(f, op, swapped ? fixed : row.low, swapped ? row.low : fixed),
                          ir_binary(f, op, swapped ? fixed : row.high, swapped ? row.high : fixed));
+    case KERNEL_OP_AND:
+    case KERNEL_OP_XOR: return spares_row(f, op, row, fixed);
     case KERNEL_OP_DIV:
     case KERNEL_OP_REM: {
         ir_value zero = ir_const(f, ir_type_of(f, fixed), 0);
@@ -125,6 +139,8 @@ static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_val
     case KERNEL_OP_NE:
     case KERNEL_OP_LT:
     case KERNEL_OP_LE:
+    case KERNEL_OP_AND:
+    case KERNEL_OP_XOR:
     case KERNEL_OP_DIV:
     case KERNEL_OP_REM: {
         ends row = ends_of(w, firsts[moving], a + b);

@@ -5,7 +5,7 @@
 #include "fallback/jit/widener.h"
 
 static bool is_hopeful(const widener *w, ir_value v) {
-    return v <= w->hopeful_until;
+    return w->hopeful && w->hope.repeatable[v];
 }
 
 /* Which items must do something that varies along `axes`. At least one is always active. */
@@ -14,10 +14,27 @@ static wide mask_along(widener *w, unsigned axes) {
 }
 
 static wide guard(widener *w, ir_value condition, wide value) {
+    if (w->retreat) {
+        ir_value wrong = ir_open_if(w->to, ir_unary(w->to, KERNEL_OP_NOT, condition), IR_RARE);
+        ir_break(w->to, w->retreat);
+        ir_close(w->to, wrong);
+        return value;
+    }
     EACH_PART(p, w, value.axes)
         value.part[p] =
             IR_EMIT(w->to, IR_GUARD, ir_type_of(w->to, value.part[p]), 0, condition, value.part[p]);
     return widen_share(w, value);
+}
+
+wide widen_condition(widener *w, ir_value v) {
+    ir_value condition = ir_operand(w->from, v, 0);
+    if (!w->of[v].agreed)
+        return widen_value(w, condition);
+    wide rows = w->map[condition].value, first = widen_uniform(rows.part[0]);
+    ir_value agree = widen_all(w, widen_logic(w, KERNEL_OP_EQ, rows, first));
+    if (widen_is_linear(w, condition))
+        agree = ir_binary(w->to, KERNEL_OP_AND, agree, w->map[condition].holds);
+    return guard(w, agree, first);
 }
 
 /* ---- Checks ---- */
@@ -174,7 +191,7 @@ wide widen_locate(widener *w, ir_value v, wide offset) {
         }
         offset = widen_apply(w, KERNEL_OP_ADD, KERNEL_I64, (wide[]){base, offset});
     }
-    if (!is_hopeful(w, v))
+    if (!is_hopeful(w, v) || w->retreat)
         EACH_PART(p, w, offset.axes)
             offset.part[p] =
                 IR_EMIT(w->to, IR_ANCHOR, ir_type_of(w->to, offset.part[p]), 0, offset.part[p]);

@@ -106,10 +106,10 @@ static kernel_status widen_for_groups(ir_function f, versions *out) {
     if (ir_cooperate(&f))
         return error_current()->status;
     f = placed(f);
-    const jit_schedule *schedules = jit_choose_phase_schedules(&f, &out->schedule);
-    if (!schedules)
+    const jit_phase_plan *plans = jit_plan_phases(&f, &out->schedule);
+    if (!plans)
         return error_current()->status;
-    out->general = jit_widen(&f, schedules, JIT_PHASES);
+    out->general = jit_widen_phases(&f, plans);
     return ir_status(f.context);
 }
 

@@ -150,7 +150,9 @@ static double instruction_cost(const pricing *p, ir_value v) {
     case IR_ATOMIC: return atomic_cost(p, v);
     case IR_IF:
     case IR_BREAK_IF:
-        return cycles.branch + cycles.simple * parts_along(p, p->of[ir_operand(p->f, v, 0)].varies);
+        return cycles.branch +
+               cycles.simple *
+                   parts_along(p, p->of[v].agreed ? 0 : p->of[ir_operand(p->f, v, 0)].varies);
     default: return at->type.element && at->count ? operation_cost(p, v) : 0;
     }
 }

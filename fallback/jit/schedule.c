@@ -1,6 +1,7 @@
 /* Chooses a schedule: every plausible one is priced, and the cheapest wins. */
 #include "fallback/jit/schedule.h"
 
+#include "fallback/jit/hope.h"
 #include "fallback/jit/price.h"
 #include "support/error.h"
 #include "translator/passes.h"
@@ -107,9 +108,9 @@ static void find_cheapest(search *s) {
     }
 }
 
-static search begin_search(const ir_function *f, const int64_t *size) {
+static search begin_search(const ir_function *f, const int64_t *size, const bool *bets) {
     return (search){.pricer = {.f = f,
-                               .of = ir_analyse_axes(f, IR_ALL_AXES),
+                               .of = ir_analyse_axes(f, IR_ALL_AXES, bets),
                                .size = size,
                                .scratch = ARENA_NEW(&f->context->memory, float, f->code.count)}};
 }
@@ -120,7 +121,7 @@ kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
     kernel_status status = find_forced(f, schedule, &settled);
     if (settled)
         return status;
-    search s = begin_search(f, size);
+    search s = begin_search(f, size, jit_find_hope(f).bets);
     if (ir_failed(f->context))
         return ir_status(f->context);
     find_cheapest(&s);
@@ -137,14 +138,26 @@ static void find_group_size(const ir_assumptions *assumed, int64_t *size) {
     }
 }
 
-jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *costliest) {
+static jit_schedule one_part(const jit_schedule *schedule, int lanes) {
+    return (jit_schedule){schedule->axis, lanes, {1, 1, 1}};
+}
+
+/* Where the bets are lost, one item at a time may beat gathering. */
+static jit_schedule find_fallback(search *without_bets, const jit_schedule *hopeful) {
+    without_bets->lowest = INFINITY;
+    consider(without_bets, one_part(hopeful, hopeful->lanes));
+    consider(without_bets, one_part(hopeful, 1));
+    return without_bets->best;
+}
+
+jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
     int64_t size[KERNEL_MAX_AXES], count = 0;
     find_group_size(&f->context->assumptions, size);
     for (ir_value v = 1; v < f->code.count; v++)
         count += ir_at(f, v)->op == IR_PHASE;
-    search s = begin_search(f, size);
-    jit_schedule *schedules = ARENA_NEW(&f->context->memory, jit_schedule, count + 1),
-                 *next = schedules;
+    search s = begin_search(f, size, jit_find_hope(f).bets), wary = begin_search(f, size, NULL);
+    jit_phase_plan *plans = ARENA_NEW(&f->context->memory, jit_phase_plan, count + 1),
+                   *next = plans;
     bool settled;
     if (ir_status(f->context) || find_forced(f, costliest, &settled))
         return NULL;
@@ -152,15 +165,18 @@ jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *cos
     for (ir_value v = 1; v < f->code.count; v++) {
         if (ir_at(f, v)->op != IR_PHASE)
             continue;
-        s.pricer.phase = v;
-        if (!settled)
-            find_cheapest(&s);
+        s.pricer.phase = wary.pricer.phase = v;
+        if (settled) {
+            *next = (jit_phase_plan){*costliest, one_part(costliest, costliest->lanes)};
+            fit_to_group(&next++->hopeful, size);
+            continue;
+        }
+        find_cheapest(&s);
+        *next++ = (jit_phase_plan){s.best, find_fallback(&wary, &s.best)};
         if (s.lowest > highest)
             highest = s.lowest, *costliest = s.best;
-        *next = settled ? *costliest : s.best;
-        fit_to_group(next++, size);
     }
-    return schedules;
+    return plans;
 }
 
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size) {

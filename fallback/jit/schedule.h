@@ -46,9 +46,15 @@ static inline bool jit_must_be_scalar(const vm_function *kernel) {
 kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
                                   jit_schedule *schedule);
 
+/* The hopeful copies divide the group, and the general schedule has one part along the same axis.
+ */
+typedef struct jit_phase_plan {
+    jit_schedule hopeful, general;
+} jit_phase_plan;
+
 /* The same for each phase in turn, in the context's arena, or NULL with the error set. `costliest`
  * gets the schedule of the phase that is likely to take longest. */
-jit_schedule *jit_choose_phase_schedules(const ir_function *f, jit_schedule *costliest);
+jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest);
 
 /* As KERNELCAST_SCHEDULE spells it. */
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size);

@@ -9,13 +9,15 @@ typedef enum jit_mode {
     /* Runs everything, with a mask for the last batch. It has one part. */
     JIT_GENERAL,
     /* Runs whole batches only. Where a batch can be run again unharmed, it takes for granted that
-     * checks pass and that mostly linear indices are linear, and gives up the run when not. */
+     * checks pass and that mostly linear values are linear, and gives up the run when not. */
     JIT_HOPEFUL,
-    /* Runs one group of a kernel that is cut into phases, with a schedule for each phase. */
-    JIT_PHASES,
 } jit_mode;
 
 /* A failure shows in the context. */
-ir_function jit_widen(const ir_function *scalar, const jit_schedule *schedules, jit_mode mode);
+ir_function jit_widen(const ir_function *scalar, const jit_schedule *schedule, jit_mode mode);
+
+/* For a kernel that is cut into phases, the function that runs one group. Each phase has both
+ * versions. */
+ir_function jit_widen_phases(const ir_function *scalar, const jit_phase_plan *plans);
 
 #endif

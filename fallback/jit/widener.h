@@ -6,6 +6,7 @@
 #ifndef FALLBACK_JIT_WIDENER_H
 #define FALLBACK_JIT_WIDENER_H
 
+#include "fallback/jit/hope.h"
 #include "fallback/jit/widen.h"
 #include "translator/axes.h"
 #include "translator/passes.h"
@@ -35,13 +36,15 @@ typedef struct widener {
     jit_schedule schedule;
     int parts;
     unsigned axes, lane_axis; /* as sets; the first has all that a batch is longer than 1 along */
-    const ir_axes *of,
-        *analyses[IR_ALL_AXES + 1]; /* along `axes`; and by set, if it has been made */
-    widened *map;                   /* by old value */
-    wide ids[KERNEL_MAX_AXES];      /* of each row's first item */
-    wide mask;                      /* the active items */
-    ir_value hopeful_until;         /* the last old instruction that may give up the run */
-    ir_value fuel;                  /* a variable that loops count down, between polls */
+    const ir_axes *of;        /* along `axes` */
+    const ir_axes *analyses[2][IR_ALL_AXES + 1]; /* by `hopeful` and by set, once made */
+    widened *map;                                /* by old value */
+    wide ids[KERNEL_MAX_AXES];                   /* of each row's first item */
+    wide mask;                                   /* the active items */
+    jit_hope hope;
+    bool hopeful;
+    ir_value retreat; /* in a phase, the block that giving up leaves; elsewhere it ends the run */
+    ir_value fuel;    /* a variable that loops count down, between polls */
 } widener;
 
 /* The part whose value stands for this one, in something that varies along `axes`. */
@@ -106,6 +109,9 @@ void widen_locate_item(widener *w, int part, ir_value lane, ir_value *ids);
  * time the constant is 0, and the offsets become addresses. */
 ir_value widen_array(widener *w, ir_value v);
 wide widen_locate(widener *w, ir_value v, wide offset);
+
+/* The condition of an IF or a BREAK_IF, which is still if it was agreed. */
+wide widen_condition(widener *w, ir_value v);
 
 void widen_check(widener *w, ir_value v);
 void widen_load(widener *w, ir_value v);

@@ -8,6 +8,7 @@ enum { CELL_ALIGNMENT = 64 };
 typedef struct placer {
     ir_rewrite rewrite;
     size_t *starts; /* by cell */
+    bool *read;     /* by cell */
 } placer;
 
 static size_t size_of_cell(const ir_context *context, uint32_t cell) {
@@ -56,6 +57,8 @@ static void place_cell(placer *p, ir_value v) {
     ir_value item = old->op == IR_PEEK ? peeked_item(f, ir_mapped(r, v, 0)) : ir_item(f);
     ir_value address = plus_items(f, cell_address(p, old->immediate), item, stored),
              none = ir_i64(f, 0);
+    if (old->op == IR_PUT && !p->read[old->immediate])
+        return;
     if (old->op == IR_PUT)
         IR_EMIT(f, IR_STORE, IR_VOID, KERNEL_PRIVATE, none, address,
                 ir_convert(f, ir_mapped(r, v, 0), stored));
@@ -120,13 +123,25 @@ static void place(placer *p, ir_value v) {
     }
 }
 
+static void find_read_cells(const ir_function *f, bool *read) {
+    for (ir_value v = 1; v < f->code.count; v++) {
+        const ir_instruction *at = ir_at(f, v);
+        if (at->op == IR_TAKE || at->op == IR_PEEK)
+            read[at->immediate] = true;
+        if (at->op == IR_GROUP_ANY || at->op == IR_BALLOT || at->op == IR_RANK)
+            read[ir_at(f, ir_operand(f, v, at->count - 1))->immediate] = true;
+    }
+}
+
 void jit_use_workspace(const ir_function *from, ir_function *to) {
     ir_context *context = to->context;
-    placer p = {.starts = ARENA_NEW(&context->memory, size_t, context->cells.count + 1)};
+    placer p = {.starts = ARENA_NEW(&context->memory, size_t, context->cells.count + 1),
+                .read = ARENA_NEW(&context->memory, bool, context->cells.count + 1)};
     if (!ir_rewrite_begin(&p.rewrite, from, to))
         return;
     for (uint32_t cell = 0; cell < context->cells.count; cell++)
         p.starts[cell + 1] = p.starts[cell] + size_of_cell(context, cell);
+    find_read_cells(from, p.read);
     for (ir_value v = 1; v < from->code.count; v++)
         place(&p, v);
 }

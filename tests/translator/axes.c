@@ -12,7 +12,7 @@ static const ir_axes *analyse(const char *body, ir_function *f) {
              "global_id 0 set $x global_id 1 set $y $out 0 %s store end",
              body);
     *f = translated(text);
-    return ir_analyse_axes(f, ALL_AXES);
+    return ir_analyse_axes(f, ALL_AXES, NULL);
 }
 
 static void values_have_their_gaits(void) {
