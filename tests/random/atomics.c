@@ -81,7 +81,7 @@ bool write_owned_atomic(writer *w) {
     kernel_op op = writer_between(w, KERNEL_OP_ATOMIC_LOAD, KERNEL_OP_ATOMIC_XOR);
     unsigned access = op == KERNEL_OP_ATOMIC_LOAD ? PLAN_READ : PLAN_WRITE;
     variable *array = writer_find_source(w, (variable){.access = access});
-    if (!array || !coverage_is_legal(op, array->type.element, 0))
+    if (!w->signature->atomics || !array || !coverage_is_legal(op, array->type.element, 0))
         return false;
     array->locks++;
     element chosen = write_chosen_element(w, array);

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A run of this many kernels must have generated every opcode on every type, unless fewer than
- * usual cooperate. */
+/* A run of this many kernels must have generated every opcode on every type, unless its options
+ * leave some out. */
 enum { FULL_RUN = 4000, USUAL_COOPERATING = 40 };
 enum { SECONDS_FOR_A_TRIAL = 300, MOST_FAILURES = 10, WRONG_USAGE = 2 };
 
@@ -26,24 +26,32 @@ static const char usage[] =
     "  --size N        expressions and statements in a typical kernel (24)\n"
     "  --cooperating P the percentage of modules with barriers and collectives (40)\n"
     "  --items N       about the most work-items in a launch (6000)\n"
+    "  --no-atomics    leave atomics out, for a race detector that knows only barriers\n"
     "  --show          print every kernel and launch\n"
     "  --reduce        cut the first module that fails down to what matters, and print it\n";
 
 typedef struct settings {
     const char *units;
-    int seed, count, schedules, launches, bundle, size, cooperating, items, show, reduce;
+    int seed, count, schedules, launches, bundle, size, cooperating, items, no_atomics, show,
+        reduce;
 } settings;
 
 static bool parse_options(int argc, char **argv, settings *chosen) {
     int *numbers[] = {&chosen->seed,   &chosen->count, &chosen->schedules,   &chosen->launches,
                       &chosen->bundle, &chosen->size,  &chosen->cooperating, &chosen->items};
-    const struct option options[] = {
-        {"seed", required_argument, NULL, 'n'},        {"count", required_argument, NULL, 'n'},
-        {"schedules", required_argument, NULL, 'n'},   {"launches", required_argument, NULL, 'n'},
-        {"bundle", required_argument, NULL, 'n'},      {"size", required_argument, NULL, 'n'},
-        {"cooperating", required_argument, NULL, 'n'}, {"items", required_argument, NULL, 'n'},
-        {"units", required_argument, NULL, 'u'},       {"show", no_argument, &chosen->show, 1},
-        {"reduce", no_argument, &chosen->reduce, 1},   {0}};
+    const struct option options[] = {{"seed", required_argument, NULL, 'n'},
+                                     {"count", required_argument, NULL, 'n'},
+                                     {"schedules", required_argument, NULL, 'n'},
+                                     {"launches", required_argument, NULL, 'n'},
+                                     {"bundle", required_argument, NULL, 'n'},
+                                     {"size", required_argument, NULL, 'n'},
+                                     {"cooperating", required_argument, NULL, 'n'},
+                                     {"items", required_argument, NULL, 'n'},
+                                     {"units", required_argument, NULL, 'u'},
+                                     {"no-atomics", no_argument, &chosen->no_atomics, 1},
+                                     {"show", no_argument, &chosen->show, 1},
+                                     {"reduce", no_argument, &chosen->reduce, 1},
+                                     {0}};
     for (int index, letter; (letter = getopt_long(argc, argv, "", options, &index)) != -1;) {
         if (letter == 'u') {
             chosen->units = optarg;
@@ -84,9 +92,10 @@ static void watch_for_crashes(void) {
 static void note_reproducer(const settings *chosen, const trial *run) {
     snprintf(reproducer, sizeof reproducer,
              "FAILED: random-kernels --units %s --seed %" PRIu64 " --count %d --bundle %d"
-             " --schedules %d --launches %d --size %d --cooperating %d --items %d --reduce\n",
+             " --schedules %d --launches %d --size %d --cooperating %d --items %d%s --reduce\n",
              run->unit, run->module->kernels[0].seed, run->module->count, run->module->count,
-             run->schedule, run->launches, chosen->size, chosen->cooperating, chosen->items);
+             run->schedule, run->launches, chosen->size, chosen->cooperating, chosen->items,
+             chosen->no_atomics ? " --no-atomics" : "");
 }
 
 /* ---- Reducing ---- */
@@ -165,6 +174,7 @@ static bool check_unit(const settings *chosen, const char *unit) {
     coverage *covered = draft_need(calloc(1, sizeof *covered));
     plan_demands demands = {.cooperating = chosen->cooperating,
                             .items = chosen->items,
+                            .atomics = !chosen->no_atomics,
                             .portable = strncmp(unit, "opencl", strlen("opencl")) == 0,
                             .tidy = strcmp(unit, "check") == 0};
     trial run = {.unit = unit, .launches = chosen->launches, .show = chosen->show};
@@ -178,7 +188,7 @@ static bool check_unit(const settings *chosen, const char *unit) {
         program_free(&module);
         done += count;
     }
-    bool full = done >= FULL_RUN && chosen->cooperating >= USUAL_COOPERATING;
+    bool full = done >= FULL_RUN && chosen->cooperating >= USUAL_COOPERATING && demands.atomics;
     int legal, missing = coverage_count_missing(covered, &legal, full ? stdout : NULL);
     if (!chosen->reduce)
         printf("%s: %d kernels, %" PRId64 " launches (%" PRId64 " trapped), %d of %d typed opcodes,"

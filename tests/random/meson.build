@@ -38,8 +38,8 @@ test('random-opencl', random_kernels,
   args: ['--units', 'opencl', '--seed', '1001', '--count', '3', '--cooperating', '0'],
   timeout: 600)
 
-# Barriers need real groups, which PoCL is slow to build for.
+# These take PoCL the longest to build.
 test('random-opencl-cooperating', random_kernels,
-  args: ['--units', 'opencl', '--seed', '2001', '--count', '3', '--size', '10', '--launches', '1',
+  args: ['--units', 'opencl', '--seed', '2001', '--count', '4', '--size', '10', '--launches', '1',
     '--cooperating', '100'],
   timeout: 600)

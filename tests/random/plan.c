@@ -178,7 +178,7 @@ plan plan_draw(const plan_signature *signature, uint64_t seed) {
     kernel.offset_kind = chance_between(&random, PLAN_NO_OFFSET, PLAN_ANY_OFFSET);
     for (int axis = 0; axis < kernel.axes && kernel.offset_kind == PLAN_KNOWN_OFFSET; axis++)
         kernel.offset[axis] = plan_draw_offset(&random);
-    if (chance_percent(&random, 12)) {
+    if (chance_percent(&random, signature->cooperates ? 18 : 12)) {
         kernel.hazard = CHANCE_PICK(&random, hazards);
         kernel.one_victim = chance_percent(&random, 75);
     }

@@ -89,6 +89,7 @@ typedef struct plan_store {
 typedef struct plan_demands {
     int cooperating; /* the percentage of modules that cooperate */
     int items;       /* about the most work-items in a launch */
+    bool atomics;    /* whether there may be any */
     bool portable;   /* nothing depends on results that a device need not compute exactly */
     bool tidy;       /* whole groups reach each barrier, and local arrays are written before use */
 } plan_demands;
@@ -100,7 +101,7 @@ typedef struct plan_signature {
     plan_store stores[PLAN_STORES];
     int array_count, scalar_count, store_count;
     int most_items;
-    bool portable, tidy, grouped, prints, calls_host;
+    bool atomics, portable, tidy, grouped, prints, calls_host;
     bool extended;   /* it has stores, tallies, atomics, fences and vectors ... */
     bool cooperates; /* ... and local arrays, barriers and collectives */
     /* If it cooperates: */

@@ -113,7 +113,7 @@ static void add_local_arrays(chance *random, plan_signature *signature) {
         plan_store *store = add_store(random, signature, "tile", like, axes, room < 16 ? room : 16);
         store->at_launch = chance_percent(random, 35);
     }
-    if (chance_percent(random, 40)) {
+    if (signature->atomics && chance_percent(random, 40)) {
         like = draw_tally(random);
         like.type.space = KERNEL_LOCAL;
         plan_store *store = add_store(random, signature, "bins", like, 0, 128);
@@ -142,14 +142,15 @@ static void extend(chance *random, plan_signature *signature, int cooperating) {
     signature->extended = signature->cooperates || chance_percent(random, 20);
     if (!signature->extended)
         return;
-    add_tallies(random, signature);
+    if (signature->atomics)
+        add_tallies(random, signature);
     add_private_and_constant_arrays(random, signature);
     if (!signature->cooperates)
         return;
     signature->grouped = true;
     draw_group(random, signature);
     add_local_arrays(random, signature);
-    if (chance_percent(random, 12)) {
+    if (signature->atomics && chance_percent(random, 12)) {
         signature->chain = signature->array_count;
         add_array(signature, "chain", KERNEL_U64, 1, PLAN_WRITE);
     }
@@ -157,8 +158,10 @@ static void extend(chance *random, plan_signature *signature, int cooperating) {
 
 plan_signature plan_draw_signature(uint64_t seed, plan_demands demands, bool bundled) {
     chance random = chance_start(seed, SIGNATURE_STREAM);
-    plan_signature signature = {
-        .portable = demands.portable, .tidy = demands.tidy, .bundled = bundled};
+    plan_signature signature = {.atomics = demands.atomics,
+                                .portable = demands.portable,
+                                .tidy = demands.tidy,
+                                .bundled = bundled};
     signature.liberties = plan_draw_liberties(&random);
     signature.grouped = chance_percent(&random, 15);
     signature.prints = chance_percent(&random, 6);

@@ -201,8 +201,13 @@ static const statement extended_statements[] = {
 };
 
 static const statement group_statements[] = {
-    {write_barrier, 12}, {write_gather, 18}, {write_scatter, 7}, {write_collective_statement, 14},
-    {write_if, 10},      {write_loop, 10},
+    {write_hazard, 18},
+    {write_barrier, 12},
+    {write_gather, 18},
+    {write_scatter, 7},
+    {write_collective_statement, 14},
+    {write_if, 10},
+    {write_loop, 10},
 };
 
 static bool try_statement(writer *w) {
