@@ -19,7 +19,7 @@ enum {
     CPU_OCCUPANCY = 2,
     /* The trips of a loop that waits which take a few seconds: */
     GPU_PATIENCE = 1 << 23,
-    CPU_PATIENCE = 1 << 29,
+    CPU_PATIENCE = 1 << 27,
 };
 
 typedef struct runner {

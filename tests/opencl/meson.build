@@ -26,7 +26,8 @@ if not find_program('oclgrind', required: false).found()
   subdir_done()
 endif
 
-# Oclgrind interprets, so it is given the tests that have few work-items.
+# Oclgrind interprets, so it is given the tests that have few work-items. Its race detector
+# knows no acquire and release, so none of them passes plain data between groups.
 under_oclgrind = {
   'staging': [staging_test, 'views_of_two_types', 'gaps_are_neither_read_nor_written'],
   'kernels': [kernels_test, 'names_and_strings_stay_out_of_the_source', 'a_loop_rotates_its_variables',
@@ -38,8 +39,11 @@ under_oclgrind = {
     'fill.kca', 'floats.kca', 'groups.kca', 'guards.kca', 'ids.kca', 'integers.kca', 'passes.kca',
     'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'trap_ends_others.kca',
     'variables.kca'],
+  'group-cases': [programs['cases'], 'barrier_print.kca', 'barriers.kca', 'collectives.kca',
+    'declared_views.kca', 'subgroups.kca', 'vectors.kca'],
   'random': [random_kernels, '--units', 'opencl',
-    '--count', '8', '--size', '14', '--launches', '1'],
+    '--count', '16', '--size', '14', '--launches', '1', '--items', '150', '--no-atomics',
+    '--cooperating', '60'],
 }
 foreach name, invocation : under_oclgrind
   test('oclgrind-' + name, find_program('under-oclgrind'), args: invocation,

@@ -59,7 +59,8 @@ static const char *compile(const char *text, unsigned form) {
     write_source(source, text, form);
     EXPECT(succeeds((char *[]){getenv("CLANG"), "-x", "cl", "-cl-std=CL1.2", "-w", "-target",
                                "nvptx64-nvidia-nvcl", "-march=sm_80", "-Xclang", "-target-feature",
-                               "-Xclang", "+ptx70", "-S", source, "-o", output, NULL}));
+                               "-Xclang", "+ptx70", "-Xclang", "-cl-ext=+all", "-S", source, "-o",
+                               output, NULL}));
     FILE *in = fopen(output, "r");
     ptx[in ? fread(ptx, 1, sizeof ptx - 1, in) : 0] = '\0';
     if (in)
@@ -107,7 +108,7 @@ static void vectors_move_128_bits(void) {
         EXPECT_INT(occurrences(ptx, "ld.global.v4.u32"), 3);
         EXPECT_INT(occurrences(ptx, "st.global.v4.u32"), 3);
         EXPECT_INT(occurrences(ptx, "ld.shared.v4.u32"), 1);
-        EXPECT_INT(occurrences(ptx, "st.shared.v4.u32"), 1);
+        EXPECT_INT(occurrences(ptx, "st.shared.v4.u32"), 2); /* one zeroes the array */
     }
 }
 
