@@ -70,10 +70,14 @@ static kernel_status offer_to_pool(kernel_instance *kernel, unit choice, int64_t
 
 static kernel_status offer_to_checker(kernel_instance *kernel, unit choice, int64_t passes) {
     compiler_guard_thread(); /* a host function may call exit() */
-    check_execute(&kernel->launch, passes);
+    bool exact = check_execute(&kernel->launch, passes);
     report_unit(&kernel->report, choice);
     kernel->report.interpreted = kernel->launch.done;
     add_reason(&kernel->report, "asked for by name");
+    if (!exact)
+        add_reason(
+            &kernel->report,
+            "; there were too many releases to tell apart, so a smaller range may show more races");
     return KERNEL_OK;
 }
 

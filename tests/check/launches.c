@@ -108,6 +108,22 @@ static void each_of_many_items_may_synchronise(void) {
     EXPECT_OK(kernel_bind_array(kernel, "state", kernel_view_1d(KERNEL_I64, state, 2)));
     EXPECT_OK(kernel_execute(kernel, kernel_range_1d(MANY)));
     EXPECT_INT(state[1], MANY);
+    EXPECT_TEXT(kernel_get_report(kernel)->reason, "asked for by name");
+    kernel_free(kernel);
+}
+
+static void the_report_says_when_order_was_assumed(void) {
+    enum { BINS = 251, EACH = 256 };
+    kernel_instance *kernel = test_kernel("kernel count(bins: i64[])\n"
+                                          "  $bins global_id 0 251 rem 1 atomic_add acq_rel drop\n"
+                                          "  barrier\n"
+                                          "end",
+                                          "check");
+    int64_t bins[BINS] = {0};
+    EXPECT_OK(kernel_bind_array(kernel, "bins", kernel_view_1d(KERNEL_I64, bins, BINS)));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d((int64_t)BINS * EACH)));
+    EXPECT_INT(bins[BINS - 1], EACH);
+    EXPECT_CONTAINS(kernel_get_report(kernel)->reason, "too many releases");
     kernel_free(kernel);
 }
 
@@ -128,5 +144,5 @@ static void the_poll_callback_sees_progress_and_cancels(void) {
 
 TEST_MAIN(TEST(views_race_exactly_when_their_bytes_meet),
           TEST(a_report_names_both_views_and_the_pass), TEST(passes_are_ordered),
-          TEST(each_of_many_items_may_synchronise),
+          TEST(each_of_many_items_may_synchronise), TEST(the_report_says_when_order_was_assumed),
           TEST(the_poll_callback_sees_progress_and_cancels))

@@ -15,13 +15,13 @@ void check_begin_batch(vm_batch *batch) {
         vm_trap_memory(batch);
 }
 
-void check_execute(vm_launch *launch, int64_t passes) {
+bool check_execute(vm_launch *launch, int64_t passes) {
     vm_slice whole = {.words = launch->words};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         whole.begin[a] = (int64_t)launch->words[VM_WORD_OFFSET + a];
         whole.end[a] = whole.begin[a] + (int64_t)launch->words[VM_WORD_SIZE + a];
         if (whole.begin[a] == whole.end[a])
-            return;
+            return true;
     }
     unsigned features = launch->kernel->features;
     bool atomics = features & VM_USES_ATOMICS;
@@ -38,5 +38,7 @@ void check_execute(vm_launch *launch, int64_t passes) {
         vm_interpret(launch, &whole, c.by_groups, &c);
         launch->done = (int64_t)c.batch_end;
     }
+    bool exact = !c.all_released;
     arena_free(&c.memory);
+    return exact;
 }

@@ -8,7 +8,8 @@
 
 #include "vm/launch.h"
 
-/* Runs every pass on this thread, unless the launch stops, and counts them in launch->done. */
-void check_execute(vm_launch *launch, int64_t passes);
+/* Runs every pass on this thread, unless the launch stops, and counts the items in launch->done.
+ * False if it had to assume more order than there was, and so may have missed a race. */
+bool check_execute(vm_launch *launch, int64_t passes);
 
 #endif

@@ -91,6 +91,7 @@ typedef struct checker {
     /* Only if it `releases`: */
     check_clocks clocks;
     check_knowledge group, *lanes; /* an item knows what either does */
+    check_clock *all_released;     /* NULL until exact clocks prove too slow */
     bool lanes_learnt;             /* since the last barrier */
 } checker;
 

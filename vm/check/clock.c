@@ -95,7 +95,7 @@ static check_clock *join_branches(check_clocks *pool, check_clock *a, check_cloc
     const check_join *known = place_of(pool, a, b);
     if (known && known->a == a && known->b == b)
         return share(known->result);
-    uint64_t start = pool->visits++;
+    uint64_t start = pool->visits;
     check_clock *sides[] = {join(pool, a->sides[0], b->sides[0]),
                             join(pool, a->sides[1], b->sides[1])};
     check_clock *result = rebuild(pool, a, b, sides);
@@ -108,6 +108,7 @@ static check_clock *join_branches(check_clocks *pool, check_clock *a, check_cloc
 static check_clock *join(check_clocks *pool, check_clock *a, check_clock *b) {
     if (!a || !b || a == b)
         return share(a ? a : b);
+    pool->visits++;
     if (reach(a) == reach(b) ? (uintptr_t)a > (uintptr_t)b : reach(a) < reach(b))
         return join(pool, b, a);
     if (a->key == b->key)
@@ -134,6 +135,7 @@ uint32_t check_clock_read(const check_clock *clock, uint64_t number) {
 }
 
 void check_clock_join(check_clocks *pool, check_clock **clock, check_clock *other) {
+    pool->requests += *clock && other && *clock != other;
     check_clock *joined = join(pool, *clock, other);
     release(pool, *clock);
     *clock = joined;
@@ -148,4 +150,9 @@ void check_clock_advance(check_clocks *pool, check_clock **clock, uint64_t numbe
 void check_clock_clear(check_clocks *pool, check_clock **clock) {
     release(pool, *clock);
     *clock = NULL;
+}
+
+bool check_clocks_are_slow(const check_clocks *pool) {
+    enum { FREE_VISITS = 1 << 21, VISITS_PER_JOIN = 64 };
+    return pool->visits > FREE_VISITS + VISITS_PER_JOIN * pool->requests;
 }

@@ -16,8 +16,8 @@ typedef struct check_clock check_clock;
 typedef struct check_clocks {
     arena *memory;
     check_clock *unused;
-    struct check_join *joins; /* some that took long */
-    uint64_t visits;
+    struct check_join *joins;  /* some that took long */
+    uint64_t requests, visits; /* the joins of unlike clocks, and the nodes that those compared */
 } check_clocks;
 
 /* The time of an entry, or 0. Numbers are below 2^62. */
@@ -28,5 +28,8 @@ void check_clock_advance(check_clocks *pool, check_clock **clock, uint64_t numbe
 void check_clock_join(check_clocks *pool, check_clock **clock, check_clock *other);
 
 void check_clock_clear(check_clocks *pool, check_clock **clock);
+
+/* Whether joins have come to take time that grows with the size of the clocks. */
+bool check_clocks_are_slow(const check_clocks *pool);
 
 #endif

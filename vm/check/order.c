@@ -63,12 +63,19 @@ static kernel_scope scope_of(const check_event *event, vm_ordering ordering) {
     return check_is_local(event->array) ? KERNEL_SCOPE_GROUP : ordering.scope;
 }
 
-/* All that happens before this point of a lane. */
+/* All that happens before this point of a lane.
+ *
+ * Clocks can be so unlike that each join visits every item, as when whole groups acquire the bins
+ * of a histogram. From then on each release carries all the others too, which keeps the clocks
+ * alike. That can hide a race, but not invent one. */
 static check_clock *take_snapshot(checker *c, uint32_t lane) {
     check_clock *snapshot = NULL;
     check_clock_join(&c->clocks, &snapshot, c->group.known);
     check_clock_join(&c->clocks, &snapshot, c->lanes[lane].known);
+    check_clock_join(&c->clocks, &snapshot, c->all_released);
     check_clock_advance(&c->clocks, &snapshot, item_entry(c->batch_begin + lane), c->time);
+    if (c->all_released || check_clocks_are_slow(&c->clocks))
+        check_clock_join(&c->clocks, &c->all_released, snapshot);
     return snapshot;
 }
 
@@ -111,6 +118,8 @@ void check_send(checker *c, const check_event *event, check_cell *cell, vm_order
     if (!update && signal->item != event->record.item)
         check_silence(c, signal);
     signal->item = event->record.item;
+    for (int reach = 0; reach < CHECK_REACHES && c->all_released; reach++)
+        check_clock_join(&c->clocks, &c->all_released, signal->released[reach]);
 
     check_clock *snapshot = releases(ordering.order) ? take_snapshot(c, event->lane) : NULL;
     for (int reach = 0; reach < CHECK_REACHES; reach++) {
