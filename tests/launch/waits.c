@@ -18,26 +18,27 @@ static kernel_instance *make_waiter(const char *text) {
 
 /* The next launch works, once there is nothing to wait for. */
 static void finish(kernel_instance *kernel, int32_t open) {
-    EXPECT(ran_on(kernel, unit_under_test()));
     flag = open;
     EXPECT_RUNS(kernel, in_groups(1, 1));
     kernel_free(kernel);
 }
 
-static void expect_deadlock(kernel_status status, int line) {
+/* A device declines the launch instead. */
+static void expect_deadlock(kernel_instance *kernel, kernel_status status, int line) {
     if (testing_device()) {
-        EXPECT(status != KERNEL_OK);
+        EXPECT_ERROR(status, KERNEL_ERROR_UNIT, "waited");
         return;
     }
     EXPECT_ERROR(status, KERNEL_ERROR_DEADLOCK, "'waits'");
     EXPECT_INT(kernel_last_error()->line, line);
+    EXPECT(ran_on(kernel, unit_under_test()));
 }
 
 static void for_nobody(void) {
     kernel_instance *kernel = make_waiter("kernel waits(flag: i32[])\n"
                                           "    loop  $flag 0 atomic_load 0i32 ne  break_if  end\n"
                                           "end\n");
-    expect_deadlock(kernel_execute(kernel, in_groups(3, GROUP)), 2);
+    expect_deadlock(kernel, kernel_execute(kernel, in_groups(3, GROUP)), 2);
     finish(kernel, 1);
 }
 
@@ -51,7 +52,7 @@ static void for_a_later_group(void) {
                     "    end\n"
                     "    barrier\n"
                     "end\n");
-    expect_deadlock(kernel_execute(kernel, in_groups(MANY_GROUPS, GROUP)), 4);
+    expect_deadlock(kernel, kernel_execute(kernel, in_groups(MANY_GROUPS, GROUP)), 4);
     finish(kernel, 0);
 }
 
@@ -66,7 +67,7 @@ static void for_a_lock_in_the_same_group(void) {
     if (status == KERNEL_OK)
         EXPECT_INT(flag, 0);
     else
-        expect_deadlock(status, 2);
+        expect_deadlock(kernel, status, 2);
     finish(kernel, 0);
 }
 
@@ -118,12 +119,12 @@ static void for_the_host(void) {
     kernel_free(kernel);
 }
 
-/* Each takes over two seconds, so they run side by side. */
+/* Each takes over two seconds, so they run side by side. A device spins all the while, and is
+ * given two of them. */
 static void long_waits(void) {
-    enum { POOL_ONLY = 2 };
-    static void (*const waits[])(void) = {for_nobody, for_a_later_group,
-                                          for_a_lock_in_the_same_group, for_a_slow_group,
-                                          for_the_host};
+    enum { POOL_ONLY = 3 };
+    static void (*const waits[])(void) = {for_a_later_group, for_a_lock_in_the_same_group,
+                                          for_nobody, for_a_slow_group, for_the_host};
     size_t count = COUNT(waits) - (testing_device() ? POOL_ONLY : 0);
     pid_t children[COUNT(waits)];
     for (size_t i = 0; i < count; i++)
@@ -156,6 +157,7 @@ CHILD_TEST(a_cancel_ends_it) {
         kernel_set_poll(kernel, cancel_at_third_poll, &polls);
         EXPECT_ERROR(kernel_execute(kernel, in_groups(100, GROUP)), KERNEL_ERROR_CANCELLED,
                      "'waits' was cancelled");
+        EXPECT(ran_on(kernel, unit_under_test()));
         kernel_set_poll(kernel, NULL, NULL);
         finish(kernel, 1);
     }
