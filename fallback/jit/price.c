@@ -42,15 +42,19 @@ static const struct {
     double beside_vectors; /* what is left of scalar work, whose units are otherwise idle */
     double unpacking;      /* added when a value is twice as wide as its mask */
     double straggling;     /* added when twice as many items wait for the slowest */
-    double part, bulk; /* added for each part, and for the largest code: both slow the compile */
-    double masking;    /* added when lanes overshoot a group */
-    double later_axis; /* added to break ties, since earlier axes tend to be longer */
+    double part, bulk;   /* added for each part, and for the largest code: both slow the compile */
+    double masking;      /* added when lanes overshoot a group */
+    double phase_part;   /* added for each part of a phase, of which a kernel has many */
+    double unknown_mask; /* added when a batch that bets on a mask is twice as long */
+    double later_axis;   /* added to break ties, since earlier axes tend to be longer */
 } share = {.beside_vectors = 0.4,
            .unpacking = 0.3,
            .straggling = 0.1,
            .part = 0.015,
            .bulk = 0.2,
            .masking = 0.3,
+           .phase_part = 0.03,
+           .unknown_mask = 0.5,
            .later_axis = 0.001};
 
 typedef struct pricing {
@@ -245,7 +249,7 @@ static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
 }
 
 static fit fit_in_group(const jit_schedule *schedule, const int64_t *size) {
-    fit result = {.items = 1};
+    fit result = {.items = 1, .borders = share.phase_part * jit_part_count(schedule)};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         int span = jit_span(schedule, a);
         if (!jit_divides_group(schedule, size, a) && (schedule->copies[a] > 1 || size[a] == 1))
@@ -254,6 +258,20 @@ static fit fit_in_group(const jit_schedule *schedule, const int64_t *size) {
         result.borders += jit_divides_group(schedule, size, a) ? 0 : share.masking;
     }
     return result;
+}
+
+/* A fraction added for the bet that a mask spares the bits that change along a batch. */
+static double mask_risk(const pricing *p, ir_value v) {
+    const ir_instruction *at = ir_at(p->f, v);
+    if ((at->op != KERNEL_OP_AND && at->op != KERNEL_OP_XOR) || !lane_motion(p, v).stride)
+        return 0;
+    double reach =
+        fabs((double)lane_motion(p, v).stride) * jit_span(&p->schedule, p->schedule.axis);
+    const ir_instruction *mask = ir_at(p->f, ir_operand(p->f, v, 1));
+    if (mask->op != IR_CONST)
+        return share.unknown_mask * log2(reach);
+    uint64_t touched = at->op == KERNEL_OP_AND ? ~mask->immediate : mask->immediate;
+    return touched ? reach / (double)(touched & (0 - touched)) : 0;
 }
 
 double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
@@ -268,7 +286,11 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
     int parts = jit_part_count(schedule);
     if (parts > 1 && p->size > MOST_WIDENED)
         return INFINITY;
+    double risk = 0;
+    for (ir_value v = pricer->phase + 1; v < jit_priced_end(pricer); v++)
+        risk = fmax(risk, mask_risk(p, v));
     double cost = (batch.throughput + batch.inner_loops + 1 + shape.call) / shape.items;
-    return cost * (1 + share.part * parts + shape.borders + share.bulk * p->size / MOST_WIDENED) *
+    return cost *
+           (1 + share.part * parts + shape.borders + risk + share.bulk * p->size / MOST_WIDENED) *
            (1 + share.later_axis * schedule->axis);
 }

@@ -1,4 +1,4 @@
-foreach name : ['passes', 'axes'] + (have_jit ? ['widening'] : [])
+foreach name : ['passes', 'axes', 'phases'] + (have_jit ? ['widening'] : [])
   test(name, executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, internal_dep]),
     suite: 'translator', timeout: 120)
 endforeach

@@ -64,6 +64,34 @@ static void a_run_is_masked_unless_its_row_is_active(void) {
     EXPECT(masked && ir_at(&f, ir_parent(&f, masked))->flags & IR_RARE);
 }
 
+static void a_border_test_is_a_bet_but_an_exit_from_a_loop_is_not(void) {
+    jit_schedule schedule = {0, 8, {2, 2, 1}};
+    ir_function f = widened("kernel k(a: f32[,], out: f32[,], n: i64)" IDS "$x 0 gt $y $n lt and if"
+                            " $out $y $x $a $y $x 1 sub load store end end",
+                            schedule, JIT_HOPEFUL);
+    EXPECT_INT(count_of(&f, IR_ANY) + count_of(&f, IR_RAMP), 0);
+    f = widened("kernel k(a: f32[], out: f32[])" IDS "loop $k $x ge break_if"
+                " $s $a $k load add set $s $k 1 add set $k end $out $x $s store end",
+                schedule, JIT_HOPEFUL);
+    EXPECT_INT(count_within(&f, IR_ANY, 2), 1);
+}
+
+static void a_ring_buffer_is_read_in_runs(void) {
+    ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS
+                            "$out $x $a $x $n 1 sub and load store end",
+                            (jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
+    EXPECT_INT(count_of(&f, IR_LOAD_RUN), 1);
+    EXPECT_INT(count_of(&f, IR_GATHER), 0);
+}
+
+static void a_batch_adds_to_one_element_once(void) {
+    ir_function f =
+        widened("kernel k(a: f32[], total: f32[])" IDS "$total 0 $a $x load atomic_add drop end",
+                (jit_schedule){0, 8, {4, 1, 1}}, JIT_HOPEFUL);
+    EXPECT_INT(count_of(&f, IR_UPDATE), 1);
+    EXPECT_INT(ir_type_of(&f, last_of(&f, IR_UPDATE)).lanes, 1);
+}
+
 static void guarded_loads_leave_loops(void) {
     ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS "loop $k $n ge break_if"
                             "  $s $a $x load mul set $s  $k 1 add set $k end $out $x $s store end",
@@ -134,4 +162,6 @@ TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
           TEST(a_clamped_index_is_a_run_with_a_fallback),
           TEST(no_batch_is_given_up_after_an_update_in_place),
           TEST(a_run_is_masked_unless_its_row_is_active), TEST(guarded_loads_leave_loops),
+          TEST(a_border_test_is_a_bet_but_an_exit_from_a_loop_is_not),
+          TEST(a_ring_buffer_is_read_in_runs), TEST(a_batch_adds_to_one_element_once),
           TEST(lanes_follow_the_strides), TEST(illegal_schedules_are_refused))

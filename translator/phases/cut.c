@@ -91,6 +91,7 @@ static void open_region(cutter *c, ir_value v) {
     if (is_divergent(c, v))
         start_running(c, v);
     cut_close(c);
+    c->notes[v].census = c->census;
     if (is_divergent(c, v) || c->group.of[v].escapes)
         c->census = (cut_census){0};
     declare_receivers(c, ir_end(from, v));
@@ -108,8 +109,10 @@ static void end_arm(cutter *c, ir_value marker) {
     ir_value region = (ir_value)ir_at(from, marker)->immediate;
     cut_note *note = &c->notes[region];
     cut_close(c);
-    c->census = (cut_census){0};
-    if (ir_at(from, marker)->op == IR_ELSE) {
+    bool second_arm = ir_at(from, marker)->op == IR_ELSE;
+    bool changed = c->group.of[region].escapes || (second_arm && is_divergent(c, region));
+    c->census = changed ? (cut_census){0} : note->census;
+    if (second_arm) {
         note->cell = note->waiting;
         if (!is_divergent(c, region))
             ir_else(f, c->rewrite.map[region]);

@@ -22,6 +22,12 @@ typedef enum cut_home {
     CUT_SHARED, /* an argument or result that is the same for all, and so made outside the phases */
 } cut_home;
 
+/* Which items are active, in the forms that collectives need. Each is made on first need. */
+typedef struct cut_census {
+    cut_cell ballot, rank, holder;
+    ir_value count;
+} cut_census;
+
 /* By old instruction. */
 typedef struct cut_note {
     uint8_t home;   /* cut_home */
@@ -34,13 +40,8 @@ typedef struct cut_note {
      */
     cut_cell cell, waiting;
     ir_value variable; /* for a shared value; for a loop, the block that skips it */
+    cut_census census; /* for a region, the one before it */
 } cut_note;
-
-/* Which items are active, in the forms that collectives need. Each is made on first need. */
-typedef struct cut_census {
-    cut_cell ballot, rank, holder;
-    ir_value count;
-} cut_census;
 
 typedef struct cutter {
     ir_rewrite rewrite;
