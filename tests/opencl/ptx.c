@@ -37,7 +37,8 @@ static void write_source(const char *path, const char *text, unsigned form) {
 /* A driver would supply OpenCL's own functions, whose names are mangled. Here they are external. */
 static void assemble(const char *ptx, char *path, char *object) {
     FILE *out = fopen(path, "w");
-    if (!EXPECT(out))
+    EXPECT(out);
+    if (!out)
         return;
     for (size_t length; *ptx; ptx += length) {
         length = strcspn(ptx, "\n");
@@ -137,7 +138,7 @@ static void groups_vote_and_scan(void) {
                               "    $n print \"{}\"\n"
                               "end\n",
                               USUAL);
-    EXPECT_CONTAINS(ptx, "bar.red.or.pred");
+    EXPECT_CONTAINS(ptx, "barrier.red.or.pred");
     EXPECT_CONTAINS(ptx, "st.shared.u64");
 }
 

@@ -6,7 +6,7 @@
 
 /* Votes use the rows of `votes` in turn, and each clears the next row, which no item has read since
  * the vote before last. So one barrier is enough. */
-enum { VOTE_BYTES = 4 * VM_SUBGROUP * sizeof(uint32_t) };
+enum { VOTE_BYTES = sizeof(uint32_t[4][VM_SUBGROUP]) };
 static const opencl_template vote = {
     "vote", "uint $F(local uint *votes, uint row, uint column, uint bits) {\n"
             "    if (bits) atomic_or(&votes[row % 4 * 32 + column], bits);\n"
@@ -48,12 +48,13 @@ static const opencl_template ptx_members = {
                "    return lanes < 32 ? (1U << lanes) - 1 : ~0U;\n"
                "}\n"};
 
+/* Unlike bar.red, this works even if a compiler copies it into both arms of a branch. */
 static const opencl_template ptx_any = {
     "group_any",
     "uint $F(uint holds) {\n"
     "    uint result;\n"
     "    __asm__ volatile(\"{ .reg .pred mine, any; setp.ne.u32 mine, %1, 0; \"\n"
-    "                     \"bar.red.or.pred any, 0, mine; selp.u32 %0, 1, 0, any; }\"\n"
+    "                     \"barrier.red.or.pred any, 0, mine; selp.u32 %0, 1, 0, any; }\"\n"
     "                     : \"=r\"(result) : \"r\"(holds) : \"memory\");\n"
     "    return result;\n"
     "}\n"};
