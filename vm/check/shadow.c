@@ -65,7 +65,8 @@ static void add_zone(checker *c, const placed *arrays, size_t count) {
     for (size_t i = 0; i < count; i++) {
         check_array *array = arrays[i].array;
         array->zone = zone;
-        array->cells = (uint32_t)((kernel_type_size(array->view.type) - 1) / zone->granule + 1);
+        for (uint64_t byte = 0; byte < kernel_type_size(array->view.type); byte += zone->granule)
+            array->cells++;
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct vm_mask {
 /* The inner loop has a fixed length, so it becomes a vector instruction or two. */
 #define VM_EACH_WORD(w, mask)                                                                     \
     for (size_t part = 0, width = (mask)->width; part == 0 || part < width; part += VM_MASK_STEP) \
-    _Pragma("GCC unroll 4") for (size_t i = 0, w = part; i < VM_MASK_STEP; i++, (w)++)
+    _Pragma("GCC unroll 4") for (size_t w = part, i = 0; i < VM_MASK_STEP; i++, (w)++)
 
 /* Makes `mask` an empty one as wide as `like`. */
 static inline void vm_mask_clear(vm_mask *mask, const vm_mask *like) {
