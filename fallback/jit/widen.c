@@ -127,6 +127,8 @@ static void widen_other(widener *w, ir_value v) {
     case IR_LOAD: widen_load(w, v); break;
     case IR_STORE: widen_store(w, v); break;
     case IR_ATOMIC: widen_atomic(w, v); break;
+    case IR_BARRIER:      /* phases run one after another */
+    case IR_FENCE: break; /* see vm/atomic.h */
     case IR_WAIT: widen_wait(w, v); break;
     case IR_SLEEP: widen_sleep(w, v); break;
     case IR_ID:

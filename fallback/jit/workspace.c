@@ -117,8 +117,7 @@ static void place(placer *p, ir_value v) {
         (old->immediate == KERNEL_PRIVATE ? place_private : ir_copy)(&p->rewrite, v);
         break;
     case IR_ATOMIC: place_atomic(&p->rewrite, v); break;
-    case IR_BARRIER:      /* phases run one after another */
-    case IR_FENCE: break; /* see vm/atomic.h */
+
     default: ir_copy(&p->rewrite, v);
     }
 }
