@@ -52,6 +52,7 @@ SHIM_TEST(more_local_memory_than_the_device_has) {
 
 SHIM_TEST(more_private_memory_than_a_cpu_survives) {
     shim->as_other_cpu = true;
+    shim->largest_group = MOST_ITEMS;
     expect_verdict("private a: i64[2048]", RECALL, 60, NULL);
     expect_verdict("private a: i64[2048]", RECALL, MOST_ITEMS, "bytes of private memory");
     /* Without a barrier, the groups are ours to choose. */
@@ -82,6 +83,7 @@ SHIM_TEST(float_atomics_on_a_device_without_denormals) {
 SHIM_TEST(ptx_that_does_not_build) {
     shim->as_gpu = true;
     shim->capability = 9;
+    shim->largest_group = MOST_ITEMS;
     expect_verdict("", SHUFFLE, 24, NULL);
     EXPECT(shim->assembly_builds == 1 && shim->builds == 2 && shim->large_group_builds == 0);
     expect_verdict("", "fence acq_rel group " READ, 257, NULL);

@@ -2,7 +2,7 @@
  *
  * A failing item jumps to a label that records the trap. In a phase that label is the phase's own,
  * and the item goes on to every barrier with `alive` cleared. Elsewhere it is the kernel's end,
- * which a group that cooperates reaches as one. */
+ * which a group that cooperates reaches as one. A serial group has only that label. */
 #include "translator/opencl/writer.h"
 
 #include <inttypes.h>
