@@ -251,22 +251,78 @@ static void note_break(const ir_function *f, ir_value v, ir_value *parts_at) {
     parts_at[target] = from < parts_at[target] ? from : parts_at[target];
 }
 
+/* The regions that are not in the spine will be inside phases, where each item goes its own way. */
+static bool settle_group(ir_group_axes *group) {
+    const ir_function *f = group->f;
+    analysis a;
+    if (!begin_analysis(&a, f, IR_ALL_AXES))
+        return false;
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_opens_region(ir_at(f, v)->op) && !group->spine[v])
+            a.of[v].varies = IR_ALL_AXES;
+    a.group = group;
+    group->of = a.of;
+    settle(&a);
+    return true;
+}
+
+/* Whether a region that does not sync has results, and only works out what is the same for all. */
+static bool is_common_work(const ir_group_axes *group, ir_value region) {
+    const ir_function *f = group->f;
+    ir_value end = ir_end(f, region);
+    for (ir_value v = region; v < end; v++) {
+        ir_class class = ir_class_of(ir_at(f, v)->op);
+        if (class == IR_CLASS_EFFECT || group->of[v].varies ||
+            (class == IR_CLASS_JUMP && ir_target(f, v) < region))
+            return false;
+        for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
+            if (group->of[ir_operand(f, v, i)].varies)
+                return false;
+    }
+    return ir_receiver_count(f, end) > 0;
+}
+
+/* Whether a block or an `if` has a break past it, and items take all its branches together. */
+static bool is_common_exit(const ir_group_axes *group, ir_value region) {
+    const ir_function *f = group->f;
+    if (ir_at(f, region)->op == IR_LOOP || group->of[region].varies || group->of[region].escapes)
+        return false;
+    for (ir_value v = region; v < ir_end(f, region); v++)
+        if (ir_class_of(ir_at(f, v)->op) == IR_CLASS_JUMP && ir_target(f, v) < region)
+            return true;
+    return false;
+}
+
+/* From a trial in which every region is in the spine. */
+static void find_spine(const ir_group_axes *trial, bool *spine) {
+    const ir_function *f = trial->f;
+    for (ir_value v = 1; v < f->code.count; v++) {
+        if (!ir_opens_region(ir_at(f, v)->op) || ir_at(f, v)->flags & IR_SYNCS ||
+            is_common_exit(trial, v))
+            continue;
+        bool common = is_common_work(trial, v);
+        for (ir_value end = ir_end(f, v); v < end; v++)
+            spine[v] = common;
+    }
+}
+
 ir_group_axes ir_analyse_group(const ir_function *f) {
     ir_value *parts_at = ARENA_NEW(&f->context->memory, ir_value, f->code.count);
-    analysis a;
-    if (!begin_analysis(&a, f, IR_ALL_AXES) || !parts_at)
-        return (ir_group_axes){0};
+    bool *spine = ARENA_NEW(&f->context->memory, bool, f->code.count);
+    ir_group_axes group = {.f = f, .parts_at = parts_at, .spine = spine};
+    if (!parts_at || !spine)
+        return group;
+    spine[0] = true;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
         if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
             note_break(f, v, parts_at);
         parts_at[v] = at->op == IR_BLOCK ? ir_end(f, v) : v;
-        /* A region that does not sync will be inside a phase, where each item goes its own way. */
-        if (ir_opens_region(at->op) && !(at->flags & IR_SYNCS))
-            a.of[v].varies = IR_ALL_AXES;
+        spine[v] = true;
     }
-    ir_group_axes group = {f, a.of, parts_at};
-    a.group = &group;
-    settle(&a);
+    if (settle_group(&group)) {
+        find_spine(&group, spine);
+        settle_group(&group);
+    }
     return group;
 }

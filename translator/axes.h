@@ -45,12 +45,15 @@ typedef struct ir_axes {
 const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes, const bool *bets);
 
 /* The same across a whole group, for a kernel that is about to be cut into phases. A value that is
- * still can be computed for the group by code that no item runs, and a region that syncs and is not
- * divergent can be real control flow around the phases. */
+ * still can be computed for the group by code that no item runs, and a region of the spine that is
+ * not divergent can be real control flow around the phases. */
 typedef struct ir_group_axes {
     const ir_function *f;
     const ir_axes *of;
     const ir_value *parts_at; /* by region: before this, all items that entered it are active */
+    /* By region, and for the top level: it syncs, or it has results or exits that are worth
+     * knowing to be the same for all. */
+    const bool *spine;
 } ir_group_axes;
 ir_group_axes ir_analyse_group(const ir_function *f);
 

@@ -201,11 +201,20 @@ static void run_hopefully(widener *w, ir_value phase, const jit_phase_plan *plan
     close_nest(w, &box);
 }
 
+/* Whether all items would do just the same: check something, and nothing more. */
+static bool one_item_is_enough(const ir_function *f, ir_value phase) {
+    for (ir_value v = phase; v < ir_end(f, phase); v++)
+        if (ir_at(f, v)->op == IR_ID || ir_class_of(ir_at(f, v)->op) == IR_CLASS_EFFECT)
+            return false;
+    return true;
+}
+
 static void widen_phase(widener *w, ir_value phase, const jit_phase_plan *plan) {
     ir_function *f = w->to;
     nest box = {0};
+    bool once = one_item_is_enough(w->from, phase);
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        box.start[a] = ir_i64(f, 0), box.length[a] = group_size(w, a);
+        box.start[a] = ir_i64(f, 0), box.length[a] = once ? ir_i64(f, 1) : group_size(w, a);
     clip_limits(w, phase, sole_condition(w->from, phase), box.length);
     ir_value too_short =
         ir_binary(f, KERNEL_OP_LT, box.length[plan->hopeful.axis], ir_i64(f, plan->hopeful.lanes));

@@ -53,7 +53,7 @@ static const struct {
            .part = 0.015,
            .bulk = 0.2,
            .masking = 0.3,
-           .phase_part = 0.03,
+           .phase_part = 0.015,
            .unknown_mask = 0.5,
            .later_axis = 0.001};
 
@@ -118,7 +118,8 @@ static double access_cost(const pricing *p, ir_value v, ir_value data) {
 static double atomic_cost(const pricing *p, ir_value v) {
     ir_atomic atomic = ir_atomic_at(p->f, v);
     double lanes = p->schedule.lanes, parts = jit_part_count(&p->schedule);
-    double extracts = lanes > 1 ? cycles.extract_lane * lanes : 0;
+    double offsets = fmax(lanes, vectors_for(p, KERNEL_I64) * jit_vector_bytes(vm_cpu_isa()) / 8);
+    double extracts = lanes > 1 ? cycles.extract_lane * offsets : 0;
     double vector =
         atomic.alone ? cycles.update_lane * lanes + extracts : cycles.call + cycles.locked * lanes;
     if (!jit_combines(atomic) || p->of[ir_operand(p->f, v, 1)].varies & p->axes)

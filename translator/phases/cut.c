@@ -142,7 +142,7 @@ static void drop_out(cutter *c, ir_value v) {
     ir_value taken = ir_open_if(f, condition ? c->rewrite.map[condition] : ir_bool(f, true), 0);
     pass_to_cells(c, v);
     for (ir_value r = ir_parent(from, v); r >= target; r = ir_parent(from, r))
-        if (cut_is_spine(from, r) && is_divergent(c, r))
+        if (c->group.spine[r] && is_divergent(c, r))
             cut_put(c, c->notes[r].cell, ir_bool(f, false));
     ir_break(f, c->body);
     ir_close(f, taken);
@@ -200,7 +200,7 @@ static ir_value cut(cutter *c, ir_value v) {
         return v; /* it is in its cell */
     else if (old->op == IR_ELSE || old->op == IR_END)
         end_arm(c, v);
-    else if (ir_opens_region(old->op) && cut_is_spine(from, v))
+    else if (ir_opens_region(old->op) && c->group.spine[v])
         open_region(c, v);
     else if (ir_class_of(old->op) == IR_CLASS_JUMP)
         (old->op != IR_REPEAT && is_divergent(c, ir_target(from, v)) ? drop_out : jump_together)(c,

@@ -1,8 +1,9 @@
 /* What the parts of the pass that cuts a kernel into phases share.
  *
- * The kernel's top level and the regions that sync are its *spine*. Each stretch of the spine
- * between two cuts becomes a phase. A value of the spine that a later stretch needs is derived
- * again if that is cheap, so that indices stay linear, and is otherwise kept in a cell.
+ * The kernel's top level and the regions that sync are its *spine* (translator/axes.h). Each
+ * stretch of the spine between two cuts becomes a phase. A value of the spine that a later stretch
+ * needs is derived again if that is cheap, so that indices stay linear, and is otherwise kept in a
+ * cell.
  *
  * A region of the spine that all items leave together stays real control flow. One that is
  * divergent has a cell that says which items are still running in it, and the whole group walks
@@ -54,10 +55,6 @@ typedef struct cutter {
     uint32_t epoch;    /* changes whenever new values may have gone out of scope */
     cut_census census;
 } cutter;
-
-static inline bool cut_is_spine(const ir_function *f, ir_value region) {
-    return !region || ir_at(f, region)->flags & IR_SYNCS;
-}
 
 /* ---- values.c ---- */
 

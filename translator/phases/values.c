@@ -32,10 +32,10 @@ static bool is_cut(const cutter *c, ir_value v) {
     switch (at->op) {
     case IR_SYNC: return !cut_is_arithmetic(c, v);
     case IR_ELSE:
-    case IR_END: return cut_is_spine(f, (ir_value)at->immediate);
+    case IR_END: return c->group.spine[(ir_value)at->immediate];
     case IR_BREAK_IF:
-        return cut_is_spine(f, ir_target(f, v)) && !c->group.of[ir_target(f, v)].varies;
-    default: return ir_opens_region(at->op) && cut_is_spine(f, v);
+        return c->group.spine[ir_target(f, v)] && !c->group.of[ir_target(f, v)].varies;
+    default: return ir_opens_region(at->op) && c->group.spine[v];
     }
 }
 
@@ -106,7 +106,7 @@ void cut_survey(cutter *c) {
         c->notes[v].stretch = stretch;
         if (at->type.element)
             find_home(c, v);
-        if (at->op == IR_REPEAT && cut_is_spine(f, ir_target(f, v)))
+        if (at->op == IR_REPEAT && c->group.spine[ir_target(f, v)])
             share_cells(c, v);
     }
     for (ir_value v = 1; v < f->code.count; v++) {
