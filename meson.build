@@ -25,6 +25,7 @@ subdir('vm')
 subdir('translator')
 subdir('fallback')
 subdir('scheduler')
+subdir('frontends/typing')
 
 # Tests of the internals link this; everything else links the shared library.
 core = static_library('core', sources,
@@ -48,9 +49,12 @@ library = shared_library('kernelcast',
 kernelcast_dep = declare_dependency(link_with: library, include_directories: public_headers)
 
 install_headers('include/kernelcast.h', 'include/kernelcast_builder.h',
-  'include/kernelcast_opcodes.h')
+  'include/kernelcast_opcodes.h', 'include/kernelcast_typing.h')
 
 subdir('cli')
+subdir('frontends')
 subdir('examples')
+subdir('examples/language')
+subdir('examples/lua')
 subdir('bench')
 subdir('tests')

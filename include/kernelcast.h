@@ -64,6 +64,7 @@ typedef struct kernel_error {
     char excerpt[256]; /* the line that trapped, for a text module without `source` or `line` */
     int other_line;    /* for a race, the earlier of the two accesses */
     int64_t other_item[KERNEL_MAX_AXES];
+    char file[512]; /* the source that `line` counts in */
 } kernel_error;
 
 /* The latest failure on the calling thread. It lasts until that thread's next call. */
