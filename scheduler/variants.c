@@ -52,6 +52,11 @@ static bool is_short_stride(const vm_variable *array, uint64_t stride) {
     return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
 }
 
+static bool has_short_axes(const uint64_t *words) {
+    return (words[VM_WORD_SIZE] | words[VM_WORD_SIZE + 1] | words[VM_WORD_SIZE + 2]) <=
+           IR_SHORT_AXIS;
+}
+
 bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
     const vm_function *kernel = v->request.kernel;
     const ir_assumptions *assumed = &v->request.assumptions;
@@ -70,7 +75,7 @@ bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
             if (!assumed->known[w] && is_short_stride(array, words[w]))
                 return false;
     }
-    return assumed->disjoint == disjoint &&
+    return assumed->disjoint == disjoint && assumed->short_axes == has_short_axes(words) &&
            assumed->tallied == tallies_choose(kernel, words, disjoint);
 }
 
@@ -124,6 +129,7 @@ static variant *new_variant(kernel_cache *cache, variant *older, bool general,
     if (general)
         return v;
     v->request.assumptions.disjoint = disjoint;
+    v->request.assumptions.short_axes = has_short_axes(words);
     v->request.assumptions.tallied = tallies_choose(cache->kernel, words, disjoint);
     choose_known_words(v, words, known);
     return v;

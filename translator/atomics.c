@@ -25,10 +25,16 @@ static ir_value float_extreme(ir_function *f, bool lesser, ir_value a, ir_value 
     return ir_select(f, b, ordered, ir_binary(f, KERNEL_OP_NE, b, b));
 }
 
+/* In the value's type, which may differ from the element's. */
+static ir_value sum(ir_function *f, kernel_op op, ir_value old, ir_value value) {
+    ir_value wide = ir_binary(f, op, ir_convert(f, old, ir_type_of(f, value).element), value);
+    return ir_convert(f, wide, ir_type_of(f, old).element);
+}
+
 ir_value ir_atomic_update(ir_function *f, kernel_op op, ir_value old, const ir_value *values) {
     switch (op) {
-    case KERNEL_OP_ATOMIC_ADD: return ir_binary(f, KERNEL_OP_ADD, old, values[0]);
-    case KERNEL_OP_ATOMIC_SUB: return ir_binary(f, KERNEL_OP_SUB, old, values[0]);
+    case KERNEL_OP_ATOMIC_ADD: return sum(f, KERNEL_OP_ADD, old, values[0]);
+    case KERNEL_OP_ATOMIC_SUB: return sum(f, KERNEL_OP_SUB, old, values[0]);
     case KERNEL_OP_ATOMIC_AND: return ir_binary(f, KERNEL_OP_AND, old, values[0]);
     case KERNEL_OP_ATOMIC_OR: return ir_binary(f, KERNEL_OP_OR, old, values[0]);
     case KERNEL_OP_ATOMIC_XOR: return ir_binary(f, KERNEL_OP_XOR, old, values[0]);
@@ -187,6 +193,28 @@ static void make_plain(ir_rewrite *r, ir_value v) {
                 ir_atomic_update(r->to, atomic.op, r->map[v], values));
 }
 
+static bool has_two_types(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->op == IR_ATOMIC && ir_at(f, v)->count > 2 &&
+           ir_type_of(f, ir_operand(f, v, 2)).element != ir_type_of(f, v).element;
+}
+
+static void make_retry_loop(ir_rewrite *r, ir_value v) {
+    ir_function *f = r->to;
+    ir_type type = ir_type_of(r->from, v);
+    ir_value array = ir_mapped(r, v, 0), offset = ir_mapped(r, v, 1), value = ir_mapped(r, v, 2);
+    ir_atomic load = ir_atomic_at(r->from, v), swap = load;
+    load.op = KERNEL_OP_ATOMIC_LOAD, load.ordering.order = KERNEL_RELAXED, load.dropped = false;
+    swap.op = KERNEL_OP_ATOMIC_CAS, swap.dropped = false;
+    ir_value guess = ir_variable(f, IR_EMIT(f, IR_ATOMIC, type, load.bits, array, offset));
+    ir_value loop = ir_open_loop(f, 0, NULL), old = ir_get(f, guess);
+    ir_value updated = ir_atomic_update(f, ir_atomic_at(r->from, v).op, old, &value);
+    ir_value found = IR_EMIT(f, IR_ATOMIC, type, swap.bits, array, offset, old, updated);
+    ir_set(f, guess, found);
+    ir_break_if(f, loop, ir_binary(f, KERNEL_OP_EQ, bits_of(f, found), bits_of(f, old)));
+    ir_close(f, loop);
+    r->map[v] = ir_get(f, guess);
+}
+
 void ir_relax_atomics(const ir_function *from, ir_function *to) {
     const vm_function *kernel = to->context->kernel;
     ownership *owners = ARENA_NEW(&to->context->memory, ownership, kernel->parameter_count + 1);
@@ -203,6 +231,6 @@ void ir_relax_atomics(const ir_function *from, ir_function *to) {
                     (provable && space == KERNEL_GLOBAL &&
                      !owners[ir_array(from, ir_operand(from, v, 0)) - kernel->variables.at].shared);
         }
-        (plain ? make_plain : ir_copy)(&r, v);
+        (plain ? make_plain : has_two_types(from, v) ? make_retry_loop : ir_copy)(&r, v);
     }
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 48, SMALLEST_DIVISOR = 64, PATIENT_SWEEPS = 12 };
+enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 48, PATIENT_SWEEPS = 12 };
 
 typedef struct analysis {
     const ir_function *f;
@@ -36,13 +36,13 @@ static ir_motion mostly(ir_motion base, kernel_type operand, int32_t operand_str
 /* A quotient stays put for long only if the divisor is large. */
 static bool may_be_large(const ir_function *f, ir_value divisor) {
     const ir_instruction *at = ir_at(f, divisor);
-    return at->op != IR_CONST || vm_extend(at->type.element, at->immediate) >= SMALLEST_DIVISOR;
+    return at->op != IR_CONST || vm_extend(at->type.element, at->immediate) >= IR_SMALLEST_DIVISOR;
 }
 
 /* Whether an `and` or a `xor` with this operand is likely to keep a run's steps as they are. */
 static bool may_spare_low_bits(const ir_function *f, unsigned op, ir_value mask) {
     const ir_instruction *at = ir_at(f, mask);
-    uint64_t low_bits = SMALLEST_DIVISOR - 1;
+    uint64_t low_bits = IR_SMALLEST_DIVISOR - 1;
     if (at->op == IR_CONST)
         return (at->immediate & low_bits) == (op == KERNEL_OP_AND ? low_bits : 0);
     return op == KERNEL_OP_XOR ||

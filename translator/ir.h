@@ -161,13 +161,18 @@ typedef union ir_atomic {
     uint64_t bits;
 } ir_atomic;
 
-enum { IR_MOST_TALLIED = 64 };
+enum {
+    IR_MOST_TALLIED = 64,
+    IR_SHORT_AXIS = INT32_MAX,
+    IR_SMALLEST_DIVISOR = 64, /* whose quotient stays put for long, as its dividend counts up */
+};
 
 /* What a variant takes for granted about a launch. All zeros is right for every launch. */
 typedef struct ir_assumptions {
     const bool *known; /* by word: those that are taken to equal `words`. May be NULL */
     const uint64_t *words;
     bool disjoint;    /* no array that the kernel may write overlaps another, or itself */
+    bool short_axes;  /* no axis of the range is longer than IR_SHORT_AXIS */
     uint64_t tallied; /* a bit for each parameter of which every thread has its own copy */
 } ir_assumptions;
 

@@ -23,7 +23,11 @@ ir_pass ir_unroll;
 
 ir_pass ir_remove_dead;
 
-/* Turns atomics on elements that only one work-item can reach into loads and stores. */
+/* Folds what the bounds of ids, counters and extents decide. */
+ir_pass ir_apply_intervals;
+
+/* Turns atomics on elements that only one work-item can reach into loads and stores, and the other
+ * sums of two types into loops of ATOMIC_CAS, with variables. */
 ir_pass ir_relax_atomics;
 
 /* Gives the form that ir.h describes for a kernel that cooperates, with variables. */

@@ -46,8 +46,12 @@ kernel_status ir_translate(ir_context *context, ir_function *result) {
         ir_lower(result);
     ir_run(result, ir_promote_variables);
     ir_optimise(result);
-    if (context->kernel->features & VM_USES_ATOMICS)
+    ir_run(result, ir_apply_intervals);
+    if (context->kernel->features & VM_USES_ATOMICS) {
         ir_run(result, ir_relax_atomics);
+        ir_run(result, ir_promote_variables);
+    }
+    ir_optimise(result);
     vm_float_restore(mode);
     return ir_status(context);
 }

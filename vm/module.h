@@ -62,7 +62,7 @@ typedef struct vm_function vm_function;
  * `vload` and `vstore` move that type too, and have no conversions. */
 typedef struct vm_step {
     uint8_t op;    /* kernel_op */
-    uint8_t to;    /* the scalar type pushed by a PURE or MATH opcode */
+    uint8_t to;    /* the scalar type pushed; for an atomic, that of a wider value, or else 0 */
     vm_type type;  /* T; or the type of the constant, the variable or the array */
     bool waits;    /* loop: only what its atomics read can end it, and it has no other effect */
     bool dropped;  /* an atomic: the next step drops the old value */

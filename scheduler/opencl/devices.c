@@ -40,7 +40,7 @@ static void *query_whole(const device *d, cl_device_info name) {
     return !answer || DRIVER_CALL(clGetDeviceInfo, d->id, name, size, answer, NULL) ? NULL : answer;
 }
 
-/* NVIDIA's mem_fence reaches only the work-group, so there the wider ones take PTX. */
+/* OpenCL 1.2's mem_fence need reach only the work-group, so on a GPU the wider ones take PTX. */
 static kernel_status examine_vendor(device *d, const char *extensions) {
     enum { NVIDIA = 0x10de };
     cl_uint vendor, capability = 0;
@@ -51,7 +51,7 @@ static kernel_status examine_vendor(device *d, const char *extensions) {
         QUERY(d, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, capability))
         return KERNEL_ERROR_UNIT;
     d->takes_ptx = d->gpu && capability >= FIRST_PTX_CAPABILITY;
-    d->features |= d->nvidia ? 0 : OPENCL_FENCES;
+    d->features |= d->gpu ? 0 : OPENCL_FENCES;
     return KERNEL_OK;
 }
 

@@ -47,7 +47,7 @@ static void wrong_code_is_refused_at_its_place(void) {
         {"block else end", "3:7: 'else' belongs directly inside an 'if'"},
         {"true if else else end", "3:14: 'else' belongs"},
         {"return 1 sqrt", "3:10: 'sqrt' works on"},
-        {"$a 0 1.0 atomic_add", "3:10: 'atomic_add' needs a value of type f32"},
+        {"$a 0 100 atomic_add", "3:10: 'atomic_add' needs a value of type f32"},
         {"$a 0 $x atomic_cas", "needs 3 operands after the array (its indices and 2 values)"},
         {"$a 0 $x atomic_xor", "'atomic_xor' works on arrays of integers, but found f32[]"},
         {"$h 0 1u16 atomic_max", "works on arrays of integers and floats, but found f16[]"},

@@ -109,8 +109,19 @@ static void inlining_without_end_is_declined(void) {
     free(text);
 }
 
-TEST_MAIN(TEST(constants_fold_through_calls_and_branches), TEST(float_algebra_is_left_alone),
-          TEST(loads_are_shared_only_if_nothing_writes_them),
+static void a_counter_is_never_negative(void) {
+    ir_function f = translated("kernel k(a: f32[], out: f32[], n: i64) var k: i64, s: f32\n"
+                               "loop $k $n ge break_if"
+                               "  $s $a  $k $a extent 0 add $k $k 0 lt select  load add set $s"
+                               "  $s $k 4 floor_div convert f32 add set $s  $k 1 add set $k end"
+                               " $out  $n $out extent 0 add $n $n 0 lt select  $s store end");
+    EXPECT_INT(count_within(&f, KERNEL_OP_SELECT, 1), 0);
+    EXPECT_INT(count_of(&f, KERNEL_OP_SELECT), 1);
+    EXPECT_INT(count_of(&f, KERNEL_OP_DIV), 0);
+}
+
+TEST_MAIN(TEST(a_counter_is_never_negative), TEST(constants_fold_through_calls_and_branches),
+          TEST(float_algebra_is_left_alone), TEST(loads_are_shared_only_if_nothing_writes_them),
           TEST(dead_values_go_but_their_checks_stay), TEST(small_ifs_become_selects),
           TEST(invariants_leave_loops_but_checks_do_not), TEST(only_short_constant_loops_unroll),
           TEST(the_checker_finds_broken_rules), TEST(inlining_without_end_is_declined))

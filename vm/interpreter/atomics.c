@@ -1,8 +1,11 @@
 /* ATOMIC steps, which take effect in the order of their lanes, and the steps that wait. */
 #include "vm/interpreter/batch.h"
 
+#include "vm/arithmetic.h"
 #include "vm/atomic.h"
 #include "vm/check/hooks.h"
+
+#include <string.h>
 
 static unsigned char *from_lane(const vm_value *value, size_t size, size_t lane) {
     return value->lanes ? value->lanes->bytes + lane * size : NULL;
@@ -34,6 +37,34 @@ static vm_value update(vm_batch *batch, const vm_step *step, vm_value *address, 
     return old;
 }
 
+/* A sum that is made in the value's type, and converted back: lane by lane, until it sticks. */
+static vm_value add_wider(vm_batch *batch, const vm_step *step, const vm_value *address,
+                          const vm_value *value) {
+    kernel_type type = step->type.element;
+    kernel_op op = step->op == KERNEL_OP_ATOMIC_ADD ? KERNEL_OP_ADD : KERNEL_OP_SUB;
+    vm_routine *widen = vm_find_routine(KERNEL_OP_CONVERT, type, step->to, false),
+               *add = vm_find_routine(op, step->to, step->to, false),
+               *narrow = vm_find_routine(KERNEL_OP_CONVERT, step->to, type, false);
+    vm_value olds = {.lanes = vm_new_lanes(batch)};
+    if (!olds.lanes)
+        return olds;
+    VM_EACH_LANE(lane, &batch->active) {
+        char *element = vm_pointer_to(vm_lane_bits(address, sizeof element, lane));
+        uint64_t added = vm_lane_bits(value, batch->sizes[step->to], lane), found = 0, old, wide,
+                 sum, updated;
+        vm_atomic_lanes(KERNEL_OP_ATOMIC_LOAD, type, 1, &element, NULL, NULL, &found);
+        do {
+            old = found;
+            widen(&wide, &old, NULL, NULL, 1);
+            add(&sum, &wide, &added, NULL, 1);
+            narrow(&updated, &sum, NULL, NULL, 1);
+            vm_atomic_lanes(KERNEL_OP_ATOMIC_CAS, type, 1, &element, &old, &updated, &found);
+        } while (found != old);
+        memcpy(from_lane(&olds, batch->sizes[type], lane), &old, batch->sizes[type]);
+    }
+    return olds;
+}
+
 void vm_run_atomic(vm_batch *batch, const vm_step *step) {
     int arity = vm_atomic_arity(step->op);
     vm_value value = arity > 0 ? vm_pop(batch) : vm_uniform(0);
@@ -42,7 +73,8 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step) {
     if (batch->halted)
         return;
     vm_value *array = vm_top_array(batch, step->type);
-    vm_value old = update(batch, step, &address, &expected, &value);
+    vm_value old = step->to ? add_wider(batch, step, &address, &value)
+                            : update(batch, step, &address, &expected, &value);
     if (batch->checker && !batch->halted)
         check_atomic(batch, array, address, expected, old);
     vm_release(batch, address.lanes);

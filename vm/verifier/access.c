@@ -48,14 +48,16 @@ static bool find_array(verifier *v, uint32_t above, vm_type *type) {
 /* What an access does beside naming an element. */
 typedef struct traffic {
     uint32_t popped, pushed;
-    kernel_type type; /* of those values */
+    kernel_type type;  /* of those values */
+    kernel_type added; /* or, unless it is 0, of those that are popped */
     unsigned marks;
 } traffic;
 
 static bool move_values(verifier *v, vm_type array, traffic moved) {
     verify_value value;
     for (uint32_t i = 0; i < moved.popped; i++)
-        if (!verify_pop_type(v, "a value", vm_scalar(moved.type), &value))
+        if (!verify_pop_type(v, "a value", vm_scalar(moved.added ? moved.added : moved.type),
+                             &value))
             return false;
     for (int d = 0; d < array.rank; d++)
         if (!verify_pop_type(v, "an index", vm_scalar(KERNEL_I64), &value))
@@ -98,9 +100,17 @@ static bool check_vector(verifier *v, bool loading) {
     return move_values(v, step.type, moved) && verify_emit(v, step);
 }
 
+/* The type of a float that is added to an integer element, or of an f64 added to an f32; else 0. */
+static kernel_type wider_value(const verifier *v, const vm_step *step) {
+    if (step->op != KERNEL_OP_ATOMIC_ADD && step->op != KERNEL_OP_ATOMIC_SUB)
+        return 0;
+    kernel_type value = VECTOR_LAST(&v->stack).type.element, element = step->type.element;
+    return vm_is_float(value) && value != element && element != KERNEL_F64 ? value : 0;
+}
+
 static unsigned atomic_marks(const vm_step *step) {
     kernel_op op = step->op == KERNEL_OP_ATOMIC_SUB ? KERNEL_OP_ATOMIC_ADD : step->op;
-    bool reduces = op >= KERNEL_OP_ATOMIC_ADD && step->dropped &&
+    bool reduces = op >= KERNEL_OP_ATOMIC_ADD && step->dropped && !step->to &&
                    step->ordering.order == KERNEL_RELAXED &&
                    step->ordering.scope != KERNEL_SCOPE_SYSTEM;
     return VERIFY_ATOMIC | (op == KERNEL_OP_ATOMIC_STORE ? 0 : VERIFY_READ) |
@@ -116,6 +126,7 @@ static bool check_atomic(verifier *v) {
     if (!verify_ordering(v, &step.ordering) || !find_array(v, moved.popped, &step.type))
         return false;
     moved.type = vm_stored_as(step.type.element);
+    step.to = moved.added = wider_value(v, &step);
     moved.marks = atomic_marks(&step);
     vm_domain domain = vm_opcodes[op].domain;
     const char *wanted = verify_outside_domain(domain, vm_scalar(step.type.element));
