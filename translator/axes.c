@@ -99,9 +99,14 @@ static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const
 }
 
 bool ir_is_parted(const ir_group_axes *group, ir_value v) {
-    for (ir_value r = ir_parent(group->f, v); r; r = ir_parent(group->f, r))
+    const ir_function *f = group->f;
+    for (ir_value inner = v, r = ir_parent(f, v); r; inner = r, r = ir_parent(f, r)) {
         if (group->of[r].varies && v >= group->parts_at[r])
             return true;
+        if (ir_at(f, inner)->arm == r && ir_at(f, r)->op == IR_IF &&
+            ir_at(f, ir_operand(f, r, 0))->op == IR_WHOLE)
+            return false;
+    }
     return false;
 }
 
@@ -120,7 +125,7 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
         return at->immediate == (uint64_t)axis ? (ir_motion){IR_LINEAR, 0, 1} : (ir_motion){0};
     if (at->op == IR_SEAT)
         return (ir_motion){IR_LINEAR, 0, 1};
-    if (at->op == IR_GROUP_ANY || at->op == IR_RANK)
+    if (at->op == IR_WHOLE || at->op == IR_GROUP_ANY || at->op == IR_RANK)
         return (ir_motion){0};
     if (ir_class_of(at->op) == IR_CLASS_EFFECT || (a->group && !is_repeatable(a->group, v)))
         return irregular;

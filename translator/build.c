@@ -115,7 +115,7 @@ ir_value ir_emit(ir_function *f, unsigned op, ir_type type, uint64_t immediate, 
                  const ir_value *operands) {
     if (!ir_is_open(f))
         return 0;
-    if (op == IR_SYNC || op == IR_PHASE || (op >= IR_BARRIER && op <= IR_RANK))
+    if (op == IR_SYNC || op == IR_WHOLE || op == IR_PHASE || (op >= IR_BARRIER && op <= IR_RANK))
         mark_syncing(f);
     ir_instruction instruction = {.op = op, .type = type, .count = count, .immediate = immediate};
     ir_class class = ir_class_of(op);

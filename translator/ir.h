@@ -70,6 +70,7 @@ typedef struct ir_type {
     X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
     /* Only until the kernel is cut into phases: */ \
     X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode; that opcode */ \
+    X(WHOLE,     "whole",     EFFECT)    /* whether all of the group is active. Only for an IF to test */ \
     /* Only after that, within a phase: */ \
     X(PHASE,     "phase",     STRUCTURE) /* ; its END */ \
     X(PUT,       "put",       EFFECT)    /* value; cell */ \

@@ -101,7 +101,35 @@ static void lower_sync(lowering *l, const vm_step *step) {
 
 /* ---- Control ---- */
 
+/* A scan or the like is many times quicker if it knows that every item is active, as they are in
+ * all but the last group behind a bounds test. So it gets a version for that. */
+static void lower_collective(lowering *l, const vm_function *callee) {
+    ir_function *f = l->f;
+    ir_value argument = lower_pop(l);
+    ir_value result = ir_variable(f, ir_const(f, ir_scalar(callee->results.at[0].element), 0));
+    ir_value whole = ir_open_if(f, ir_emit(f, IR_WHOLE, ir_scalar(KERNEL_BOOL), 0, 0, NULL), 0);
+    l->in_collective = true;
+    for (int arm = 0; arm < 2; arm++) {
+        lower_push(l, argument);
+        lower_function(l, callee);
+        ir_set(f, result, lower_pop(l));
+        (arm ? ir_close : ir_else)(f, whole);
+    }
+    l->in_collective = false;
+    lower_push(l, ir_get(f, result));
+}
+
+/* The library's functions that loop over a group take one scalar and give one. */
+static bool is_long_collective(const vm_function *callee) {
+    unsigned traits = VM_COOPERATES | VM_USES_LOOPS;
+    return callee->from_library && (callee->features & traits) == traits;
+}
+
 static void lower_call(lowering *l, const vm_function *callee) {
+    if (l->f->context->target.peeks && !l->in_collective && is_long_collective(callee)) {
+        lower_collective(l, callee);
+        return;
+    }
     if (callee->role != VM_HOST) {
         lower_function(l, callee);
         return;

@@ -18,6 +18,7 @@ typedef struct lowering {
     VECTOR(lowered_region) regions;
     uint32_t steps, depth;
     uint32_t line; /* of the latest step that has one */
+    bool in_collective;
 } lowering;
 
 static inline void lower_push(lowering *l, ir_value v) {

@@ -176,7 +176,10 @@ static kernel_module *assemble(const char *code, kernel_op op, kernel_type type)
             *end++ = *c;
     }
     kernel_module *module = kernel_module_parse(text, (size_t)(end - text), vm_opcodes[op].name);
-    for (uint32_t i = 0; module && i < module->functions.at->steps.count; i++)
+    if (!module)
+        return NULL;
+    module->functions.at->from_library = true;
+    for (uint32_t i = 0; i < module->functions.at->steps.count; i++)
         module->functions.at->steps.at[i].line = 0;
     return module;
 }

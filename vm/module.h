@@ -120,6 +120,7 @@ struct vm_function {
 
     /* From the verifier: */
     uint32_t index; /* in the module's functions */
+    bool from_library;
     VECTOR(vm_step) steps;
     uint32_t parameter_slots, frame_slots, result_slots;
     uint32_t stack_slots, nesting; /* the most that the function itself needs */

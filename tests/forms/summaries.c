@@ -123,8 +123,8 @@ static void loops_that_get_somewhere_do_not(void) {
     expect_loops(bodies, COUNT(bodies), "LA");
     expect_summary(with_body("loop " READY "break_if print \"\" end"), "LPA", "print");
     expect_summary(with_body("loop " READY "break_if call tick end"), "LHA", "host");
-    expect_summary(with_body("loop " READY "break_if barrier end"), "GLACW", "barrier");
-    expect_summary(with_body("loop " READY "vote_all break_if end"), "GLACW", "vote");
+    expect_summary(with_body("loop " READY "break_if barrier end"), "GLACW!", "barrier");
+    expect_summary(with_body("loop " READY "vote_all break_if end"), "GLACW!", "vote");
     expect_summary(with_body("loop $a 0 load 0 ne break_if end"), "L", "plain load");
 }
 

@@ -100,6 +100,12 @@ SHIM_TEST(a_gpu_too_old_for_ptx) {
     EXPECT_INT(shim->assembly_builds, 0);
 }
 
+SHIM_TEST(a_gpu_of_another_vendor) {
+    shim->as_gpu = true;
+    expect_verdict("", "fence acq_rel group " READ, 24, NULL);
+    expect_verdict("", "fence  $other", 24, "fences between groups");
+}
+
 static bool cancel(void *unused, double done) {
     (void)unused, (void)done;
     return false;
@@ -108,9 +114,9 @@ static bool cancel(void *unused, double done) {
 /* As a GPU, the device has less patience. */
 SHIM_TEST(waits_that_nothing_ends) {
     static const char *const loops[][2] = {
-        {"$flag 0 atomic_load", "the loop at line 3 waited too long"},
-        {"$flag 0 atomic_load acquire system", "a loop waited too long"},
-        {"barrier  $flag 0 atomic_load acquire system", "only for an earlier group"},
+        {"$flag 0 atomic_load relaxed", "the loop at line 3 waited too long"},
+        {"$flag 0 atomic_load relaxed system", "a loop waited too long"},
+        {"barrier  $flag 0 atomic_load relaxed system", "only for an earlier group"},
     };
     shim->as_gpu = true;
     for (size_t i = 0; i < sizeof loops / sizeof *loops; i++) {
@@ -136,4 +142,5 @@ SHIM_TEST(waits_that_nothing_ends) {
 TEST_MAIN(TEST(a_group_larger_than_the_kernel_allows), TEST(more_local_memory_than_the_device_has),
           TEST(more_private_memory_than_a_cpu_survives), TEST(pocl_runs_a_group_as_one_work_item),
           TEST(a_device_without_wide_atomics), TEST(float_atomics_on_a_device_without_denormals),
-          TEST(ptx_that_does_not_build), TEST(a_gpu_too_old_for_ptx), TEST(waits_that_nothing_ends))
+          TEST(ptx_that_does_not_build), TEST(a_gpu_too_old_for_ptx), TEST(a_gpu_of_another_vendor),
+          TEST(waits_that_nothing_ends))

@@ -58,6 +58,15 @@ static void take_census(cutter *c, bool whole_group) {
                 cut_name(c, census->holder), cut_name(c, cut_active(c)));
 }
 
+ir_value cut_is_whole(cutter *c) {
+    ir_function *f = c->rewrite.to;
+    if (cut_active(c))
+        take_census(c, true);
+    cut_close(c);
+    return cut_active(c) ? ir_binary(f, KERNEL_OP_EQ, c->census.count, ir_group_items(f))
+                         : ir_bool(f, true);
+}
+
 /* How many of the bits below that u32 position are set. */
 static ir_value count_below(ir_function *f, ir_value bits, ir_value position) {
     ir_value below =

@@ -194,7 +194,9 @@ static ir_value cut(cutter *c, ir_value v) {
     const ir_function *from = c->rewrite.from;
     const ir_instruction *old = ir_at(from, v);
     c->at = v;
-    if (c->notes[v].home == CUT_SHARED)
+    if (old->op == IR_WHOLE)
+        c->rewrite.map[v] = cut_is_whole(c);
+    else if (c->notes[v].home == CUT_SHARED)
         c->rewrite.map[v] = ir_get(c->rewrite.to, c->notes[v].variable);
     else if (old->op == IR_ARGUMENT || old->op == IR_RESULT)
         return v; /* it is in its cell */

@@ -20,7 +20,7 @@ typedef uint32_t cut_cell; /* a cell's number plus one; 0 for none */
 typedef enum cut_home {
     CUT_KEPT,    /* in its cell, if it crosses a cut */
     CUT_DERIVED, /* made again from its operands */
-    CUT_SHARED, /* an argument or result that is the same for all, and so made outside the phases */
+    CUT_SHARED,  /* the same for all, made once outside the phases: an argument, result or WHOLE */
 } cut_home;
 
 /* Which items are active, in the forms that collectives need. Each is made on first need. */
@@ -93,5 +93,8 @@ bool cut_is_arithmetic(const cutter *c, ir_value v);
 ir_value cut_derive_sync(cutter *c, kernel_op op);
 
 void cut_sync(cutter *c, ir_value v);
+
+/* The value of a WHOLE. */
+ir_value cut_is_whole(cutter *c);
 
 #endif

@@ -30,6 +30,7 @@ static bool is_cut(const cutter *c, ir_value v) {
     const ir_function *f = c->rewrite.from;
     const ir_instruction *at = ir_at(f, v);
     switch (at->op) {
+    case IR_WHOLE: return true;
     case IR_SYNC: return !cut_is_arithmetic(c, v);
     case IR_ELSE:
     case IR_END: return c->group.spine[(ir_value)at->immediate];
@@ -69,6 +70,8 @@ static void find_home(cutter *c, ir_value v) {
         ir_value marker = v - 1 - (ir_value)ir_at(f, v)->immediate;
         note->crosses = is_cut(c, marker);
         note->home = note->crosses && !c->group.of[v].varies ? CUT_SHARED : CUT_KEPT;
+    } else if (op == IR_WHOLE) {
+        note->home = CUT_SHARED;
     } else if (weigh(c, v) <= HEAVIEST_DERIVED) {
         note->home = CUT_DERIVED;
         note->weight = (uint8_t)weigh(c, v);

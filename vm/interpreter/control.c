@@ -115,14 +115,8 @@ void vm_enter_kernel(vm_batch *batch) {
     }
 }
 
-static bool is_from_library(const kernel_module *module, const vm_function *function) {
-    return function->index >= module->functions.count ||
-           function != &module->functions.at[function->index];
-}
-
 static void run_call(vm_batch *batch, const vm_step *step) {
-    uint32_t depth =
-        current_frame(batch)->depth + !is_from_library(batch->launch->module, step->callee);
+    uint32_t depth = current_frame(batch)->depth + !step->callee->from_library;
     if (depth > VM_MAX_CALL_DEPTH)
         vm_trap_lane(batch, batch->first, (vm_trap){.site.fault = VM_FAULT_DEPTH});
     else

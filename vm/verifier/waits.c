@@ -150,10 +150,10 @@ static bool walk_call(finder *f, const vm_function *callee) {
     uint32_t count = callee->parameter_count;
     if (callee->features & (VM_USES_LOOPS | VM_USES_RECURSION | VM_USES_HOST))
         return false;
-    if (callee != &f->module->functions.at[callee->index]) {
+    if (callee->from_library) {
         /* The library has arithmetic, and work that a group does together. */
         push(f, pop(f, count, 0), callee->results.count);
-        return !callee->features;
+        return true;
     }
     uint32_t first = f->first_node[callee->index];
     graph_connect(&f->flow, first, f->span);
@@ -202,7 +202,7 @@ static bool walk_step(finder *f, const vm_function *function, const vm_step *ste
     if (step->op == KERNEL_OP_ELSE || step->op == KERNEL_OP_IF || step->op == KERNEL_OP_BLOCK)
         open_arm(f);
     walk_fixed_effect(f, step);
-    return vm_opcodes[step->op].kind != VM_KIND_GROUP;
+    return true;
 }
 
 /* ---- Spans ---- */
