@@ -1,6 +1,7 @@
 /* A copy has its array's strides, since native code may have assumed them. */
 #include "scheduler/tallies.h"
 
+#include "support/integer.h"
 #include "translator/ir.h"
 #include "vm/atomic.h"
 #include "vm/view.h"
@@ -14,7 +15,6 @@ enum {
     /* Elements that are worth a copy whatever the range, without loops and with: */
     FEW_ELEMENTS = 16,
     FEW_ELEMENTS_FOR_LOOPS = 4096,
-    CACHE_LINE = 64,
 };
 
 typedef struct tally {
@@ -60,25 +60,21 @@ static int64_t offset_of(const kernel_view *view, int64_t element) {
     return offset + element * view->stride[0];
 }
 
-static size_t whole_lines(size_t bytes) {
-    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-}
-
 static const vm_variable *lowest(const vm_launch *launch, uint64_t parameters) {
     return &launch->kernel->variables.at[__builtin_ctzll(parameters)];
 }
 
 uint64_t *tallies_begin(const vm_launch *launch, uint64_t tallied) {
     size_t word_bytes = launch->kernel->word_count * sizeof(uint64_t),
-           bytes = whole_lines(word_bytes);
+           bytes = whole_cache_lines(word_bytes);
     for (uint64_t left = tallied; left; left &= left - 1) {
         vm_span span = tally_of(lowest(launch, left), launch->words).span;
-        bytes += whole_lines(span.end - span.begin);
+        bytes += whole_cache_lines(span.end - span.begin);
     }
     uint64_t *words = aligned_alloc(CACHE_LINE, bytes);
     if (!words)
         return NULL;
-    char *room = (char *)memcpy(words, launch->words, word_bytes) + whole_lines(word_bytes);
+    char *room = (char *)memcpy(words, launch->words, word_bytes) + whole_cache_lines(word_bytes);
     for (uint64_t left = tallied; left; left &= left - 1) {
         const vm_variable *array = lowest(launch, left);
         tally t = tally_of(array, words);
@@ -87,7 +83,7 @@ uint64_t *tallies_begin(const vm_launch *launch, uint64_t tallied) {
         for (int64_t element = 0; element < t.elements; element++)
             memcpy(data + offset_of(&t.view, element), &identity, kernel_type_size(t.view.type));
         words[array->word] = (uintptr_t)data;
-        room += whole_lines(t.span.end - t.span.begin);
+        room += whole_cache_lines(t.span.end - t.span.begin);
     }
     return words;
 }

@@ -127,7 +127,10 @@ static bool is_word(const ir_function *f, ir_value v, uint32_t word) {
  * dimensions. `stride` is 0 where folding has taken away a factor of 1. */
 static void claim_by_term(const ir_function *f, const vm_variable *array, ir_value check,
                           ir_value stride, claim *claims) {
-    for (int d = 0; ir_at(f, check)->op == IR_CHECK && d < array->type.rank; d++)
+    const ir_instruction *at = ir_at(f, check);
+    if (at->op != IR_CHECK || f->context->sites.at[at->immediate].fault != VM_FAULT_INDEX)
+        return;
+    for (int d = 0; d < array->type.rank; d++)
         if (is_word(f, ir_operand(f, check, 1), vm_extent_word(array, d)) &&
             (stride ? is_word(f, stride, vm_stride_word(array, d))
                     : known_word(f, vm_stride_word(array, d)) == 1))

@@ -9,11 +9,9 @@ enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 48, PATIENT_SWEEPS = 12 };
 
 typedef struct analysis {
     const ir_function *f;
-    unsigned axes;
+    ir_axes_rules rules;
     ir_axes *of;
     bool *received; /* by argument or result: whether anything has been passed to it yet */
-    const bool *bets;
-    const ir_group_axes *group; /* if the analysis is across a group */
     bool changed;
 } analysis;
 
@@ -98,27 +96,6 @@ static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const
     }
 }
 
-bool ir_is_parted(const ir_group_axes *group, ir_value v) {
-    const ir_function *f = group->f;
-    for (ir_value inner = v, r = ir_parent(f, v); r; inner = r, r = ir_parent(f, r)) {
-        if (group->of[r].varies && v >= group->parts_at[r])
-            return true;
-        if (ir_at(f, inner)->arm == r && ir_at(f, r)->op == IR_IF &&
-            ir_at(f, ir_operand(f, r, 0))->op == IR_WHOLE)
-            return false;
-    }
-    return false;
-}
-
-/* Whether the group could do it in place of its items: all of them have, and with one outcome. */
-static bool is_repeatable(const ir_group_axes *group, ir_value v) {
-    unsigned op = ir_at(group->f, v)->op;
-    if (ir_class_of(op) == IR_CLASS_PURE)
-        return true;
-    return (op == IR_CHECK || ir_reads_constant_memory(group->f, op, ir_operand(group->f, v, 0))) &&
-           !ir_is_parted(group, v);
-}
-
 static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
     const ir_instruction *at = ir_at(a->f, v);
     if (at->op == IR_ID)
@@ -127,7 +104,8 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
         return (ir_motion){IR_LINEAR, 0, 1};
     if (at->op == IR_WHOLE || at->op == IR_GROUP_ANY || at->op == IR_RANK)
         return (ir_motion){0};
-    if (ir_class_of(at->op) == IR_CLASS_EFFECT || (a->group && !is_repeatable(a->group, v)))
+    if (ir_class_of(at->op) == IR_CLASS_EFFECT ||
+        (a->rules.may_be_regular && !a->rules.may_be_regular(a->rules.user, v)))
         return irregular;
 
     ir_motion base = {0}, operands[3] = {{0}};
@@ -146,8 +124,9 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
                    ? (ir_motion){IR_MOSTLY_LINEAR, base.weight, operands[0].stride}
                    : irregular;
     int32_t strides[2] = {operands[0].stride, operands[1].stride};
-    ir_motion motion =
-        strides[0] || strides[1] ? combine(a->f, v, base, strides, a->bets && a->bets[v]) : base;
+    ir_motion motion = strides[0] || strides[1]
+                           ? combine(a->f, v, base, strides, a->rules.bets && a->rules.bets[v])
+                           : base;
     motion.weight = motion.gait == IR_MOSTLY_LINEAR ? motion.weight : 0;
     return motion;
 }
@@ -181,7 +160,7 @@ static void add_axes(analysis *a, uint8_t *set, unsigned axes) {
 
 /* The axes along which items may branch apart at an IF or a jump. */
 static unsigned branch_axes(analysis *a, ir_value v, ir_value condition) {
-    bool agreed = a->bets && a->bets[v] && a->of[condition].varies;
+    bool agreed = a->rules.bets && a->rules.bets[v] && a->of[condition].varies;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         agreed &= a->of[condition].along[axis].gait != IR_IRREGULAR;
     a->of[v].agreed = agreed;
@@ -209,10 +188,10 @@ static void visit(analysis *a, ir_value v, bool impatient) {
         follow_break(a, v);
         apart = a->of[ir_target(f, v)].varies;
     } else if (at->op == IR_REPEAT) {
-        apart = impatient ? a->axes : 0; /* which bounds the number of sweeps */
+        apart = impatient ? a->rules.axes : 0; /* which bounds the number of sweeps */
     } else if (at->type.element && ir_class_of(at->op) != IR_CLASS_STRUCTURE) {
         for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-            if (a->axes >> axis & 1)
+            if (a->rules.axes >> axis & 1)
                 set_motion(&a->of[v], axis, motion_of(a, v, axis));
     }
     for (uint32_t i = 0; i < at->count; i++)
@@ -220,114 +199,19 @@ static void visit(analysis *a, ir_value v, bool impatient) {
             pass_on(a, ir_receiver(f, v, i), ir_operand(f, v, i), apart);
 }
 
-/* False if memory has run out. */
-static bool begin_analysis(analysis *a, const ir_function *f, unsigned axes) {
-    arena *memory = &f->context->memory;
-    *a = (analysis){.f = f,
-                    .axes = axes,
-                    .of = ARENA_NEW(memory, ir_axes, f->code.count),
-                    .received = ARENA_NEW(memory, bool, f->code.count),
-                    .changed = true};
-    return a->of && a->received;
-}
-
-static const ir_axes *settle(analysis *a) {
-    for (int sweep = 0; a->changed; sweep++) {
-        a->changed = false;
-        for (ir_value v = 1; v < a->f->code.count; v++)
-            visit(a, v, sweep >= PATIENT_SWEEPS);
+const ir_axes *ir_settle_axes(const ir_function *f, const ir_axes_rules *rules, ir_axes *of) {
+    analysis a = {f, *rules, of, ARENA_NEW(&f->context->memory, bool, f->code.count), true};
+    if (!a.of || !a.received)
+        return NULL;
+    for (int sweep = 0; a.changed; sweep++) {
+        a.changed = false;
+        for (ir_value v = 1; v < f->code.count; v++)
+            visit(&a, v, sweep >= PATIENT_SWEEPS);
     }
-    return a->of;
+    return a.of;
 }
 
 const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes, const bool *bets) {
-    analysis a;
-    if (!begin_analysis(&a, f, axes))
-        return NULL;
-    a.bets = bets;
-    return settle(&a);
-}
-
-/* Items leave a block early from its first break on, or from the start of a loop around that. */
-static void note_break(const ir_function *f, ir_value v, ir_value *parts_at) {
-    ir_value target = ir_target(f, v), from = v;
-    for (ir_value r = ir_parent(f, v); r != target; r = ir_parent(f, r))
-        from = ir_at(f, r)->op == IR_LOOP ? r : from;
-    parts_at[target] = from < parts_at[target] ? from : parts_at[target];
-}
-
-/* The regions that are not in the spine will be inside phases, where each item goes its own way. */
-static bool settle_group(ir_group_axes *group) {
-    const ir_function *f = group->f;
-    analysis a;
-    if (!begin_analysis(&a, f, IR_ALL_AXES))
-        return false;
-    for (ir_value v = 1; v < f->code.count; v++)
-        if (ir_opens_region(ir_at(f, v)->op) && !group->spine[v])
-            a.of[v].varies = IR_ALL_AXES;
-    a.group = group;
-    group->of = a.of;
-    settle(&a);
-    return true;
-}
-
-/* Whether a region that does not sync has results, and only works out what is the same for all. */
-static bool is_common_work(const ir_group_axes *group, ir_value region) {
-    const ir_function *f = group->f;
-    ir_value end = ir_end(f, region);
-    for (ir_value v = region; v < end; v++) {
-        ir_class class = ir_class_of(ir_at(f, v)->op);
-        if (class == IR_CLASS_EFFECT || group->of[v].varies ||
-            (class == IR_CLASS_JUMP && ir_target(f, v) < region))
-            return false;
-        for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
-            if (group->of[ir_operand(f, v, i)].varies)
-                return false;
-    }
-    return ir_receiver_count(f, end) > 0;
-}
-
-/* Whether a block or an `if` has a break past it, and items take all its branches together. */
-static bool is_common_exit(const ir_group_axes *group, ir_value region) {
-    const ir_function *f = group->f;
-    if (ir_at(f, region)->op == IR_LOOP || group->of[region].varies || group->of[region].escapes)
-        return false;
-    for (ir_value v = region; v < ir_end(f, region); v++)
-        if (ir_class_of(ir_at(f, v)->op) == IR_CLASS_JUMP && ir_target(f, v) < region)
-            return true;
-    return false;
-}
-
-/* From a trial in which every region is in the spine. */
-static void find_spine(const ir_group_axes *trial, bool *spine) {
-    const ir_function *f = trial->f;
-    for (ir_value v = 1; v < f->code.count; v++) {
-        if (!ir_opens_region(ir_at(f, v)->op) || ir_at(f, v)->flags & IR_SYNCS ||
-            is_common_exit(trial, v))
-            continue;
-        bool common = is_common_work(trial, v);
-        for (ir_value end = ir_end(f, v); v < end; v++)
-            spine[v] = common;
-    }
-}
-
-ir_group_axes ir_analyse_group(const ir_function *f) {
-    ir_value *parts_at = ARENA_NEW(&f->context->memory, ir_value, f->code.count);
-    bool *spine = ARENA_NEW(&f->context->memory, bool, f->code.count);
-    ir_group_axes group = {.f = f, .parts_at = parts_at, .spine = spine};
-    if (!parts_at || !spine)
-        return group;
-    spine[0] = true;
-    for (ir_value v = 1; v < f->code.count; v++) {
-        const ir_instruction *at = ir_at(f, v);
-        if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
-            note_break(f, v, parts_at);
-        parts_at[v] = at->op == IR_BLOCK ? ir_end(f, v) : v;
-        spine[v] = true;
-    }
-    if (settle_group(&group)) {
-        find_spine(&group, spine);
-        settle_group(&group);
-    }
-    return group;
+    return ir_settle_axes(f, &(ir_axes_rules){.axes = axes, .bets = bets},
+                          ARENA_NEW(&f->context->memory, ir_axes, f->code.count));
 }

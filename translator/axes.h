@@ -44,20 +44,16 @@ typedef struct ir_axes {
  * bits of an index alone count as mostly linear. */
 const ir_axes *ir_analyse_axes(const ir_function *f, unsigned axes, const bool *bets);
 
-/* The same across a whole group, for a kernel that is about to be cut into phases. A value that is
- * still can be computed for the group by code that no item runs, and a region of the spine that is
- * not divergent can be real control flow around the phases. */
-typedef struct ir_group_axes {
-    const ir_function *f;
-    const ir_axes *of;
-    const ir_value *parts_at; /* by region: before this, all items that entered it are active */
-    /* By region, and for the top level: it syncs, or it has results or exits that are worth
-     * knowing to be the same for all. */
-    const bool *spine;
-} ir_group_axes;
-ir_group_axes ir_analyse_group(const ir_function *f);
+typedef struct ir_axes_rules {
+    unsigned axes;
+    const bool *bets;
+    /* May be NULL. A value that it refuses is irregular. It may read the results so far. */
+    bool (*may_be_regular)(const void *user, ir_value v);
+    const void *user;
+} ir_axes_rules;
 
-/* Whether some of the group's items may be inactive at an instruction. */
-bool ir_is_parted(const ir_group_axes *group, ir_value v);
+/* The same under stricter rules, into `of`, which is zeroed but for any regions that are to count
+ * as divergent. */
+const ir_axes *ir_settle_axes(const ir_function *f, const ir_axes_rules *rules, ir_axes *of);
 
 #endif

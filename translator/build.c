@@ -32,10 +32,11 @@ static ir_value append(ir_function *f, ir_instruction instruction, const ir_valu
 
 /* ---- Value numbering ---- */
 
-/* Two checks that test the same thing are the same, wherever they came from. */
-static ir_instruction essence(ir_instruction instruction) {
+/* Two checks of one kind that test the same thing are the same, wherever they came from. */
+static ir_instruction essence(const ir_function *f, ir_instruction instruction) {
     if (ir_class_of(instruction.op) == IR_CLASS_CHECK) {
-        instruction.immediate = 0;
+        instruction.immediate =
+            instruction.op == IR_CHECK ? f->context->sites.at[instruction.immediate].fault : 0;
         instruction.count -= instruction.op == IR_CHECK;
     }
     return instruction;
@@ -49,14 +50,14 @@ static const ir_value *operands_of(const ir_function *f, ir_value v) {
 static ir_value *find_number(const ir_function *f, ir_instruction wanted,
                              const ir_value *operands) {
     static const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
-    wanted = essence(wanted);
+    wanted = essence(f, wanted);
     uint64_t hash = (wanted.immediate * multiplier >> 7) ^ wanted.immediate ^
                     ((uint64_t)wanted.op << 16 | (uint64_t)wanted.type.element << 8) * multiplier;
     for (uint32_t i = 0; i < wanted.count; i++)
         hash = (hash + operands[i]) * multiplier;
     for (uint32_t at = (uint32_t)(hash * multiplier >> 32);; at++) {
         ir_value *place = &f->numbers[at & (f->number_capacity - 1)];
-        ir_instruction held = essence(*ir_at(f, *place));
+        ir_instruction held = essence(f, *ir_at(f, *place));
         if (!*place ||
             (held.op == wanted.op && held.immediate == wanted.immediate &&
              held.type.element == wanted.type.element && held.type.lanes == wanted.type.lanes &&

@@ -2,6 +2,8 @@
  * offset that is made from them, and one instruction that moves the element. */
 #include "translator/lowering.h"
 
+#include "vm/ordering.h"
+
 #include <string.h>
 
 enum { PACK_BYTES = 16 };
@@ -184,9 +186,8 @@ static void lower_transfer(lowering *l, vm_type array, bool storing, uint32_t co
 }
 
 static uint64_t describe_atomic(lowering *l, const vm_step *step) {
-    l->f->context->hears_outside |= step->ordering.scope == KERNEL_SCOPE_SYSTEM &&
-                                    step->ordering.order != KERNEL_RELAXED &&
-                                    step->ordering.order != KERNEL_RELEASE;
+    l->f->context->hears_outside |=
+        step->ordering.scope == KERNEL_SCOPE_SYSTEM && vm_acquires(step->ordering.order);
     ir_atomic atomic = {.bits = 0};
     atomic.op = step->op;
     atomic.space = step->type.space;

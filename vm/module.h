@@ -141,8 +141,8 @@ typedef enum vm_feature {
      */
     VM_COOPERATES = 1 << 6,
     /* Groups start in ascending order. That is for a loop that `waits` at any scope, and for any
-     * loop or recursion in a kernel that uses groups and the value of an atomic in global memory.
-     */
+     * loop or recursion in a kernel that uses the value of an atomic load, exchange or
+     * compare-and-swap in global memory; or of any atomic there, if it uses groups. */
     VM_MAY_WAIT = 1 << 7,
 } vm_feature;
 

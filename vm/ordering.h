@@ -16,6 +16,14 @@ static inline const char *vm_scope_name(uint64_t scope) {
     return scope < COUNT_OF(names) ? names[scope] : NULL;
 }
 
+static inline bool vm_acquires(kernel_order order) {
+    return order != KERNEL_RELAXED && order != KERNEL_RELEASE;
+}
+
+static inline bool vm_releases(kernel_order order) {
+    return order != KERNEL_RELAXED && order != KERNEL_ACQUIRE;
+}
+
 /* What the text form means where it names neither. */
 static inline vm_ordering vm_default_ordering(kernel_op op) {
     kernel_order order = op == KERNEL_OP_ATOMIC_LOAD    ? KERNEL_ACQUIRE

@@ -2,11 +2,10 @@
  * code runs the rest; a kernel that cooperates runs group by group. */
 #include "fallback/jit/runtime.h"
 #include "fallback/jit/workspace.h"
+#include "support/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { WORKSPACE_ALIGNMENT = 64 };
 
 /* Runs from `first` up to `limit` in each row of a strip, which is one batch thick. */
 static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
@@ -91,10 +90,6 @@ static void run_groups(jit_run *run, const vm_slice *slice, void *local) {
     } while (vm_poll(run->launch) && next_group(run, slice, first_id));
 }
 
-static size_t aligned(size_t bytes) {
-    return (bytes + WORKSPACE_ALIGNMENT - 1) / WORKSPACE_ALIGNMENT * WORKSPACE_ALIGNMENT;
-}
-
 /* Gives the run words that point into a new workspace, which follows them. NULL if memory runs out.
  */
 static uint64_t *lend_workspace(jit_run *run, char **local) {
@@ -103,13 +98,16 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
     bool grouped = kernel->features & VM_COOPERATES;
     size_t crowd = grouped ? (size_t)vm_group_items(run->words)
                            : (size_t)jit_batch_items(&run->code->schedule);
-    size_t word_bytes = aligned((jit_cells_word(kernel) + 1) * sizeof(uint64_t));
-    size_t cells_at = aligned(launch->local_bytes) + aligned(launch->private_bytes * crowd);
+    size_t word_bytes = whole_cache_lines((jit_cells_word(kernel) + 1) * sizeof(uint64_t));
+    size_t cells_at =
+        whole_cache_lines(launch->local_bytes) + whole_cache_lines(launch->private_bytes * crowd);
+    /* A vector that overshoots the group reads on, by at most this, in lanes that are not active.
+     */
     size_t slack = grouped ? JIT_MAX_LANES * sizeof(uint64_t) * run->words[VM_WORD_GROUP] *
                                  run->words[VM_WORD_GROUP + 1]
                            : 0;
     uint64_t *words =
-        aligned_alloc(WORKSPACE_ALIGNMENT, word_bytes + cells_at + run->code->cell_bytes + slack);
+        aligned_alloc(CACHE_LINE, word_bytes + cells_at + run->code->cell_bytes + slack);
     if (!words)
         return NULL;
     run->words = memcpy(words, run->words, kernel->word_count * sizeof *words);
@@ -119,8 +117,8 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
         if (array->type.space == KERNEL_LOCAL)
             words[array->word] += (uintptr_t)*local;
         else if (array->type.space == KERNEL_PRIVATE)
-            words[array->word] =
-                (uintptr_t)*local + aligned(launch->local_bytes) + words[array->word] * crowd;
+            words[array->word] = (uintptr_t)*local + whole_cache_lines(launch->local_bytes) +
+                                 words[array->word] * crowd;
     }
     words[jit_cells_word(kernel)] = (uintptr_t)*local + cells_at;
     return words;

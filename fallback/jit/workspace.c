@@ -1,9 +1,8 @@
 /* Places cells and private arrays in the workspace. */
 #include "fallback/jit/workspace.h"
 
+#include "support/integer.h"
 #include "translator/ids.h"
-
-enum { CELL_ALIGNMENT = 64 };
 
 typedef struct placer {
     ir_rewrite rewrite;
@@ -17,8 +16,7 @@ static size_t size_of_cell(const ir_context *context, uint32_t cell) {
     for (int a = 0; known && a < KERNEL_MAX_AXES; a++)
         known = assumed->known[VM_WORD_GROUP + a];
     size_t items = known ? (size_t)vm_group_items(assumed->words) : VM_MAX_GROUP;
-    return (items * kernel_type_size(context->cells.at[cell]) + CELL_ALIGNMENT - 1) /
-           CELL_ALIGNMENT * CELL_ALIGNMENT;
+    return whole_cache_lines(items * kernel_type_size(context->cells.at[cell]));
 }
 
 size_t jit_cell_bytes(const ir_context *context) {

@@ -58,7 +58,7 @@ static void features_follow_from_the_code(void) {
         {"local p: i64[1] loop $p 0 1 atomic_add 9 gt break_if end", "GLAC"},
         {"$a group_id 0 atomic_load drop  $a 0 call poll set $s", "GA"},
         {"loop loop $a 0 atomic_load 0 ne break_if end  $a 0 0 store end", "LACW!"},
-        {"loop $a 0 atomic_load 0 ne break_if  loop break end end", "LA"},
+        {"loop $a 0 atomic_load 0 ne break_if  loop break end end", "LACW"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_summary(with_body(cases[i][0]), cases[i][1], cases[i][0]);
@@ -97,8 +97,6 @@ static void loops_that_only_poll_wait(void) {
 
 static void loops_that_get_somewhere_do_not(void) {
     static const char *const bodies[] = {
-        "$a 0 1 atomic_add 9 gt break_if",
-        "$a 0 $n atomic_sub 9 gt break_if",
         READY "break_if  $b 0 1 store",
         READY "break_if  $b 0 1 2 vstore 2",
         READY "break_if  $b 0 1 atomic_store",
@@ -120,9 +118,11 @@ static void loops_that_get_somewhere_do_not(void) {
         READY "break_if  $a 1 $a extent 0 slice 0 set $a",
         "$t 0 ne break_if  $s set $t  $a 0 atomic_load set $s",
     };
-    expect_loops(bodies, COUNT(bodies), "LA");
-    expect_summary(with_body("loop " READY "break_if print \"\" end"), "LPA", "print");
-    expect_summary(with_body("loop " READY "break_if call tick end"), "LHA", "host");
+    expect_loops(bodies, COUNT(bodies), "LACW");
+    expect_summary(with_body("loop $a 0 1 atomic_add 9 gt break_if end"), "LA", "add");
+    expect_summary(with_body("loop $a 0 $n atomic_sub 9 gt break_if end"), "LA", "sub");
+    expect_summary(with_body("loop " READY "break_if print \"\" end"), "LPACW", "print");
+    expect_summary(with_body("loop " READY "break_if call tick end"), "LHACW", "host");
     expect_summary(with_body("loop " READY "break_if barrier end"), "GLACW!", "barrier");
     expect_summary(with_body("loop " READY "vote_all break_if end"), "GLACW!", "vote");
     expect_summary(with_body("loop $a 0 load 0 ne break_if end"), "L", "plain load");

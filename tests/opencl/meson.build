@@ -40,7 +40,7 @@ under_oclgrind = {
     'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'trap_ends_others.kca',
     'variables.kca'],
   'group-cases': [programs['cases'], 'barrier_print.kca', 'barriers.kca', 'collectives.kca',
-    'declared_views.kca', 'subgroups.kca', 'vectors.kca'],
+    'barrier_long_loop.kca', 'declared_views.kca', 'subgroups.kca', 'vectors.kca'],
   'random': [random_kernels, '--units', 'opencl',
     '--count', '16', '--size', '14', '--launches', '1', '--items', '150', '--no-atomics',
     '--cooperating', '60'],

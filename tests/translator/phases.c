@@ -2,6 +2,8 @@
  * that it does no more than it must. */
 #include "tests/translator/fixture.h"
 
+#include "support/error.h"
+
 #define HEAD                                                  \
     "kernel k(a: f32[], out: f32[], n: i64) local t: f32[64]" \
     " var me: i64, k: i64, s: f32 local_id 0 set $me\n"
@@ -46,6 +48,16 @@ static void only_a_scan_after_some_have_left_counts_the_items(void) {
     EXPECT_INT(count_within(&f, IR_RANK, 1), 0);
 }
 
+static void a_chain_that_is_the_same_for_all_is_made_once(void) {
+    enum { LINKS = 20 };
+    char text[2048] = HEAD;
+    for (int i = 0; i < LINKS; i++)
+        text_append(text, sizeof text, "$a $k load convert i64 set $k $out $k $s store barrier\n");
+    text_append(text, sizeof text, "end");
+    ir_function f = cut(text);
+    EXPECT(count_of(&f, IR_LOAD) <= 2 * LINKS);
+}
+
 static int atomics_left(const char *body) {
     char text[512];
     snprintf(text, sizeof text,
@@ -68,7 +80,8 @@ static void an_element_that_one_item_owns_needs_no_atomic(void) {
     EXPECT_INT(atomics_left("$a $z $y $x 1i32 atomic_add relaxed system drop"), 1);
 }
 
-TEST_MAIN(TEST(indices_are_derived_and_data_is_kept),
+TEST_MAIN(TEST(a_chain_that_is_the_same_for_all_is_made_once),
+          TEST(indices_are_derived_and_data_is_kept),
           TEST(a_loop_that_all_leave_together_needs_no_vote),
           TEST(a_loop_that_items_leave_apart_asks_the_group),
           TEST(only_a_scan_after_some_have_left_counts_the_items),

@@ -4,6 +4,8 @@
  * carry their own order. A device works on copies, so system scope is device scope. */
 #include "translator/opencl/writer.h"
 
+#include "vm/ordering.h"
+
 #define ATOMIC(name) [KERNEL_OP_ATOMIC_##name - KERNEL_OP_ATOMIC_LOAD]
 
 static const struct {
@@ -89,14 +91,6 @@ static const opencl_template ptx_sleep = {
     "rest", "void $F(long time) {\n"
             "    __asm__ volatile(\"nanosleep.u32 %0;\" :: \"r\"((uint)clamp(time, 0L, 1000L)));\n"
             "}\n"};
-
-static bool acquires(vm_ordering ordering) {
-    return ordering.order != KERNEL_RELAXED && ordering.order != KERNEL_RELEASE;
-}
-
-static bool releases(vm_ordering ordering) {
-    return ordering.order != KERNEL_RELAXED && ordering.order != KERNEL_ACQUIRE;
-}
 
 static const char *ptx_scope(vm_ordering ordering) {
     return ordering.scope == KERNEL_SCOPE_GROUP ? "cta" : "gpu";
@@ -214,9 +208,9 @@ void opencl_write_atomic(opencl_writer *w, ir_value v) {
     if (s.type == KERNEL_F32 && is_float_arithmetic(s) && !w->kernel->fast_math)
         w->interface->needs |= OPENCL_DENORMALS;
     bool carries_order = is_ptx_access(w, s);
-    if (carries_order ? ordering.order == KERNEL_SEQ_CST : releases(ordering))
+    if (carries_order ? ordering.order == KERNEL_SEQ_CST : vm_releases(ordering.order))
         opencl_write_fence(w, ordering);
     write_call(w, v, s, carries_order ? ptx_access_helper(w, s, ordering) : relaxed_helper(w, s));
-    if (!carries_order && acquires(ordering))
+    if (!carries_order && vm_acquires(ordering.order))
         opencl_write_fence(w, (vm_ordering){KERNEL_ACQUIRE, ordering.scope});
 }

@@ -125,8 +125,11 @@ static void open_region(opencl_writer *w, ir_value region) {
             opencl_line(w, "%s %s = %s;", type_of(w, v), opencl_value(w, v).text,
                         opencl_operand(w, region, (uint32_t)ir_at(w->f, v)->immediate).text);
         note->loop = region;
-        if (w->traps && !is_counted(w->f, region)) {
-            opencl_open_uncounted_loop(w, region);
+        /* An item that has trapped still goes round a loop that has barriers. */
+        bool counted = is_counted(w->f, region),
+             outlasts_trap = ir_at(w->f, region)->flags & IR_SYNCS && !opencl_is_serial(w);
+        if (w->traps && (!counted || outlasts_trap)) {
+            opencl_open_watchful_loop(w, region, counted);
         } else {
             opencl_line(w, "for (;;) {");
             w->depth++;

@@ -113,8 +113,8 @@ static void write_patience(opencl_writer *w, ir_value loop) {
                opencl_format("trips%u++ < %s_patience", loop, is_group_wide(w) ? "group" : "item"));
 }
 
-void opencl_open_uncounted_loop(opencl_writer *w, ir_value loop) {
-    bool polls = w->notes[loop].polls;
+void opencl_open_watchful_loop(opencl_writer *w, ir_value loop, bool counted) {
+    bool polls = w->notes[loop].polls && !counted;
     opencl_line(w, "for (%s;;) {", polls ? opencl_format("uint trips%u = 0", loop).text : "");
     w->depth++;
     opencl_term stopped = is_group_wide(w) && !opencl_is_serial(w)

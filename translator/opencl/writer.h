@@ -123,8 +123,9 @@ void opencl_note_wait(opencl_writer *w, ir_value v);
 void opencl_define_traps(opencl_writer *w);
 void opencl_write_check(opencl_writer *w, ir_value v);
 void opencl_write_print(opencl_writer *w, ir_value v);
-void opencl_open_uncounted_loop(opencl_writer *w, ir_value loop); /* one that a trap ends */
-void opencl_write_trap_exit(opencl_writer *w);                    /* ends the phase, or the body */
+void opencl_open_watchful_loop(opencl_writer *w, ir_value loop,
+                               bool counted);  /* one that a trap ends */
+void opencl_write_trap_exit(opencl_writer *w); /* ends the phase, or the body */
 
 /* group.c */
 void opencl_start_group(opencl_writer *w);

@@ -193,6 +193,7 @@ static ir_value copy_into_phase(cutter *c, ir_value first) {
 static ir_value cut(cutter *c, ir_value v) {
     const ir_function *from = c->rewrite.from;
     const ir_instruction *old = ir_at(from, v);
+    bool is_jump = ir_class_of(old->op) == IR_CLASS_JUMP;
     c->at = v;
     if (old->op == IR_WHOLE)
         c->rewrite.map[v] = cut_is_whole(c);
@@ -204,9 +205,10 @@ static ir_value cut(cutter *c, ir_value v) {
         end_arm(c, v);
     else if (ir_opens_region(old->op) && c->group.spine[v])
         open_region(c, v);
-    else if (ir_class_of(old->op) == IR_CLASS_JUMP)
-        (old->op != IR_REPEAT && is_divergent(c, ir_target(from, v)) ? drop_out : jump_together)(c,
-                                                                                                 v);
+    else if (is_jump && old->op != IR_REPEAT && is_divergent(c, ir_target(from, v)))
+        drop_out(c, v);
+    else if (is_jump)
+        jump_together(c, v);
     else if (old->op == IR_SYNC && c->notes[v].home != CUT_DERIVED)
         cut_sync(c, v);
     else if (c->notes[v].home != CUT_DERIVED || old->op == IR_CHECK) /* the rest wait for a use */

@@ -1,6 +1,6 @@
 /* What the parts of the pass that cuts a kernel into phases share.
  *
- * The kernel's top level and the regions that sync are its *spine* (translator/axes.h). Each
+ * The kernel's top level and the regions that sync are its *spine* (spine.h). Each
  * stretch of the spine between two cuts becomes a phase. A value of the spine that a later stretch
  * needs is derived again if that is cheap, so that indices stay linear, and is otherwise kept in a
  * cell.
@@ -11,16 +11,16 @@
 #ifndef TRANSLATOR_PHASES_CUTTER_H
 #define TRANSLATOR_PHASES_CUTTER_H
 
-#include "translator/axes.h"
 #include "translator/ids.h"
 #include "translator/passes.h"
+#include "translator/phases/spine.h"
 
 typedef uint32_t cut_cell; /* a cell's number plus one; 0 for none */
 
 typedef enum cut_home {
     CUT_KEPT,    /* in its cell, if it crosses a cut */
     CUT_DERIVED, /* made again from its operands */
-    CUT_SHARED,  /* the same for all, made once outside the phases: an argument, result or WHOLE */
+    CUT_SHARED,  /* the same for all, and made outside the phases */
 } cut_home;
 
 /* Which items are active, in the forms that collectives need. Each is made on first need. */
@@ -33,6 +33,7 @@ typedef struct cut_census {
 typedef struct cut_note {
     uint8_t home;   /* cut_home */
     uint8_t weight; /* the instructions that each item spends on deriving it */
+    bool personal;  /* whether it is made from an id */
     bool crosses;
     uint32_t stretch;
     ir_value last_use;
@@ -48,11 +49,12 @@ typedef struct cutter {
     ir_rewrite rewrite;
     ir_group_axes group;
     cut_note *notes;
-    ir_value *pending; /* room for every value, for deriving */
-    ir_value at;       /* the instruction of the spine that is being cut */
-    ir_value phase;    /* the new phase that is open, or 0 */
-    ir_value body;     /* the block in it that an item leaves when it stops being active */
-    uint32_t epoch;    /* changes whenever new values may have gone out of scope */
+    ir_value *pending;     /* room for every value, for deriving */
+    ir_value at;           /* the instruction of the spine that is being cut */
+    ir_value phase;        /* the new phase that is open, or 0 */
+    ir_value body;         /* the block in it that an item leaves when it stops being active */
+    uint32_t epoch;        /* changes whenever new values may have gone out of scope */
+    ir_value shared_until; /* the still values before this that cross a cut have been shared */
     cut_census census;
 } cutter;
 

@@ -54,12 +54,10 @@ static int weigh(const cutter *c, ir_value v) {
         const cut_note *operand = &c->notes[ir_operand(f, v, i)];
         weight += operand->home == CUT_KEPT ? HEAVIEST_DERIVED + 1 : operand->weight;
     }
-    bool repeatable =
-        at->op == IR_CHECK || ir_class_of(at->op) == IR_CLASS_PURE ||
-        (at->op == IR_LOAD && ir_reads_constant_memory(f, at->op, ir_operand(f, v, 0)));
-    if (repeatable && !weight)
-        return 0;
-    return at->op == IR_CHECK || ir_is_cheap(f, v) ? weight + 1 : HEAVIEST_DERIVED + 1;
+    bool common = !c->notes[v].personal &&
+                  (ir_class_of(at->op) == IR_CLASS_PURE ||
+                   (at->op == IR_LOAD && ir_reads_constant_memory(f, at->op, ir_operand(f, v, 0))));
+    return common || at->op == IR_CHECK || ir_is_cheap(f, v) ? weight + 1 : HEAVIEST_DERIVED + 1;
 }
 
 static void find_home(cutter *c, ir_value v) {
@@ -104,7 +102,9 @@ void cut_survey(cutter *c) {
             cut_note *operand = &c->notes[ir_operand(f, v, i)];
             operand->crosses |= operand->stretch != stretch || (late && i > 0);
             operand->last_use = v;
+            c->notes[v].personal |= operand->personal;
         }
+        c->notes[v].personal |= at->op == IR_ID || at->op == IR_SYNC;
         stretch += is_cut(c, v);
         c->notes[v].stretch = stretch;
         if (at->type.element)
@@ -112,8 +112,10 @@ void cut_survey(cutter *c) {
         if (at->op == IR_REPEAT && c->group.spine[ir_target(f, v)])
             share_cells(c, v);
     }
-    for (ir_value v = 1; v < f->code.count; v++) {
+    for (ir_value v = f->code.count; --v > 0;) {
         cut_note *note = &c->notes[v];
+        for (uint32_t i = 0; note->home == CUT_DERIVED && i < ir_at(f, v)->count; i++)
+            c->notes[ir_operand(f, v, i)].crosses |= note->crosses;
         if (note->home == CUT_KEPT && note->crosses && !note->cell)
             note->cell = cut_new_cell(c, ir_type_of(f, v).element);
     }
@@ -148,6 +150,15 @@ void cut_close(cutter *c) {
     ir_close(c->rewrite.to, c->phase);
     c->phase = c->body = 0;
     c->epoch++;
+    /* The items have passed the checks behind these, so the group may now make them once for all.
+     */
+    for (; c->shared_until < c->at; c->shared_until++) {
+        cut_note *note = &c->notes[c->shared_until];
+        if (note->home == CUT_DERIVED && note->crosses && !c->group.of[c->shared_until].varies) {
+            cut_use_shared(c, c->shared_until);
+            note->home = CUT_SHARED;
+        }
+    }
 }
 
 cut_cell cut_store(cutter *c, ir_value value) {

@@ -5,13 +5,7 @@
  * have fenced and what they have pending, so one item's fence serves another's atomic across it. */
 #include "vm/check/checker.h"
 
-static bool acquires(kernel_order order) {
-    return order != KERNEL_RELAXED && order != KERNEL_RELEASE;
-}
-
-static bool releases(kernel_order order) {
-    return order != KERNEL_RELAXED && order != KERNEL_ACQUIRE;
-}
+#include "vm/ordering.h"
 
 bool check_can_release(const kernel_module *module) {
     for (uint32_t f = 0; f < module->functions.count; f++) {
@@ -19,7 +13,7 @@ bool check_can_release(const kernel_module *module) {
         for (uint32_t i = 0; i < function->steps.count; i++) {
             const vm_step *step = &function->steps.at[i];
             if (vm_opcodes[step->op].operand == VM_OPERAND_ORDERING &&
-                releases(step->ordering.order))
+                vm_releases(step->ordering.order))
                 return true;
         }
     }
@@ -100,7 +94,7 @@ void check_receive(checker *c, const check_event *event, check_cell *cell, vm_or
     for (int reach = 0; reach < CHECK_REACHES; reach++)
         if (takes_part(c, scope_of(event, ordering), reach))
             check_clock_join(&c->clocks,
-                             acquires(ordering.order) ? &own->known : &own->pending[reach],
+                             vm_acquires(ordering.order) ? &own->known : &own->pending[reach],
                              cell->signal->released[reach]);
     c->lanes_learnt = true;
 }
@@ -109,7 +103,7 @@ void check_send(checker *c, const check_event *event, check_cell *cell, vm_order
                 bool update) {
     const check_knowledge *own = &c->lanes[event->lane];
     bool fenced = own->fenced[CHECK_NEAR] || own->fenced[CHECK_FAR] || c->group.fenced[CHECK_NEAR];
-    if (!cell->signal && (fenced || releases(ordering.order)))
+    if (!cell->signal && (fenced || vm_releases(ordering.order)))
         cell->signal = ARENA_NEW(&c->memory, check_signal, 1);
     check_signal *signal = cell->signal;
     if (!signal)
@@ -121,7 +115,7 @@ void check_send(checker *c, const check_event *event, check_cell *cell, vm_order
     for (int reach = 0; reach < CHECK_REACHES && c->all_released; reach++)
         check_clock_join(&c->clocks, &c->all_released, signal->released[reach]);
 
-    check_clock *snapshot = releases(ordering.order) ? take_snapshot(c, event->lane) : NULL;
+    check_clock *snapshot = vm_releases(ordering.order) ? take_snapshot(c, event->lane) : NULL;
     for (int reach = 0; reach < CHECK_REACHES; reach++) {
         if (!takes_part(c, scope_of(event, ordering), reach))
             continue;
@@ -135,13 +129,13 @@ void check_send(checker *c, const check_event *event, check_cell *cell, vm_order
 
 static void fence_lane(checker *c, uint32_t lane, vm_ordering ordering) {
     check_knowledge *own = &c->lanes[lane];
-    for (int reach = 0; reach < CHECK_REACHES && acquires(ordering.order); reach++) {
+    for (int reach = 0; reach < CHECK_REACHES && vm_acquires(ordering.order); reach++) {
         if (takes_part(c, ordering.scope, reach)) {
             check_clock_join(&c->clocks, &own->known, c->group.pending[reach]);
             check_clock_join(&c->clocks, &own->known, own->pending[reach]);
         }
     }
-    check_clock *snapshot = releases(ordering.order) ? take_snapshot(c, lane) : NULL;
+    check_clock *snapshot = vm_releases(ordering.order) ? take_snapshot(c, lane) : NULL;
     for (int reach = 0; reach < CHECK_REACHES; reach++)
         if (takes_part(c, ordering.scope, reach))
             check_clock_join(&c->clocks, &own->fenced[reach], snapshot);
@@ -154,7 +148,7 @@ static void tick(checker *c) {
 }
 
 void check_finish_step(vm_batch *batch, kernel_order order) {
-    if (releases(order))
+    if (vm_releases(order))
         tick(batch->checker);
     if (batch->checker->memory.failed)
         vm_trap_memory(batch);

@@ -134,7 +134,8 @@ static bool check_atomic(verifier *v) {
         return verify_fail(v, "'%s' works on arrays of %s, but found %s", verify_name(v), wanted,
                            vm_name_type(step.type).text);
     bool observes = moved.pushed && !step.dropped && step.type.space == KERNEL_GLOBAL;
-    verify_uses(v, VM_USES_ATOMICS | (observes ? VERIFY_OBSERVES : 0));
+    bool polls = observes && op < KERNEL_OP_ATOMIC_ADD;
+    verify_uses(v, VM_USES_ATOMICS | (observes ? VERIFY_OBSERVES : 0) | (polls ? VERIFY_POLLS : 0));
     return move_values(v, step.type, moved) && verify_emit(v, step);
 }
 

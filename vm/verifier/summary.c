@@ -1,13 +1,13 @@
 /* What each function does together with all that it calls: its features, and its use of arrays. */
 #include "vm/verifier/verifier.h"
 
-/* A loop that is not known to wait may still do so, if it can tell which groups are earlier and see
- * what they wrote. */
+/* A loop that is not known to wait may still do so, if it can see what earlier groups wrote. */
 static unsigned features_of(unsigned marks) {
-    if (marks & (VM_USES_LOOPS | VM_USES_RECURSION) && marks & VM_USES_GROUPS &&
-        marks & VERIFY_OBSERVES)
+    bool looks = marks & VERIFY_POLLS || (marks & VERIFY_OBSERVES && marks & VM_USES_GROUPS);
+    if (looks && marks & (VM_USES_LOOPS | VM_USES_RECURSION))
         marks |= VM_MAY_WAIT;
-    return (marks & ~(unsigned)VERIFY_OBSERVES) | (marks & VM_MAY_WAIT ? VM_COOPERATES : 0);
+    return (marks & ~(unsigned)(VERIFY_OBSERVES | VERIFY_POLLS)) |
+           (marks & VM_MAY_WAIT ? VM_COOPERATES : 0);
 }
 
 static void spread_features(verifier *v) {

@@ -19,6 +19,7 @@ enum {
 enum {
     VERIFY_GROUP_WORK = VM_USES_GROUPS | VM_COOPERATES,
     VERIFY_OBSERVES = 1 << 16, /* it uses the value of an atomic in global memory */
+    VERIFY_POLLS = 1 << 17,    /* of one that can leave the element as it is: a load, say */
 };
 
 typedef struct verify_value {
