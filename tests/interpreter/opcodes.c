@@ -81,7 +81,8 @@ static bool in_domain(const opcode *code, kernel_type type) {
     const char *domains = type == KERNEL_BOOL ? "ANY SCALAR BITS"
                           : is_float(type)    ? "ANY SCALAR NUMBER FLOAT"
                                               : "ANY SCALAR NUMBER BITS INTEGER";
-    return strstr("PURE LIBRARY", code->kind) && strstr(domains, code->domain);
+    bool arithmetic = strstr("PURE LIBRARY", code->kind) && code->op < KERNEL_OP_SHUFFLE_UP;
+    return arithmetic && strstr(domains, code->domain);
 }
 
 static bool gives(const opcode *code, kernel_type type, kernel_type to) {
