@@ -2,13 +2,15 @@ sources += files('compiler.c', 'pool.c', 'processors.c')
 
 # Only LLVM's headers are used here. Its library is opened at run time, by the name it has now.
 llvm_config = find_program('llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config',
-  version: '>=19', required: get_option('jit'))
-have_jit = llvm_config.found()
+  version: '>=19', required: false)
+have_jit = get_option('jit').allowed() and llvm_config.found()
 if have_jit
   llvm_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
   llvm_version = run_command(llvm_config, '--version', check: true).stdout().split('.')
-  have_jit = cc.has_header('llvm-c/LLJIT.h', args: '-I' + llvm_headers, required: get_option('jit'))
+  have_jit = cc.has_header('llvm-c/LLJIT.h', args: '-I' + llvm_headers)
 endif
+assert(have_jit or not get_option('jit').enabled(), 'The headers of LLVM 19 or newer are missing: ' +
+  'install llvm-19-dev, or do without the JIT by -Djit=disabled (for pip, -Csetup-args=-Djit=disabled)')
 
 if have_jit
   arguments += ['-isystem' + llvm_headers,
