@@ -23,6 +23,9 @@ ir_pass ir_unroll;
 
 ir_pass ir_remove_dead;
 
+/* Turns the private arrays that are only reached at constant offsets into variables. */
+ir_pass ir_dissolve_privates;
+
 /* Folds what the bounds of ids, counters and extents decide. */
 ir_pass ir_apply_intervals;
 

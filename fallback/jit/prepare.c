@@ -51,8 +51,15 @@ static jit_code *new_code(const ir_context *context, const jit_schedule *schedul
 
 /* Twice, since an unrolled loop may leave a small one around it. */
 static ir_function unrolled(ir_function f) {
-    for (int round = 0; round < 2 && f.context->kernel->features & VM_USES_LOOPS; round++) {
+    bool has_privates = jit_has_private_arrays(f.context->kernel); /* which loops set to zero */
+    for (int round = 0; round < 2 && (has_privates || f.context->kernel->features & VM_USES_LOOPS);
+         round++) {
         ir_run(&f, ir_unroll);
+        ir_optimise(&f);
+    }
+    if (has_privates) {
+        ir_run(&f, ir_dissolve_privates);
+        ir_run(&f, ir_promote_variables);
         ir_optimise(&f);
     }
     return f;
@@ -77,7 +84,8 @@ typedef struct versions {
 } versions;
 
 static ir_function placed(ir_function f) {
-    if (jit_needs_workspace(f.context->kernel) || f.context->kernel->features & VM_USES_ATOMICS) {
+    if (jit_has_private_arrays(f.context->kernel) ||
+        f.context->kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) {
         ir_run(&f, jit_use_workspace);
         ir_optimise(&f);
     }

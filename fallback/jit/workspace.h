@@ -14,11 +14,11 @@ static inline uint32_t jit_cells_word(const vm_function *kernel) {
     return kernel->word_count;
 }
 
-static inline bool jit_needs_workspace(const vm_function *kernel) {
-    bool needs = kernel->features & VM_COOPERATES;
+static inline bool jit_has_private_arrays(const vm_function *kernel) {
+    bool has = false;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        needs |= kernel->variables.at[i].type.space != KERNEL_GLOBAL;
-    return needs;
+        has |= kernel->variables.at[i].type.space == KERNEL_PRIVATE;
+    return has;
 }
 
 /* The size of all the cells, once a kernel has been cut into phases. */

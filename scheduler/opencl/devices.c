@@ -5,6 +5,8 @@
  */
 #include "scheduler/opencl/devices.h"
 
+#include "scheduler/opencl/vendors.h"
+
 #include "translator/opencl/emit.h"
 
 #include <CL/cl_ext.h>
@@ -151,6 +153,8 @@ static kernel_status find_platforms(void) {
     return KERNEL_OK;
 }
 
+static const char no_gpu[] = "no GPU among the OpenCL devices";
+
 static void list_stage(stage now) {
     char *absence = census.absence[now];
     size_t size = sizeof census.absence[now];
@@ -163,8 +167,7 @@ static void list_stage(stage now) {
     for (cl_uint i = 0; i < census.platform_count; i++)
         if (list_platform(census.platforms[i], now))
             text_append(census.failures, size, "; %s", kernel_last_error()->message);
-    text_append(absence, size, "%s%s",
-                now == LISTED ? "no OpenCL device" : "no GPU among the OpenCL devices",
+    text_append(absence, size, "%s%s", now == LISTED ? "no OpenCL device" : no_gpu,
                 census.failures);
     census.reached = now;
 }
@@ -228,6 +231,10 @@ static device *look_up(int wanted) {
 }
 
 device *device_find(int wanted) {
+    if (wanted == DEVICE_GPU && vendors_are_only_pocl()) {
+        error_set(KERNEL_ERROR_UNIT, "%s", no_gpu);
+        return NULL;
+    }
     device *d = look_up(wanted);
     if (!d || !d->unfit)
         return d;

@@ -120,8 +120,28 @@ static void a_counter_is_never_negative(void) {
     EXPECT_INT(count_of(&f, KERNEL_OP_DIV), 0);
 }
 
-TEST_MAIN(TEST(a_counter_is_never_negative), TEST(constants_fold_through_calls_and_branches),
-          TEST(float_algebra_is_left_alone), TEST(loads_are_shared_only_if_nothing_writes_them),
+static int accesses_once_dissolved(const char *index) {
+    char text[256];
+    snprintf(text, sizeof text,
+             "kernel k(out: f32[], n: i64) private v: f32[3] $v 1 2f32 store"
+             " $out 0 $v %s load store end",
+             index);
+    ir_function f = translated(text);
+    ir_run(&f, ir_unroll);
+    ir_optimise(&f);
+    ir_run(&f, ir_dissolve_privates);
+    EXPECT_OK(ir_status(f.context));
+    return count_of(&f, IR_LOAD) + count_of(&f, IR_STORE);
+}
+
+static void a_short_private_array_becomes_variables(void) {
+    EXPECT_INT(accesses_once_dissolved("2"), 1);
+    EXPECT_INT(accesses_once_dissolved("$n"), 6);
+}
+
+TEST_MAIN(TEST(a_short_private_array_becomes_variables), TEST(a_counter_is_never_negative),
+          TEST(constants_fold_through_calls_and_branches), TEST(float_algebra_is_left_alone),
+          TEST(loads_are_shared_only_if_nothing_writes_them),
           TEST(dead_values_go_but_their_checks_stay), TEST(small_ifs_become_selects),
           TEST(invariants_leave_loops_but_checks_do_not), TEST(only_short_constant_loops_unroll),
           TEST(the_checker_finds_broken_rules), TEST(inlining_without_end_is_declined))
