@@ -4,6 +4,7 @@
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+venv=$PWD/build-venv
 
 say() {
     printf '%s\n' "$*" >&2
@@ -38,6 +39,7 @@ is_installed() {
 
 install_packages() {
     local package missing=()
+    has apt-get || return 0
     for package; do
         is_installed "$package" || missing+=("$package")
     done
@@ -76,7 +78,7 @@ install_dependencies() {
         return
     fi
     local packages=(libc6-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libsleef-dev
-        libffi-dev libcunit1-dev libstb-dev)
+        libffi-dev libcunit1-dev libstb-dev python3-dev python3-venv liblua5.4-dev lua5.4)
     has "${CC:-cc}" || packages+=(gcc)
     has pkg-config || packages+=(pkg-config)
     has meson || packages+=(meson)
@@ -88,18 +90,69 @@ install_dependencies() {
         "Oclgrind is not packaged for this system: the tests that need it are left out."
 }
 
-# configure FOLDER [MESON OPTION...]. It shows meson's output only if that fails.
-configure() {
-    local folder=$1 log
-    shift
-    if [[ -f $folder/build.ninja ]]; then
-        (($#)) || return 0
-        set -- --reconfigure "$@"
-    fi
-    log=$(meson setup "$@" "$folder" 2>&1) || {
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local log
+    log=$("$@" 2>&1) || {
         say "$log"
         exit 1
     }
+}
+
+is_recent_python() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+
+# Prints PYTHON, or else the system's own interpreter, whose headers have been installed, or else
+# the one on the path. It fails if that leaves none that is recent enough.
+find_python() {
+    local python
+    for python in "${PYTHON:-/usr/bin/python3}" "${PYTHON:-python3}"; do
+        is_recent_python "$python" && echo "$python" && return
+    done
+    say "There is no Python 3.11 or newer here; PYTHON can name one."
+    return 1
+}
+
+# Installs dependency groups of pyproject.toml in $venv, which it makes if need be.
+install_python_groups() {
+    local python group
+    if [[ ! -f $venv/native.ini ]] || ! "$venv/bin/pip" --version &>/dev/null; then
+        python=$(find_python) || exit
+        quietly "$python" -m venv --clear "$venv"
+        quietly "$venv/bin/pip" install 'pip>=25.1' # the first to know groups
+        printf "[binaries]\npython = '%s'\npython3 = python\n" "$venv/bin/python" >"$venv/native.ini"
+    fi
+    for group; do
+        ! cmp -s pyproject.toml "$venv/$group.installed" || continue
+        say "Installing the $group group in $venv"
+        quietly "$venv/bin/pip" install --group "$group"
+        cp pyproject.toml "$venv/$group.installed"
+    done
+}
+
+# The same, for a script that can go on without Python.
+try_python_groups() {
+    (install_python_groups "$@") || {
+        say "Going on without Python."
+        return 1
+    }
+}
+
+# configure FOLDER [MESON OPTION...], for the Python of $venv if there is one. What has been
+# installed there since the last time may let more be built.
+configure() {
+    local folder=$1 native=()
+    shift
+    [[ ! -f $venv/native.ini ]] || native=(--native-file "$venv/native.ini")
+    if [[ ! -f $folder/build.ninja ]]; then
+        quietly meson setup "${native[@]}" "$@" "$folder"
+    elif ((${#native[@]})) && ! grep -q '^native_file' "$folder/meson-private/cmd_line.txt"; then
+        # Meson takes a native file only at the start. Wiping keeps the folder's options.
+        quietly meson setup --wipe "${native[@]}" "$@" "$folder"
+    elif (($#)) || [[ $venv -nt $folder/build.ninja ]]; then
+        quietly meson setup --reconfigure "$@" "$folder"
+    fi
 }
 
 # build FOLDER [TARGET...]
