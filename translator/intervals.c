@@ -3,19 +3,18 @@
  * counters.
  *
  * One forward sweep is enough, since the only arguments that get bounds are loop counters. */
-#include "translator/passes.h"
+#include "translator/intervals.h"
 
 #include "support/integer.h"
+#include "translator/passes.h"
 
 /* A counter with such a step would take years to get this far. */
 enum { LONGEST_STEP = 16 };
 static const int64_t counter_reach = INT64_C(1) << 60, id_limit = INT64_C(1) << 62;
 
-typedef struct interval {
-    int64_t low, high;
-} interval;
+typedef ir_interval interval;
 
-static const interval anything = {INT64_MIN, INT64_MAX};
+static const interval anything = {INT64_MIN, INT64_MAX}, nothing = {INT64_MAX, INT64_MIN};
 
 static interval hull(interval a, interval b) {
     return (interval){least(a.low, b.low), a.high > b.high ? a.high : b.high};
@@ -23,7 +22,7 @@ static interval hull(interval a, interval b) {
 
 /* For an operation whose extremes are at the corners, unless one of them wraps. */
 static interval over_corners(kernel_op op, interval a, interval b) {
-    interval result = {INT64_MAX, INT64_MIN};
+    interval result = nothing;
     for (int corner = 0; corner < 4; corner++) {
         int64_t x = corner & 1 ? a.high : a.low, y = corner & 2 ? b.high : b.low, value = 0;
         bool wraps = op == KERNEL_OP_ADD   ? __builtin_add_overflow(x, y, &value)
@@ -98,19 +97,60 @@ static interval of_operation(const ir_function *f, const interval *of, ir_value 
     case KERNEL_OP_MUL:
     case KERNEL_OP_MIN:
     case KERNEL_OP_MAX: return over_corners(at->op, a, b);
-    case KERNEL_OP_SELECT: return hull(a, b);
+    case KERNEL_OP_SELECT: {
+        interval condition = of[ir_operand(f, v, 2)];
+        return condition.low ? a : condition.high ? hull(a, b) : b;
+    }
+    case KERNEL_OP_NEG: return over_corners(KERNEL_OP_SUB, (interval){0, 0}, a);
+    case KERNEL_OP_ABS: return hull(a, over_corners(KERNEL_OP_SUB, (interval){0, 0}, a));
+    case KERNEL_OP_SHL:
+        return b.low >= 0 && b.high < 62
+                   ? over_corners(KERNEL_OP_MUL, a,
+                                  (interval){INT64_C(1) << b.low, INT64_C(1) << b.high})
+                   : anything;
+    case KERNEL_OP_OR:
+    case KERNEL_OP_XOR:
+        return natural ? (interval){0, INT64_MAX >> (__builtin_clzll(a.high | b.high | 1) - 1)}
+                       : anything;
     case KERNEL_OP_CONVERT: return of_type(ir_type_of(f, ir_operand(f, v, 0)).element);
-    case KERNEL_OP_DIV: return natural ? (interval){0, a.high} : anything;
-    case KERNEL_OP_REM: return natural ? (interval){0, least(a.high, b.high)} : anything;
-    case KERNEL_OP_SHR: return a.low >= 0 ? (interval){0, a.high} : anything;
+    case KERNEL_OP_DIV:
+        return b.low > 0 ? hull((interval){0, 0}, (interval){a.low / b.low, a.high / b.low})
+               : natural ? (interval){0, a.high}
+                         : anything;
+    case KERNEL_OP_REM: return b.low >= 0 ? (interval){a.low < 0 ? -b.high : 0, b.high} : anything;
+    case KERNEL_OP_SHR:
+        return b.low == b.high ? (interval){a.low >> (b.low & 63), a.high >> (b.low & 63)}
+                               : hull(a, (interval){0, 0});
     case KERNEL_OP_AND:
         return a.low >= 0 ? (interval){0, a.high} : b.low >= 0 ? (interval){0, b.high} : anything;
     default: return anything;
     }
 }
 
+/* A bool is bounded too, which decides it if the two bounds meet. */
+static interval of_test(const ir_function *f, const interval *of, ir_value v) {
+    const ir_instruction *at = ir_at(f, v);
+    if (at->op == IR_CONST)
+        return (interval){(int64_t)at->immediate, (int64_t)at->immediate};
+    if (at->op >= IR_NONE || at->count != 2)
+        return of_type(KERNEL_BOOL);
+    interval a = of[ir_operand(f, v, 0)], b = of[ir_operand(f, v, 1)];
+    bool apart = a.high < b.low || b.high < a.low;
+    switch (at->op) {
+    case KERNEL_OP_LT: return (interval){a.high < b.low, a.low < b.high};
+    case KERNEL_OP_LE: return (interval){a.high <= b.low, a.low <= b.high};
+    case KERNEL_OP_EQ: return (interval){0, !apart};
+    case KERNEL_OP_NE: return (interval){apart, 1};
+    case KERNEL_OP_AND: return (interval){a.low & b.low, a.high & b.high};
+    case KERNEL_OP_OR: return (interval){a.low | b.low, a.high | b.high};
+    default: return of_type(KERNEL_BOOL);
+    }
+}
+
 static interval bound(const ir_function *f, const interval *of, ir_value v) {
     const ir_instruction *at = ir_at(f, v);
+    if (at->type.element == KERNEL_BOOL)
+        return of_test(f, of, v);
     if (at->type.element != KERNEL_I64)
         return anything;
     switch (at->op) {
@@ -119,52 +159,51 @@ static interval bound(const ir_function *f, const interval *of, ir_value v) {
     case IR_ID: return of_id(f->context, (uint32_t)at->immediate);
     case IR_GROUP: return (interval){0, longest_axis(f->context) - 1};
     case IR_ARGUMENT: return of_argument(f, of, v);
+    case IR_RESULT: return of[v]; /* from the breaks before it */
     default: return at->op < IR_NONE ? of_operation(f, of, v) : anything;
     }
 }
 
-/* What the bounds make of an instruction, or 0. */
-static ir_value decide(ir_rewrite *r, const interval *of, ir_value v) {
-    const ir_instruction *at = ir_at(r->from, v);
-    if (at->op >= IR_NONE || at->count != 2 ||
-        ir_type_of(r->from, ir_operand(r->from, v, 0)).element != KERNEL_I64)
+const ir_interval *ir_find_intervals(const ir_function *f) {
+    interval *of = ARENA_NEW(&f->context->memory, interval, f->code.count);
+    for (ir_value v = 0; of && v < f->code.count; v++)
+        of[v] = nothing;
+    for (ir_value v = 1; of && v < f->code.count; v++) {
+        of[v] = bound(f, of, v);
+        for (uint32_t i = 0; i < ir_at(f, v)->count; i++) {
+            ir_value receiver = ir_receiver(f, v, i);
+            if (ir_at(f, receiver)->op == IR_RESULT)
+                of[receiver] = hull(of[receiver], of[ir_operand(f, v, i)]);
+        }
+    }
+    return of;
+}
+
+/* For a small power of two, or else 0. A larger one stays, since the JIT knows that its results are
+ * mostly linear. */
+static ir_value divide_by_shifting(ir_rewrite *r, const interval *of, ir_value v) {
+    unsigned op = ir_at(r->from, v)->op;
+    if (op != KERNEL_OP_DIV && op != KERNEL_OP_REM)
         return 0;
     interval a = of[ir_operand(r->from, v, 0)], b = of[ir_operand(r->from, v, 1)];
-    bool by_power_of_two = a.low >= 0 && b.low == b.high && b.low > 0 && !(b.low & (b.low - 1));
-    switch (at->op) {
-    case KERNEL_OP_LT:
-        return a.high < b.low || a.low >= b.high ? ir_bool(r->to, a.high < b.low) : 0;
-    case KERNEL_OP_LE:
-        return a.high <= b.low || a.low > b.high ? ir_bool(r->to, a.high <= b.low) : 0;
-    case KERNEL_OP_EQ:
-    case KERNEL_OP_NE:
-        return a.high < b.low || b.high < a.low ? ir_bool(r->to, at->op == KERNEL_OP_NE) : 0;
-    /* A wider divisor stays, since the JIT knows that its results are mostly linear. */
-    case KERNEL_OP_DIV:
-        return by_power_of_two && b.low < IR_SMALLEST_DIVISOR
-                   ? ir_binary(r->to, KERNEL_OP_SHR, ir_mapped(r, v, 0),
-                               ir_i64(r->to, __builtin_ctzll(b.low)))
-                   : 0;
-    case KERNEL_OP_REM:
-        return by_power_of_two && b.low < IR_SMALLEST_DIVISOR
-                   ? ir_binary(r->to, KERNEL_OP_AND, ir_mapped(r, v, 0), ir_i64(r->to, b.low - 1))
-                   : 0;
-    default: return 0;
-    }
+    if (a.low < 0 || b.low != b.high || b.low <= 0 || b.low & (b.low - 1) ||
+        b.low >= IR_SMALLEST_DIVISOR)
+        return 0;
+    return op == KERNEL_OP_DIV
+               ? ir_binary(r->to, KERNEL_OP_SHR, ir_mapped(r, v, 0),
+                           ir_i64(r->to, __builtin_ctzll(b.low)))
+               : ir_binary(r->to, KERNEL_OP_AND, ir_mapped(r, v, 0), ir_i64(r->to, b.low - 1));
 }
 
 void ir_apply_intervals(const ir_function *from, ir_function *to) {
-    interval *of = ARENA_NEW(&to->context->memory, interval, from->code.count);
+    const interval *of = ir_find_intervals(from);
     ir_rewrite r;
     if (!ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < from->code.count; v++) {
-        r.map[v] = decide(&r, of, v);
+        bool decided = ir_type_of(from, v).element == KERNEL_BOOL && of[v].low == of[v].high;
+        r.map[v] = decided ? ir_bool(to, of[v].low) : divide_by_shifting(&r, of, v);
         if (!r.map[v])
             ir_copy(&r, v);
-        of[v] = bound(from, of, v);
-        /* A select that has just been decided has its survivor's bounds. */
-        if (ir_at(from, v)->op == KERNEL_OP_SELECT && ir_is_const(to, ir_mapped(&r, v, 2)))
-            of[v] = of[ir_operand(from, v, ir_equals(to, ir_mapped(&r, v, 2), false))];
     }
 }

@@ -26,6 +26,9 @@ ir_pass ir_remove_dead;
 /* Turns the private arrays that are only reached at constant offsets into variables. */
 ir_pass ir_dissolve_privates;
 
+/* Computes i64 data in the narrowest types that give the same results. */
+ir_pass ir_narrow;
+
 /* Folds what the bounds of ids, counters and extents decide. */
 ir_pass ir_apply_intervals;
 

@@ -83,22 +83,27 @@ typedef struct versions {
     ir_function general, hopeful; /* the second may have no code */
 } versions;
 
+static ir_function narrowed(ir_function f) {
+    ir_run(&f, ir_narrow);
+    return f;
+}
+
 static ir_function placed(ir_function f) {
     if (jit_has_private_arrays(f.context->kernel) ||
         f.context->kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) {
         ir_run(&f, jit_use_workspace);
-        ir_optimise(&f);
     }
+    ir_optimise(&f);
     return f;
 }
 
 static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, versions *out) {
     ir_context *context = scalar.context;
     bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
-    ir_function interior = placed(small ? unrolled(scalar) : scalar);
+    ir_function interior = placed(narrowed(small ? unrolled(scalar) : scalar));
     if (ir_status(context) || jit_choose_schedule(&interior, size, &out->schedule))
         return error_current()->status;
-    scalar = placed(scalar);
+    scalar = placed(narrowed(scalar));
     jit_schedule one_part = {out->schedule.axis, out->schedule.lanes, {1, 1, 1}};
     out->general = jit_widen(&scalar, &one_part, JIT_GENERAL);
     if (small && size[one_part.axis] >= JIT_LONG_AXIS && !jit_must_be_scalar(context->kernel))
@@ -111,6 +116,8 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, ver
 static kernel_status widen_for_groups(ir_function f, versions *out) {
     if (compile_time(&f) <= LONGEST_FOR_TWO_VERSIONS)
         f = unrolled(f);
+    f = narrowed(f);
+    ir_run(&f, ir_remove_dead);
     if (ir_cooperate(&f))
         return error_current()->status;
     f = placed(f);

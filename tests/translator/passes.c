@@ -139,7 +139,26 @@ static void a_short_private_array_becomes_variables(void) {
     EXPECT_INT(accesses_once_dissolved("$n"), 6);
 }
 
-TEST_MAIN(TEST(a_short_private_array_becomes_variables), TEST(a_counter_is_never_negative),
+static kernel_type type_of_sum(const char *types, const char *use) {
+    char text[256];
+    snprintf(text, sizeof text,
+             "kernel k(%s) var i: i64 global_id 0 set $i $out $i"
+             " $a $i load convert i64  $b $i load convert i64  xor 7 mul %s store end",
+             types, use);
+    ir_function f = translated(text);
+    ir_run(&f, ir_narrow);
+    ir_run(&f, ir_remove_dead);
+    return ir_type_of(&f, last_of(&f, KERNEL_OP_XOR)).element;
+}
+
+static void data_is_as_narrow_as_its_bounds_or_its_users_allow(void) {
+    EXPECT_INT(type_of_sum("a: u8[], b: u8[], out: bool[]", "3 eq"), KERNEL_I16);
+    EXPECT_INT(type_of_sum("a: i32[], b: i32[], out: u8[]", "convert u8"), KERNEL_I8);
+    EXPECT_INT(type_of_sum("a: i64[], b: i32[], out: u8[]", "8 shr convert u8"), KERNEL_I64);
+}
+
+TEST_MAIN(TEST(data_is_as_narrow_as_its_bounds_or_its_users_allow),
+          TEST(a_short_private_array_becomes_variables), TEST(a_counter_is_never_negative),
           TEST(constants_fold_through_calls_and_branches), TEST(float_algebra_is_left_alone),
           TEST(loads_are_shared_only_if_nothing_writes_them),
           TEST(dead_values_go_but_their_checks_stay), TEST(small_ifs_become_selects),

@@ -1,0 +1,199 @@
+/* Computes i64 data in fewer bytes, so that a vector holds more of it. Dynamic languages widen
+ * every integer that they read, and narrow it again to store it.
+ *
+ * A value needs only the bytes that its bounds do, and only those that its users look at. Values
+ * that are still or linear are left alone: they stay scalars. */
+#include "translator/axes.h"
+#include "translator/intervals.h"
+#include "translator/passes.h"
+
+enum { FULL = sizeof(int64_t), PATIENT_SWEEPS = 8 };
+
+typedef struct narrower {
+    ir_rewrite rewrite;
+    const ir_interval *bounds;
+    const ir_axes *of;
+    uint8_t *wanted; /* by value: the low bytes that its users look at */
+    bool changed;
+} narrower;
+
+static unsigned larger(unsigned a, unsigned b) {
+    return a > b ? a : b;
+}
+
+static kernel_type type_of_size(unsigned bytes) {
+    return KERNEL_I8 + __builtin_ctz(bytes);
+}
+
+/* The size of the least signed type that holds the value. */
+static unsigned bytes_to_hold(const narrower *n, ir_value v) {
+    unsigned bytes = 1;
+    while (bytes < FULL && (n->bounds[v].low < -(INT64_C(1) << (8 * bytes - 1)) ||
+                            n->bounds[v].high >= INT64_C(1) << (8 * bytes - 1)))
+        bytes *= 2;
+    return bytes;
+}
+
+static bool is_wide_data(const narrower *n, ir_value v) {
+    bool irregular = false;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        irregular |= n->of[v].along[a].gait == IR_IRREGULAR;
+    return irregular && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
+}
+
+/* Whether the low bytes of the result depend on just those of the operands. */
+static bool works_on_low_bytes(unsigned op) {
+    switch (op) {
+    case IR_ARGUMENT:
+    case IR_RESULT:
+    case KERNEL_OP_ADD:
+    case KERNEL_OP_SUB:
+    case KERNEL_OP_MUL:
+    case KERNEL_OP_NEG:
+    case KERNEL_OP_AND:
+    case KERNEL_OP_OR:
+    case KERNEL_OP_XOR:
+    case KERNEL_OP_NOT:
+    case KERNEL_OP_SHL:
+    case KERNEL_OP_SELECT: return true;
+    default: return false;
+    }
+}
+
+/* A shift takes its count modulo the width, so it needs a type in which the count stays as it is.
+ */
+static unsigned bytes_for_count(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    if (ir_at(f, v)->op != KERNEL_OP_SHL && ir_at(f, v)->op != KERNEL_OP_SHR)
+        return 1;
+    ir_interval count = n->bounds[ir_operand(f, v, 1)];
+    unsigned bytes = count.low < 0 ? FULL : 1;
+    while (bytes < FULL && count.high >= 8 * (int64_t)bytes)
+        bytes *= 2;
+    return bytes;
+}
+
+/* For an operation that needs its operands whole. Ids too are worth narrowing on their way to a
+ * float, since few processors convert vectors of i64. */
+static unsigned exact_size(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    const ir_instruction *at = ir_at(f, v);
+    if (at->op >= IR_NONE || ir_type_of(f, ir_operand(f, v, 0)).element != KERNEL_I64)
+        return FULL;
+    bool to_float = at->op == KERNEL_OP_CONVERT && vm_is_float(at->type.element);
+    bool keeps_meaning = (at->op >= KERNEL_OP_EQ && at->op <= KERNEL_OP_GE) ||
+                         at->op == KERNEL_OP_MIN || at->op == KERNEL_OP_MAX ||
+                         at->op == KERNEL_OP_ABS || at->op == KERNEL_OP_SHR ||
+                         at->op == KERNEL_OP_DIV || at->op == KERNEL_OP_REM ||
+                         (at->op == KERNEL_OP_CONVERT && at->type.element == KERNEL_BOOL);
+    unsigned bytes = to_float                         ? sizeof(int32_t)
+                     : at->type.element == KERNEL_I64 ? bytes_to_hold(n, v)
+                                                      : 1;
+    bool data = false;
+    for (uint32_t i = 0; i < at->count; i++) {
+        bytes = larger(bytes, bytes_to_hold(n, ir_operand(f, v, i)));
+        data |= is_wide_data(n, ir_operand(f, v, i));
+    }
+    return (to_float && n->of[v].varies) || (keeps_meaning && data) ? bytes : FULL;
+}
+
+/* The bytes in which to compute an instruction. */
+static unsigned size_of(const narrower *n, ir_value v) {
+    if (!works_on_low_bytes(ir_at(n->rewrite.from, v)->op))
+        return larger(exact_size(n, v), bytes_for_count(n, v));
+    if (!is_wide_data(n, v))
+        return FULL;
+    unsigned held = bytes_to_hold(n, v), wanted = larger(n->wanted[v], 1);
+    return larger(held < wanted ? held : wanted, bytes_for_count(n, v));
+}
+
+static unsigned bytes_looked_at(const narrower *n, ir_value v, uint32_t index) {
+    const ir_function *f = n->rewrite.from;
+    const ir_instruction *at = ir_at(f, v);
+    if (ir_receiver(f, v, index))
+        return size_of(n, ir_receiver(f, v, index));
+    if (at->op == KERNEL_OP_CONVERT && vm_is_integer(at->type.element))
+        return kernel_type_size(at->type.element);
+    return works_on_low_bytes(at->op) ? size_of(n, v) : FULL;
+}
+
+/* Backwards, and again while a loop's arguments want more. If that is slow, they want all. */
+static void find_wanted(narrower *n) {
+    const ir_function *f = n->rewrite.from;
+    n->changed = true;
+    for (int sweep = 0; n->changed; sweep++) {
+        n->changed = false;
+        for (ir_value v = 1; sweep == PATIENT_SWEEPS && v < f->code.count; v++)
+            n->wanted[v] = ir_at(f, v)->op == IR_ARGUMENT ? FULL : n->wanted[v];
+        for (ir_value v = f->code.count; --v > 0;) {
+            for (uint32_t i = 0; i < ir_at(f, v)->count; i++) {
+                ir_value operand = ir_operand(f, v, i);
+                unsigned bytes = larger(n->wanted[operand], bytes_looked_at(n, v, i));
+                n->changed |= bytes != n->wanted[operand] && ir_at(f, operand)->op == IR_ARGUMENT;
+                n->wanted[operand] = (uint8_t)bytes;
+            }
+        }
+    }
+}
+
+static ir_value in_size(ir_function *f, ir_value v, unsigned bytes) {
+    return ir_type_of(f, v).element == KERNEL_I64 ? ir_convert(f, v, type_of_size(bytes)) : v;
+}
+
+/* Gives the last of the arguments or results that start at `first`. */
+static ir_value receive(narrower *n, ir_value first) {
+    ir_rewrite *r = &n->rewrite;
+    ir_value last = first - 1 + ir_receiver_count(r->from, first - 1);
+    for (ir_value v = first; v <= last; v++) {
+        ir_type type =
+            size_of(n, v) < FULL ? ir_scalar(type_of_size(size_of(n, v))) : ir_type_of(r->from, v);
+        r->map[v] = ir_receive(r->to, ir_at(r->from, v)->op, type);
+    }
+    for (ir_value v = first; v <= last; v++)
+        r->map[v] = ir_convert(r->to, r->map[v], ir_type_of(r->from, v).element);
+    return last;
+}
+
+static void pass_on(narrower *n, ir_value v) {
+    ir_rewrite *r = &n->rewrite;
+    const ir_instruction *old = ir_at(r->from, v);
+    for (uint32_t i = 0; i < old->count; i++) {
+        ir_value receiver = ir_receiver(r->from, v, i);
+        r->scratch[i] = in_size(r->to, ir_mapped(r, v, i), receiver ? size_of(n, receiver) : FULL);
+    }
+    if (old->op == IR_LOOP)
+        r->map[v] = ir_open_loop(r->to, old->count, r->scratch);
+    else
+        ir_emit(r->to, old->op, IR_VOID, r->map[ir_target(r->from, v)], old->count, r->scratch);
+}
+
+/* The result is widened again, and folding takes that away wherever the next user narrows it. */
+static void compute(narrower *n, ir_value v, unsigned bytes) {
+    ir_rewrite *r = &n->rewrite;
+    const ir_instruction *old = ir_at(r->from, v);
+    ir_value operands[3] = {0};
+    for (uint32_t i = 0; i < old->count; i++)
+        operands[i] = in_size(r->to, ir_mapped(r, v, i), bytes);
+    kernel_type type = old->type.element == KERNEL_I64 ? type_of_size(bytes) : old->type.element;
+    r->map[v] = ir_convert(r->to, ir_apply(r->to, old->op, type, operands), old->type.element);
+}
+
+void ir_narrow(const ir_function *from, ir_function *to) {
+    narrower n = {.bounds = ir_find_intervals(from),
+                  .of = ir_analyse_axes(from, IR_ALL_AXES, NULL),
+                  .wanted = ARENA_NEW(&to->context->memory, uint8_t, from->code.count)};
+    if (!ir_rewrite_begin(&n.rewrite, from, to))
+        return;
+    find_wanted(&n);
+    for (ir_value v = 1; v < from->code.count; v++) {
+        unsigned op = ir_at(from, v)->op;
+        if (op == IR_ARGUMENT || op == IR_RESULT)
+            v = receive(&n, v);
+        else if (op == IR_LOOP || ir_class_of(op) == IR_CLASS_JUMP)
+            pass_on(&n, v);
+        else if (size_of(&n, v) < FULL)
+            compute(&n, v, size_of(&n, v));
+        else
+            ir_copy(&n.rewrite, v);
+    }
+}
