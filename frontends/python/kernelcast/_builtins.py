@@ -1,0 +1,120 @@
+"""Recognises the functions and types that kernels know without their source."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+import sys
+from types import BuiltinFunctionType, FunctionType
+
+from . import _formats, _native
+from ._errors import RefusalError
+from ._routines import Routine
+from ._steps import is_instance
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._routines import Record
+
+_PYTHON_TYPES: dict[type, Record] = {
+    bool: {"type": "bool"},
+    int: {"type": "i64"},
+    float: {"type": "f64"},
+    complex: {"type": "f64", "is_complex": True},
+}
+_OPERATORS: dict[object, str] = {
+    operator.add: "ADD",
+    operator.sub: "SUBTRACT",
+    operator.mul: "MULTIPLY",
+    operator.truediv: "DIVIDE",
+    operator.and_: "BIT_AND",
+    operator.or_: "BIT_OR",
+    operator.xor: "BIT_XOR",
+}
+_MODULES = ("kernelcast", "builtins", "math", "cmath", "numpy")
+
+
+@functools.cache
+def _names_in(module: str) -> list[str]:
+    names = itertools.takewhile(bool, map(_native.builtin, itertools.count()))
+    parts = [str(name).partition(".") for name in names]
+    return [name for home, _, name in parts if home == module]
+
+
+@functools.cache
+def _table_of(module: str) -> dict[int, tuple[object, str]]:
+    """By id, since a user's object need not be hashable. Each entry keeps its object alive."""
+    members = vars(sys.modules[module])
+    known = [name for name in _names_in(module) if name in members]
+    return {id(members[name]): (members[name], f"{module}.{name}") for name in known}
+
+
+def _name_of(value: object) -> str | None:
+    for module in _MODULES:
+        if sys.modules.get(module) and (entry := _table_of(module).get(id(value))):
+            return entry[1]
+    return "builtins.range" if value is getattr(sys.modules.get("numba"), "prange", ()) else None
+
+
+def _dtype_of(value: Any) -> Any:
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, type) and issubclass(value, numpy.generic):
+        try:
+            return numpy.dtype(value)
+        except TypeError:
+            return None
+    if numpy and is_instance(value, "numba.core.types", "Number"):
+        return numpy.dtype(value.name)
+    return value if is_instance(value, "numpy", "dtype") else None
+
+
+def describe(value: Any) -> Record | None:
+    """Describes a builtin or a type of number. Anything else gives None."""
+    if type(value) is type and value in _PYTHON_TYPES:
+        return {"kind": "type", "weak": True, **_PYTHON_TYPES[value]}
+    if (dtype := _dtype_of(value)) is not None:
+        element = _formats.of_dtype(dtype)
+        if not element or "fields" in element:
+            raise RefusalError(
+                f"a kernel cannot use the dtype {dtype}", f"use {_formats.SUPPORTED}"
+            )
+        return {"kind": "type", **element}
+    name = _name_of(value)
+    return {"kind": "builtin", "text": name} if name else None
+
+
+def check_known(value: Any, path: str) -> None:
+    """Refuses a library's function that is not a builtin, and that has no source worth walking."""
+    is_routine = isinstance(value, FunctionType | BuiltinFunctionType | type)
+    module = str(getattr(value if is_routine else type(value), "__module__", "")).partition(".")[0]
+    if module == "numpy" and callable(value):
+        advice = "NumPy's ufuncs work on single numbers; for a whole array, write a `for` loop"
+    elif module == "kernelcast" or isinstance(value, functools.partial):
+        advice = "call a plain Python function instead"
+    elif is_routine and (module == "builtins" or isinstance(value, BuiltinFunctionType)):
+        advice = "write it as a plain Python function, or call it outside and pass the result in"
+    else:
+        return
+    raise RefusalError(f"a kernel cannot use '{path}'", advice)
+
+
+def synthesise(value: Any) -> Record | None:
+    """The routine of a named tuple's class or of a function of `operator`, or else None."""
+    fields: Record
+    if isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields"):
+        names = list(value._fields)
+        if not value.__new__.__module__.startswith("namedtuple_"):
+            return None
+        action, fields, defaults = "TUPLE", {"names": names}, len(value.__new__.__defaults__ or ())
+    elif isinstance(value, BuiltinFunctionType) and value in _OPERATORS:
+        names = ["a", "b"]
+        action, fields, defaults = "OPERATE", {"operation": _OPERATORS[value]}, 0
+    else:
+        return None
+    routine = Routine(value.__name__, f"<{value.__name__}>", 1, names)
+    result = routine.compute(action, None, operands=[*range(len(names))], **fields)
+    routine.do("RETURN", None, operands=[result])
+    return routine.finish(len(names), defaults)

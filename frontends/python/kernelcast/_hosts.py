@@ -1,0 +1,100 @@
+"""ctypes functions as host calls, and the exceptions of those that call back into Python."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+
+from . import _formats, _native
+from ._errors import RefusalError
+from ._routines import to_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._routines import Record
+
+_NEEDS_GIL = 4  # ctypes' FUNCFLAG_PYTHONAPI
+
+
+def _type_of(declared: Any, path: str) -> str:
+    code = getattr(declared, "_type_", None)
+    if isinstance(code, str):
+        element = _formats.of_code("Q" if code == "P" else code, ctypes.sizeof(declared))
+        if element and not element.get("is_complex"):
+            return str(element["type"])
+    raise RefusalError(
+        f"the C function '{path}' uses {getattr(declared, '__name__', declared)}",
+        "a host call takes and gives only numbers, such as c_int, c_double and c_void_p",
+    )
+
+
+def describe(function: Any, path: str) -> Record:
+    if function.argtypes is None:
+        raise RefusalError(
+            f"the C function '{path}' has no argtypes",
+            f"declare them, as in {path}.argtypes = [ctypes.c_double], and its restype too",
+        )
+    if function._flags_ & _NEEDS_GIL:
+        raise RefusalError(
+            f"the C function '{path}' needs the GIL, which a launch does not hold",
+            "load its library with ctypes.CDLL, or wrap it in a ctypes.CFUNCTYPE callback",
+        )
+    if not function:
+        raise RefusalError(f"the C function '{path}' is a null pointer")
+    return {
+        "kind": "host",
+        "type": function.restype and _type_of(function.restype, path),
+        "parameters": [_type_of(declared, path) for declared in function.argtypes],
+        "identity": function,
+    }
+
+
+def address_of(function: Any) -> int:
+    return ctypes.c_size_t.from_address(ctypes.addressof(function)).value
+
+
+def is_callback(function: Any) -> bool:
+    kept = function._objects if isinstance(function._objects, dict) else {}
+    return any(type(value).__name__ == "CThunkObject" for value in kept.values())
+
+
+class Watcher:
+    """Ends a launch when its callback raises, which ctypes would only print, Ctrl-C included.
+
+    ctypes reports such an exception to sys.unraisablehook, so this is that hook for as long as any
+    launch with callbacks runs. Callbacks run on the thread that launched them.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._raised: dict[int, list[BaseException | None]] = {}  # by thread, innermost last
+        self._previous = sys.unraisablehook
+
+    def begin(self) -> None:
+        with self._lock:
+            if not self._raised and sys.unraisablehook is not self:
+                self._previous, sys.unraisablehook = sys.unraisablehook, self
+            self._raised.setdefault(threading.get_ident(), []).append(None)
+
+    def end(self) -> BaseException | None:
+        with self._lock:
+            launches = self._raised[threading.get_ident()]
+            if len(launches) == 1:
+                del self._raised[threading.get_ident()]
+            if not self._raised and sys.unraisablehook is self:
+                sys.unraisablehook = self._previous
+            return launches.pop()
+
+    def __call__(self, event: sys.UnraisableHookArgs) -> None:
+        launches = self._raised.get(threading.get_ident())
+        if launches and "ctypes callback" in (event.err_msg or ""):
+            launches[-1] = event.exc_value
+            _native.fail(to_text(f"{event.exc_type.__name__}: {event.exc_value}").encode())
+        else:
+            self._previous(event)
+
+
+watcher = Watcher()
