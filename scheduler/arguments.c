@@ -91,8 +91,23 @@ static void bind_view(kernel_instance *kernel, const vm_variable *parameter, ker
     kernel->variant = NULL;
 }
 
+static bool is_bound_to(const kernel_instance *kernel, const vm_variable *parameter,
+                        const kernel_view *view) {
+    size_t number = number_of(kernel, parameter);
+    const kernel_view *bound = &kernel->views[number];
+    bool same = kernel->bound[number] && bound->rank && bound->rank == view->rank &&
+                bound->data == view->data && bound->type == view->type &&
+                bound->read_only == view->read_only;
+    for (int d = 0; same && d < view->rank; d++)
+        same = bound->extent[d] == view->extent[d] && bound->stride[d] == view->stride[d];
+    return same;
+}
+
+/* A front end binds everything at each launch. What has not changed keeps the chosen variant. */
 kernel_status kernel_bind_array(kernel_instance *kernel, const char *name, kernel_view view) {
     const vm_variable *parameter = find_parameter(kernel, name);
+    if (parameter && is_bound_to(kernel, parameter, &view))
+        return KERNEL_OK;
     if (!parameter || check_view(kernel, parameter, &view))
         return KERNEL_ERROR_ARGUMENT;
     bind_view(kernel, parameter, view);
