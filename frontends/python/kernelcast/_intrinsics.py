@@ -158,20 +158,20 @@ def atomic_cas(
 
 
 def atomic_load(
-    array: Any, index: Index, *, order: Order = "relaxed", scope: Scope = "device"
+    array: Any, index: Index, *, order: Order = "acquire", scope: Scope = "device"
 ) -> Any:
     """Reads an element atomically."""
     raise _outside("atomic_load")
 
 
 def atomic_store(
-    array: Any, index: Index, value: Any, *, order: Order = "relaxed", scope: Scope = "device"
+    array: Any, index: Index, value: Any, *, order: Order = "release", scope: Scope = "device"
 ) -> None:
     """Writes an element atomically."""
     raise _outside("atomic_store")
 
 
-def fence(order: Order = "seq_cst", scope: Scope = "device") -> None:
+def fence(order: Order = "acq_rel", scope: Scope = "device") -> None:
     """Orders this work-item's accesses to memory."""
     raise _outside("fence")
 

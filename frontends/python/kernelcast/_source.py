@@ -40,8 +40,7 @@ def _from_files(function: FunctionType) -> Iterator[list[str]]:
 def _from_command(file: str) -> Iterator[list[str]]:
     """The text of `python -c`, or of `python < file`. What came down a pipe is gone."""
     if file == "<string>" and len(sys.orig_argv) > len(sys.argv):
-        command = sys.orig_argv[-len(sys.argv)]
-        yield _split(command.removeprefix("-c") if command.startswith("-c") else command)
+        yield _split(sys.orig_argv[-len(sys.argv)].removeprefix("-c"))
     if file == "<stdin>":
         try:
             status = os.fstat(0)
@@ -79,5 +78,6 @@ def candidates(function: FunctionType, texts: Texts) -> Iterator[list[str]]:
     file = function.__code__.co_filename
     yield from texts.get(file, ())
     yield from _from_files(function)
-    yield from _from_command(file)
-    yield from _from_callers(function)
+    if not os.path.isfile(file):
+        yield from _from_command(file)
+        yield from _from_callers(function)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from contextlib import suppress
 
 from . import _syntax
@@ -229,12 +230,13 @@ class Walker(Expressions):
             return getattr(self.look_up(node.value), node.attr, None)
         if not isinstance(node, ast.Name) or self.scope.owner(node.id):
             return None
-        function = self.function
-        with suppress(ValueError):
-            return (function.__closure__ or ())[
-                function.__code__.co_freevars.index(node.id)
-            ].cell_contents
-        return function.__globals__.get(node.id, function.__builtins__.get(node.id))
+        cells = zip(
+            self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True
+        )
+        if cell := dict(cells).get(node.id):
+            with suppress(ValueError):
+                return cell.cell_contents
+        return self.function.__globals__.get(node.id, getattr(builtins, node.id, None))
 
     def run_raise(self, node: ast.Raise) -> None:
         call = node.exc if isinstance(node.exc, ast.Call) else None
