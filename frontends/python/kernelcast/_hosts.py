@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import sys
 import threading
 
@@ -72,6 +73,10 @@ class Watcher:
         self._lock = threading.RLock()
         self._raised: dict[int, list[BaseException | None]] = {}  # by thread, innermost last
         self._previous = sys.unraisablehook
+        os.register_at_fork(after_in_child=self._renew_lock)
+
+    def _renew_lock(self) -> None:
+        self._lock = threading.RLock()
 
     def begin(self) -> None:
         with self._lock:

@@ -22,7 +22,15 @@ typedef struct dlpack_versioned {
 
 enum { DLPACK_READ_ONLY = 1, DLPACK_COPIED = 2 };
 enum { DLPACK_CPU = 1, DLPACK_CUDA_HOST = 3, DLPACK_ROCM_HOST = 11 };
-enum { DLPACK_INT, DLPACK_UINT, DLPACK_FLOAT, DLPACK_BFLOAT = 4, DLPACK_COMPLEX, DLPACK_BOOL };
+enum {
+    DLPACK_INT,
+    DLPACK_UINT,
+    DLPACK_FLOAT,
+    DLPACK_HANDLE,
+    DLPACK_BFLOAT,
+    DLPACK_COMPLEX,
+    DLPACK_BOOL
+};
 
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "both protocols' shapes are read alike");
 

@@ -47,15 +47,15 @@ static bool is_keyword(PyObject *name, PyObject *interned) {
 
 static bool read_call(const launcher *self, PyObject *const *values, Py_ssize_t positional,
                       PyObject *names, call_storage *storage, launch_call *call) {
+    *call = (launch_call){.function = self->function,
+                          .arguments = storage->arguments,
+                          .keywords = storage->keywords,
+                          .passes = 1};
     Py_ssize_t named = names ? PyTuple_Size(names) : 0;
     if (positional < 1)
         return errors_refuse("execute needs a range first, as in execute(len(out), a, out)");
     if (positional + named > MOST_ARGUMENTS)
         return errors_refuse("a launch takes fewer than %d arguments", MOST_ARGUMENTS);
-    *call = (launch_call){.function = self->function,
-                          .arguments = storage->arguments,
-                          .keywords = storage->keywords,
-                          .passes = 1};
     if (self->receiver)
         storage->arguments[call->count++] = self->receiver;
     for (Py_ssize_t i = 1; i < positional; i++)
