@@ -59,6 +59,14 @@ KERNEL_API void kernel_builder_free(kernel_builder *builder);
 /* The line, from 1, of the declarations and instructions that follow. */
 KERNEL_API void kernel_builder_line(kernel_builder *builder, int line);
 
+/* The file that the lines which follow count in. In a module with several, all lines are below
+ * KERNEL_MAX_LINE. */
+#define KERNEL_MAX_LINE 1000000
+KERNEL_API void kernel_builder_source(kernel_builder *builder, const char *source);
+
+/* With 1, errors at run time count indices, dimensions and work-items from 1. The code does not. */
+KERNEL_API void kernel_builder_origin(kernel_builder *builder, int origin);
+
 /* ---- Declarations, which may come at any time, even in the middle of a body ---- */
 
 KERNEL_API kernel_function kernel_declare_kernel(kernel_builder *builder, const char *name,
@@ -149,6 +157,11 @@ KERNEL_API void kernel_emit_label(kernel_builder *builder, kernel_label label);
 /* Goes to a label: always, or if the bool that it pops is true. */
 KERNEL_API void kernel_emit_jump(kernel_builder *builder, kernel_label label);
 KERNEL_API void kernel_emit_jump_if(kernel_builder *builder, kernel_label label);
+
+/* Keeps the current body's code in the order that it is emitted in, with a loop running from a
+ * label to the last jump back to it. Work-items then meet again where they would in structured
+ * source, which barriers rely on. It has no effect if a jump enters such a loop at its side. */
+KERNEL_API void kernel_keep_order(kernel_builder *builder);
 
 #ifdef __cplusplus
 }

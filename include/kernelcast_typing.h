@@ -227,14 +227,16 @@ typedef struct kernel_rules {
     bool whole_floats;   /* a float with a whole value serves as an index or in bit operations */
     bool float_power;    /* a power is always a float */
     bool logical_shifts; /* right shifts bring in zeros, and negative counts shift the other way */
+    bool plain_floors;   /* on floats, a // b is floor(a / b), and a zero a % b has the sign of a */
     bool fields_are_items; /* a["x"] is a.x */
 
     /* For messages: */
-    const char *none, *truth[2];                            /* "None", "False" and "True" */
-    const char *boolean, *integer, *real, *tuple;           /* the names of types */
-    const char *separator;                                  /* between the values of a print */
-    const char *spelling[KERNEL_LENGTH + 1];                /* of each operation */
-    const char *value_error, *overflow_error, *unset_error; /* the classes of run-time errors */
+    const char *none, *truth[2];                  /* "None", "False" and "True" */
+    const char *boolean, *integer, *real, *tuple; /* the names of types */
+    const char *separator;                        /* between the values of a print */
+    const char *spelling[KERNEL_LENGTH + 1];      /* of each operation */
+    /* The classes of errors at run time: */
+    const char *value_error, *overflow_error, *index_error, *type_error, *unset_error;
 } kernel_rules;
 
 KERNEL_API const kernel_rules *kernel_python_rules(void); /* Python 3 with NumPy 2 */
@@ -286,7 +288,8 @@ typedef struct kernel_input {
     kernel_object object;
     kernel_kind kind; /* NUMBER, ARRAY or HOST */
     kernel_type type;
-    bool imaginary; /* for a complex number, which part this is */
+    bool imaginary;    /* for a complex number, which part this is */
+    bool given_floats; /* for an array described as `weak`: whether floats may be put into it */
     /* For an array, the part of each element that this is. kernel_input_view applies them. */
     int64_t offset;
     int rank;

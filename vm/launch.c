@@ -56,7 +56,8 @@ bool vm_poll(vm_launch *launch) {
 static void describe_bounds(const vm_launch *launch, kernel_error *error) {
     const vm_trap *trap = &launch->trap;
     bool slice = trap->site.fault == VM_FAULT_SLICE;
-    error->index = trap->index;
+    int origin = launch->module->origin;
+    error->index = (int64_t)((uint64_t)trap->index + (slice ? 0 : (uint64_t)origin));
     error->extent = (int64_t)((uint64_t)trap->extent - slice);
     text_append(error->message, sizeof error->message, "%s %" PRId64 " is out of bounds for ",
                 slice ? "slice bound" : "index", error->index);
@@ -67,12 +68,17 @@ static void describe_bounds(const vm_launch *launch, kernel_error *error) {
     const vm_variable *array = &launch->kernel->variables.at[trap->array - 1];
     if (trap->site.rank > 1)
         text_append(error->message, sizeof error->message, "dimension %u of ",
-                    trap->site.dimension);
+                    trap->site.dimension + (unsigned)origin);
     if (trap->site.rank < array->type.rank)
         text_append(error->message, sizeof error->message, "a view picked from ");
     text_append(error->message, sizeof error->message,
                 slice ? "'%s', where it must be from 0 to %" PRId64 : "'%s' with extent %" PRId64,
                 array->name, error->extent);
+}
+
+static void copy_item(const vm_launch *launch, int64_t *to, const int64_t *item) {
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        to[a] = item[a] + launch->module->origin;
 }
 
 static void describe_fault(const vm_launch *launch, kernel_error *error) {
@@ -100,8 +106,8 @@ static void describe_fault(const vm_launch *launch, kernel_error *error) {
         break;
     case VM_FAULT_RACE:
         text_append(text, size, "%s", launch->race.text);
-        error->other_line = (int)launch->race.other_line;
-        memcpy(error->other_item, launch->race.other_item, sizeof error->other_item);
+        error->other_line = (int)vm_find_place(launch->module, launch->race.other_line).line;
+        copy_item(launch, error->other_item, launch->race.other_item);
         break;
     }
 }
@@ -112,15 +118,17 @@ vm_item_name vm_name_item(const vm_launch *launch, const int64_t *item) {
         axes--;
     vm_item_name name = {""};
     for (int a = 0; a < axes; a++)
-        text_append(name.text, sizeof name.text, "%s%" PRId64, a ? ", " : "", item[a]);
+        text_append(name.text, sizeof name.text, "%s%" PRId64, a ? ", " : "",
+                    item[a] + launch->module->origin);
     return name;
 }
 
 static void describe_item(const vm_launch *launch, kernel_error *error) {
     text_append(error->message, sizeof error->message, " (kernel '%s', work-item %s", error->kernel,
-                vm_name_item(launch, error->item).text);
+                vm_name_item(launch, launch->trap.item).text);
     if (error->pass)
-        text_append(error->message, sizeof error->message, ", pass %" PRId64, error->pass);
+        text_append(error->message, sizeof error->message, ", pass %" PRId64,
+                    error->pass + launch->module->origin);
     text_append(error->message, sizeof error->message, ")");
 }
 
@@ -148,7 +156,7 @@ kernel_status vm_explain_stop(const vm_launch *launch) {
     snprintf(error->kernel, sizeof error->kernel, "%s", launch->kernel->name);
     error->pass = (int64_t)launch->words[VM_WORD_PASS];
     if (status != KERNEL_ERROR_CANCELLED) {
-        memcpy(error->item, launch->trap.item, sizeof error->item);
+        copy_item(launch, error->item, launch->trap.item);
         describe_fault(launch, error);
         describe_item(launch, error);
         vm_locate_error(error, launch->module, NULL, launch->trap.site.line);

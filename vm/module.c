@@ -43,6 +43,13 @@ const char *kernel_module_kernel(const kernel_module *module, int index) {
     return NULL;
 }
 
+vm_place vm_find_place(const kernel_module *module, uint32_t line) {
+    uint32_t other = line / KERNEL_MAX_LINE;
+    if (!other || other > module->other_sources.count)
+        return (vm_place){module->source, line};
+    return (vm_place){module->other_sources.at[other - 1], line % KERNEL_MAX_LINE};
+}
+
 bool vm_is_name(const char *text) {
     const unsigned char *c = (const unsigned char *)text;
     if (*c >= '0' && *c <= '9')

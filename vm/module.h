@@ -3,6 +3,7 @@
 #ifndef VM_MODULE_H
 #define VM_MODULE_H
 
+#include "kernelcast_builder.h"
 #include "support/vector.h"
 #include "vm/opcode.h"
 #include "vm/type.h"
@@ -13,6 +14,7 @@
 enum {
     VM_MAX_MODULE_BYTES = 64 << 20,
     VM_MAX_FUNCTIONS = 1 << 16,
+    VM_MAX_OTHER_SOURCES = 2000,
     VM_MAX_NAME = 127,
     VM_MAX_STRING = 4096,
     VM_MAX_PARAMETERS = 255,
@@ -151,6 +153,9 @@ struct kernel_module {
     atomic_int references;
     const char *source; /* the name of the file that the lines count in */
     const char *text;   /* that file's text, if the module was assembled from it; or NULL */
+    /* Line k of the nth of these, from 1, is written n * KERNEL_MAX_LINE + k. */
+    VECTOR(const char *) other_sources;
+    int origin; /* what errors at run time count indices, dimensions and work-items from */
     VECTOR(vm_function) functions;
     VECTOR(const char *) strings;
 };
@@ -158,6 +163,14 @@ struct kernel_module {
 /* An empty module with one reference, or NULL with the error set. */
 kernel_module *vm_module_create(const char *source);
 kernel_module *vm_module_retain(kernel_module *module);
+
+typedef struct vm_place {
+    const char *file;
+    uint32_t line;
+} vm_place;
+
+/* What one of the module's lines stands for. */
+vm_place vm_find_place(const kernel_module *module, uint32_t line);
 
 /* Whether the text is a name: a letter, an underscore or a non-ASCII byte, then those or digits. */
 bool vm_is_name(const char *text);

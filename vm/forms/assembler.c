@@ -11,6 +11,30 @@ static bool is_directive(const forms_parser *parser) {
     return forms_next_is(parser, "line") || forms_next_is(parser, "source");
 }
 
+static bool parse_other_sources(forms_parser *parser) {
+    kernel_module *module = parser->module;
+    while (forms_next_is(parser, ",")) {
+        const char *source;
+        if (module->other_sources.count == VM_MAX_OTHER_SOURCES)
+            return FORMS_FAIL_AT(parser, parser->lexer.token,
+                                 "a module has at most %d further sources", VM_MAX_OTHER_SOURCES);
+        if (!forms_advance(&parser->lexer) || !forms_parse_string(parser, &source) ||
+            !forms_allocated(VECTOR_PUSH(&module->memory, &module->other_sources, source)))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_origin(forms_parser *parser) {
+    if (!forms_next_is(parser, "origin"))
+        return true;
+    if (!forms_advance(&parser->lexer))
+        return false;
+    parser->module->origin = forms_next_is(parser, "1");
+    return parser->module->origin || forms_next_is(parser, "0") ? forms_advance(&parser->lexer)
+                                                                : forms_expected(parser, "0 or 1");
+}
+
 static bool parse_directive(forms_parser *parser) {
     bool is_line = forms_next_is(parser, "line");
     if (!forms_advance(&parser->lexer))
@@ -23,7 +47,9 @@ static bool parse_directive(forms_parser *parser) {
     const char *earlier = parser->source;
     if (!forms_parse_string(parser, &parser->source))
         return false;
-    return !earlier || strcmp(earlier, parser->source) == 0 ||
+    if (!earlier)
+        return parse_other_sources(parser) && parse_origin(parser);
+    return strcmp(earlier, parser->source) == 0 ||
            FORMS_FAIL_AT(parser, token, "a module has one source, and this one's is \"%.*s\"",
                          FORMS_SHOW(forms_span_of(earlier)));
 }
@@ -228,9 +254,10 @@ static bool verify(const forms_parser *parser) {
     if (!rejection.function)
         return status == KERNEL_OK;
     char origin[128] = "";
+    vm_place place = vm_find_place(parser->module, rejection.line);
     if (parser->has_line && rejection.line)
-        text_append(origin, sizeof origin, " (from %.*s:%u)",
-                    FORMS_SHOW(forms_span_of(parser->module->source)), rejection.line);
+        text_append(origin, sizeof origin, " (from %.*s:%u)", FORMS_SHOW(forms_span_of(place.file)),
+                    place.line);
     const forms_source *source = &parser->lexer.source;
     return forms_fail(source, source->text + rejection.offset, "%s%s", kernel_last_error()->message,
                       origin);

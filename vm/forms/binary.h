@@ -19,6 +19,9 @@ enum {
 
 enum { FORMS_VERSION = 1 };
 
+/* What may follow the last function, each with a string or a number. */
+enum { FORMS_OTHER_SOURCE = 1, FORMS_ORIGIN = 2 };
+
 /* A function's flags. */
 enum { FORMS_FAST_MATH = 1 };
 

@@ -54,8 +54,36 @@ vm_function *builder_function(kernel_builder *builder, kernel_function function)
 void kernel_builder_line(kernel_builder *builder, int line) {
     if (line < 0)
         builder_fail(builder, "the line %d is negative; lines count from 1", line);
+    else if (builder && builder->module->other_sources.count && line >= KERNEL_MAX_LINE)
+        builder_fail(builder, "with several sources, the line %d must be below %d", line,
+                     KERNEL_MAX_LINE);
     else if (builder)
-        builder->line = (uint32_t)line;
+        builder->line = line ? builder->source * KERNEL_MAX_LINE + (uint32_t)line : 0;
+}
+
+void kernel_builder_source(kernel_builder *builder, const char *source) {
+    if (!source)
+        builder_fail(builder, "the source is NULL");
+    if (!source || !builder_is_sound(builder))
+        return;
+    kernel_module *module = builder->module;
+    builder->line = builder->source = 0;
+    if (strcmp(source, module->source) == 0)
+        return;
+    while (builder->source++ < module->other_sources.count)
+        if (strcmp(source, module->other_sources.at[builder->source - 1]) == 0)
+            return;
+    if (builder->source > VM_MAX_OTHER_SOURCES)
+        builder_fail(builder, "a module has at most %d further sources", VM_MAX_OTHER_SOURCES);
+    const char *copy = builder_copy(builder, source, "the source");
+    builder_allocated(builder, copy && VECTOR_PUSH(&module->memory, &module->other_sources, copy));
+}
+
+void kernel_builder_origin(kernel_builder *builder, int origin) {
+    if (origin != 0 && origin != 1)
+        builder_fail(builder, "indices count from 0 or from 1, not from %d", origin);
+    else if (builder)
+        builder->module->origin = origin;
 }
 
 static kernel_function declare(kernel_builder *builder, vm_role role, const char *name,

@@ -21,10 +21,11 @@ struct kernel_builder {
     kernel_module *module;
     kernel_error error; /* the first, if its status is set */
     arena scratch;
-    uint32_t line;
+    uint32_t source, line; /* the line is as the module has it, with its source folded in */
 
     /* The body being built. A handle's id is an index plus one. */
     kernel_function body; /* zero between bodies */
+    bool keeps_order;
     VECTOR(builder_region) regions;
     VECTOR(uint32_t) open; /* indices in `regions` */
     VECTOR(builder_label) labels;

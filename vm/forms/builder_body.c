@@ -276,6 +276,11 @@ void kernel_emit_jump_if(kernel_builder *builder, kernel_label label) {
     add_mark(builder, FLOW_JUMP_IF, label);
 }
 
+void kernel_keep_order(kernel_builder *builder) {
+    if (current_body(builder))
+        builder->keeps_order = true;
+}
+
 /* ---- Bodies ---- */
 
 void kernel_begin_body(kernel_builder *builder, kernel_function function) {
@@ -288,6 +293,7 @@ void kernel_begin_body(kernel_builder *builder, kernel_function function) {
     else if (begun->code.count)
         builder_fail(builder, "'%s' already has a body", begun->name);
     builder->body = function;
+    builder->keeps_order = false;
     builder->regions.count = builder->labels.count = builder->marks.count = 0;
 }
 
@@ -307,6 +313,7 @@ void kernel_end_body(kernel_builder *builder) {
     append(builder, KERNEL_OP_END, 0, 0);
     if (builder_is_sound(builder) && builder->marks.count)
         builder_allocated(builder, flow_structure(builder->module, function, builder->marks.at,
-                                                  builder->marks.count, builder->labels.count));
+                                                  builder->marks.count, builder->labels.count,
+                                                  builder->keeps_order));
     builder->body = (kernel_function){0};
 }

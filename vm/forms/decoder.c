@@ -182,12 +182,24 @@ static void read_function(decoder *d, vm_function *function) {
     read_code(d, function);
 }
 
+static bool skip(decoder *d, uint8_t tag) {
+    bool found = !d->failed && d->at != d->end && *d->at == tag;
+    d->at += found;
+    return found;
+}
+
 static void read_module(decoder *d) {
     kernel_module *module = d->module;
     module->source = read_string(d);
     READ_VECTOR(d, &module->functions, FUNCTION_BYTES);
     for (uint32_t i = 0; i < module->functions.count && !d->failed; i++)
         read_function(d, &module->functions.at[i]);
+    while (module->other_sources.count < VM_MAX_OTHER_SOURCES && skip(d, FORMS_OTHER_SOURCE)) {
+        const char *source = read_string(d);
+        allocated(d, VECTOR_PUSH(&module->memory, &module->other_sources, source));
+    }
+    if (skip(d, FORMS_ORIGIN))
+        module->origin = (int)read_number(d, 1);
     if (d->at != d->end)
         fail(d, "more follows the last function");
 }

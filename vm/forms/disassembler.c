@@ -259,7 +259,11 @@ static bool print_module(FILE *out, const kernel_module *module, bool lines) {
     if (lines) {
         fputs("source ", out);
         print_string(out, module->source);
-        fputc('\n', out);
+        for (uint32_t i = 0; i < module->other_sources.count; i++) {
+            fputs(", ", out);
+            print_string(out, module->other_sources.at[i]);
+        }
+        fputs(module->origin ? " origin 1\n" : "\n", out);
     }
     for (uint32_t i = 0; i < module->functions.count; i++) {
         if (lines || i > 0)

@@ -92,6 +92,14 @@ static bool write_module(FILE *out, const kernel_module *module) {
     write_number(out, module->functions.count);
     for (uint32_t i = 0; i < module->functions.count; i++)
         write_function(out, module, &module->functions.at[i]);
+    for (uint32_t i = 0; i < module->other_sources.count; i++) {
+        fputc(FORMS_OTHER_SOURCE, out);
+        write_string(out, module->other_sources.at[i]);
+    }
+    if (module->origin) {
+        fputc(FORMS_ORIGIN, out);
+        write_number(out, (uint64_t)module->origin);
+    }
     return true;
 }
 

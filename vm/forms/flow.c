@@ -44,6 +44,7 @@ static void cut(cutter *c, uint32_t edges, uint32_t if_false, uint32_t if_true,
     flow_node *node = &c->f->nodes.at[c->current];
     *node =
         (flow_node){node->first, c->f->code.count, c->line, edges, {if_false, if_true}, 0, false};
+    (void)VECTOR_PUSH(&c->f->scratch, &c->f->written, c->current);
     c->current = following;
     c->f->nodes.at[following].first = c->f->code.count;
 }
@@ -141,20 +142,43 @@ bool flow_build(flow *f, const flow_mark *marks, uint32_t mark_count, uint32_t l
         if (!lower(&c, f->function->code.at[i]))
             return false;
     }
-    return true;
+    return !f->scratch.failed;
+}
+
+/* Each of these leaves the code as it was unless it is `done`. */
+static bool write_in_order(flow *f, bool *done) {
+    uint32_t count = f->function->code.count;
+    if (!flow_keep_order(f, done))
+        return false;
+    f->function->code.count = 0;
+    bool worked = !*done || flow_write(f);
+    *done &= !f->too_deep;
+    if (!*done)
+        f->function->code.count = count;
+    return worked;
+}
+
+static bool write_by_graph(flow *f, bool *done) {
+    bool worked = flow_find_loops(f);
+    f->function->code.count = 0;
+    if (worked && !f->too_deep)
+        worked = flow_order(f) && flow_write(f);
+    if (worked && f->too_deep)
+        worked = flow_order_flat(f) && flow_write_flat(f);
+    *done = true;
+    return worked;
 }
 
 bool flow_structure(kernel_module *module, vm_function *function, const flow_mark *marks,
-                    uint32_t mark_count, uint32_t label_count) {
-    flow f = {.module = module, .function = function};
+                    uint32_t mark_count, uint32_t label_count, bool keep_order) {
     vm_instruction end = VECTOR_LAST(&function->code);
     end.generated = true;
-    bool worked = flow_build(&f, marks, mark_count, label_count) && flow_find_loops(&f);
-    function->code.count = 0;
-    if (worked && !f.too_deep)
-        worked = flow_order(&f) && flow_write(&f);
-    if (worked && f.too_deep)
-        worked = flow_order_flat(&f) && flow_write_flat(&f);
-    arena_free(&f.scratch);
+    bool worked = true;
+    for (bool done = false; worked && !done; keep_order = false) {
+        flow f = {.module = module, .function = function};
+        worked = flow_build(&f, marks, mark_count, label_count) &&
+                 (keep_order ? write_in_order : write_by_graph)(&f, &done);
+        arena_free(&f.scratch);
+    }
     return worked && VECTOR_PUSH(&module->memory, &function->code, end);
 }

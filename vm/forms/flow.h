@@ -25,7 +25,7 @@ typedef struct flow_mark {
  * in order, and each label that is jumped to is placed once. New variables have no names yet.
  * The instructions that stand for the edges are marked as generated, and so is the last `end`. */
 bool flow_structure(kernel_module *module, vm_function *function, const flow_mark *marks,
-                    uint32_t mark_count, uint32_t label_count);
+                    uint32_t mark_count, uint32_t label_count, bool keep_order);
 
 /* ---- Shared by the steps ---- */
 
@@ -50,7 +50,8 @@ typedef struct flow {
     kernel_module *module;
     vm_function *function;
     VECTOR(vm_instruction) code;
-    VECTOR(flow_node) nodes; /* node 0 is the entry, and nothing leads to it */
+    VECTOR(flow_node) nodes;  /* node 0 is the entry, and nothing leads to it */
+    VECTOR(uint32_t) written; /* the nodes in the order of their code */
     VECTOR(flow_loop) loops;
     bool too_deep;   /* regions in the shape of the graph would nest past the limit */
     uint32_t *order; /* the nodes that are reached */
@@ -75,6 +76,10 @@ bool flow_add_selector(flow *f, uint32_t *variable);
 bool flow_build(flow *f, const flow_mark *marks, uint32_t mark_count, uint32_t label_count);
 bool flow_find_loops(flow *f);
 bool flow_order(flow *f);
+
+/* In place of those two. If a jump enters a loop at its side, the graph is spoilt and not `kept`.
+ */
+bool flow_keep_order(flow *f, bool *kept);
 
 /* Writes nothing, and sets too_deep, if the regions would nest past the limit. */
 bool flow_write(flow *f);

@@ -181,12 +181,15 @@ kernel_status vm_verify(kernel_module *module, vm_rejection *rejection) {
 void vm_locate_error(kernel_error *error, const kernel_module *module, const vm_function *function,
                      uint32_t line) {
     char message[sizeof error->message] = "";
-    text_append(message, sizeof message, "%.200s:", module->source);
+    vm_place place = vm_find_place(module, line);
+    text_append(message, sizeof message, "%.200s:", place.file);
     if (line)
-        text_append(message, sizeof message, "%u:", line);
+        text_append(message, sizeof message, "%u:", place.line);
     else if (function)
         text_append(message, sizeof message, " in '%.*s':", VM_MAX_NAME, function->name);
     text_append(message, sizeof message, " %s", error->message);
     memcpy(error->message, message, sizeof message);
-    error->line = (int)line;
+    error->line = (int)place.line;
+    *error->file = '\0';
+    text_append(error->file, sizeof error->file, "%s", place.file);
 }

@@ -1,0 +1,39 @@
+/* The functions that the engine knows by name. Each file of them has its own table. */
+#ifndef FRONTENDS_TYPING_BUILTIN_H
+#define FRONTENDS_TYPING_BUILTIN_H
+
+#include "frontends/typing/value.h"
+
+enum { BUILTIN_MAX_PARAMETERS = 6 };
+
+typedef struct builtin_use {
+    const char *name; /* for messages */
+    int variant;
+    const value *at[BUILTIN_MAX_PARAMETERS]; /* by parameter; NULL if it is left out */
+    const value *rest;                       /* a tuple, for "*" */
+} builtin_use;
+
+typedef struct builtin {
+    const char *name; /* NULL ends a table */
+    const value *(*run)(typer *t, const builtin_use *use);
+    /* Their names, with spaces between. Those after a "?" may be left out, and a "*" takes all the
+     * other arguments that have no name. */
+    const char *parameters;
+    int variant;
+} builtin;
+
+extern const builtin builtin_basics[], builtin_maths[], builtin_numeric[], builtin_cooperation[],
+    builtin_storage[], builtin_text[];
+
+/* `first` is NULL, or the value that it is a method of. */
+const value *builtin_value(typer *t, const char *name, const value *first);
+const value *builtin_call(typer *t, const value *callee, const value *arguments);
+const value *builtin_cast(typer *t, const value *type, const value *arguments);
+
+/* What a builtin gives that has no result. */
+const value *builtin_nothing(typer *t);
+
+/* The position of a string among the words, which end with NULL; or 0, with a problem. */
+int builtin_choice(typer *t, const value *v, const char *what, const char *const *words);
+
+#endif

@@ -1,0 +1,208 @@
+/* Casts, and the builtins that work on sequences and types. */
+#include "frontends/typing/builtin.h"
+#include "frontends/typing/object.h"
+#include "frontends/typing/scalar.h"
+#include "frontends/typing/sequence.h"
+
+/* ---- Casts ---- */
+
+static const value *cast_to_complex(typer *t, const value *type, const value *arguments) {
+    kernel_type part = (kernel_type)(type->tag - VALUE_COMPLEX_TYPE);
+    const value *zero = value_int(t, 0), *z = arguments->count ? arguments->items[0] : zero;
+    const value *const *parts =
+        z->kind == VALUE_COMPLEX && arguments->count == 1
+            ? z->items
+            : (const value *[]){z, arguments->count > 1 ? arguments->items[1] : zero};
+    term *real = scalar_cast(t, parts[0], part);
+    return complex_make(t, real, scalar_cast(t, parts[1], part), type->weak);
+}
+
+const value *builtin_cast(typer *t, const value *type, const value *arguments) {
+    bool is_complex = type->tag & VALUE_COMPLEX_TYPE;
+    if (arguments->count > 1 + is_complex || arguments->names)
+        return typer_fail(t, "in a kernel, a cast takes one number");
+    if (is_complex)
+        return cast_to_complex(t, type, arguments);
+    kernel_type to = (kernel_type)type->tag;
+    const value *v = arguments->count ? arguments->items[0] : value_int(t, 0);
+    if (to == KERNEL_BOOL)
+        return value_number(t, value_truth(t, v), type->weak);
+    if (v->kind == VALUE_STRING && vm_is_float(to)) {
+        static const char *const words[] = {"inf", "-inf", "nan", NULL};
+        static const double numbers[] = {__builtin_inf(), -__builtin_inf(), __builtin_nan("")};
+        int chosen = builtin_choice(t, v, "a float's text", words);
+        return value_number(t, term_float(t, to, numbers[chosen]), type->weak);
+    }
+    if (type->weak && v->kind == VALUE_NUMBER && to == KERNEL_I64 &&
+        term_type(v->term) == KERNEL_U64)
+        to = KERNEL_U64;
+    term *x = scalar_cast(t, v, to);
+    if (to == KERNEL_F16)
+        x = term_unary(t, KERNEL_OP_FROM_F16, term_unary(t, KERNEL_OP_TO_F16, x));
+    else if (to == KERNEL_BF16)
+        x = term_unary(t, KERNEL_OP_FROM_BF16, term_unary(t, KERNEL_OP_TO_BF16, x));
+    /* float(x) asks for 64 bits, and keeps them beside an f32. */
+    return value_number(t, x, type->weak && to != KERNEL_F64);
+}
+
+/* ---- Sequences ---- */
+
+static const value *length(typer *t, const builtin_use *use) {
+    return operator_apply(t, KERNEL_LENGTH, use->at[0], NULL);
+}
+
+static const value *range(typer *t, const builtin_use *use) {
+    term *bounds[] = {term_i64(t, 0), NULL, term_i64(t, 1)};
+    for (int i = 0; i < 3; i++)
+        if (use->at[i])
+            bounds[use->at[1] ? i : 1] = scalar_index(t, use->at[i], "an argument of range()");
+    return bounds[1] ? loop_range(t, bounds[0], bounds[1], bounds[2], false) : t->no_value;
+}
+
+static const value *in_step(typer *t, int tag, int count, const value *const *sequences) {
+    const value *zipped =
+        value_make(t, (value){.kind = VALUE_ZIP, .tag = tag, .count = count, .items = sequences});
+    sequence_length(t, zipped);
+    return zipped;
+}
+
+static const value *zip(typer *t, const builtin_use *use) {
+    if (!use->rest->count)
+        return use->rest;
+    return in_step(t, VALUE_TUPLE, use->rest->count, use->rest->items);
+}
+
+static const value *enumerate(typer *t, const builtin_use *use) {
+    term *start =
+        use->at[1] ? scalar_index(t, use->at[1], "the start") : term_i64(t, t->rules->origin);
+    const value *numbers = loop_range(t, start, term_i64(t, INT64_MAX), term_i64(t, 1), false);
+    return in_step(t, use->variant, 2, (const value *[]){numbers, value_present(t, use->at[0])});
+}
+
+static const value *pairs(typer *t, const builtin_use *use) {
+    if (use->at[0]->kind == VALUE_OBJECT || use->at[0]->names)
+        return typer_fail(
+            t, "in a kernel, pairs() goes only over arrays\nuse ipairs, or name the fields");
+    return enumerate(t, use);
+}
+
+static const value *reversed(typer *t, const builtin_use *use) {
+    sequence_length(t, use->at[0]);
+    return value_of(t, VALUE_REVERSED, 1, use->at);
+}
+
+static const value *tuple(typer *t, const builtin_use *use) {
+    return use->at[0] ? sequence_spread(t, use->at[0], KERNEL_PACK) : use->rest;
+}
+
+static const value *pack_from(typer *t, const value *all, int64_t first, int64_t last) {
+    if (first < 1 || first > all->count + 1 || last > all->count)
+        return typer_fail(t, "the position is out of range for %d values", all->count);
+    return value_of(t, VALUE_PACK, last < first ? 0 : (int)(last - first + 1),
+                    all->count ? all->items + first - 1 : NULL);
+}
+
+static const value *unpack(typer *t, const builtin_use *use) {
+    const value *all = sequence_spread(t, use->at[0], KERNEL_PACK);
+    int64_t first = use->at[1] ? pin_integer(t, use->at[1], "the first position") : 1;
+    return pack_from(t, all, first,
+                     use->at[2] ? pin_integer(t, use->at[2], "the last position") : all->count);
+}
+
+static const value *select_from(typer *t, const builtin_use *use) {
+    int count = use->rest->count;
+    if (use->at[0]->kind == VALUE_STRING && strcmp(use->at[0]->text, "#") == 0)
+        return value_int(t, count);
+    term *position = scalar_index(t, use->at[0], "the position");
+    if (!term_is_constant(position))
+        return sequence_get(t, use->rest, use->at[0]);
+    int64_t first = term_integer(position);
+    return pack_from(t, use->rest,
+                     first < 0       ? count + 1 + first
+                     : first > count ? count + 1
+                                     : first,
+                     count);
+}
+
+/* ---- Folds ---- */
+
+static const value *combine(typer *t, const value *a, const value *b, const void *context) {
+    kernel_operation operation = (kernel_operation)((const builtin_use *)context)->variant;
+    if (operation == KERNEL_BIT_AND || operation == KERNEL_BIT_OR)
+        b = value_number(t, value_truth(t, b), true);
+    return operator_apply(t, operation, a, b);
+}
+
+static const value *fold(typer *t, const builtin_use *use) {
+    bool logical = use->variant == KERNEL_BIT_AND || use->variant == KERNEL_BIT_OR;
+    const value *start = logical ? value_bool(t, use->variant == KERNEL_BIT_AND)
+                                 : value_int(t, use->variant == KERNEL_MULTIPLY);
+    return loop_fold(t, use->at[0], use->at[1] ? use->at[1] : start, (loop_operator){combine, use});
+}
+
+/* ---- Types ---- */
+
+static bool is_instance(typer *t, const value *v, const value *type) {
+    if (sequence_is_tuple(type)) {
+        type = sequence_tuple(t, type);
+        for (int i = 0; i < type->count; i++)
+            if (is_instance(t, v, type->items[i]))
+                return true;
+        return false;
+    }
+    if (type->kind == VALUE_BUILTIN && ((const builtin *)type->detail)->run == tuple)
+        return sequence_is_tuple(v);
+    if (type->kind != VALUE_TYPE)
+        typer_fail(t, "in a kernel, isinstance() knows only tuples and the types of numbers");
+    if (!scalar_is_numeric(t, v))
+        return false;
+    const value *part = v->kind == VALUE_COMPLEX ? v->items[0] : v;
+    int tag = (int)term_type(part->term) + (part == v ? 0 : VALUE_COMPLEX_TYPE);
+    if (type->weak && type->tag == KERNEL_I64)
+        return part->weak && !vm_is_float(term_type(part->term));
+    return tag == type->tag && (part->weak == type->weak || (type->weak && tag != KERNEL_BOOL));
+}
+
+static const value *instance_of(typer *t, const builtin_use *use) {
+    return value_bool(t, is_instance(t, value_present(t, use->at[0]), use->at[1]));
+}
+
+static const value *lua_type(typer *t, const builtin_use *use) {
+    const value *v = use->at[0];
+    if (v->kind == VALUE_OPTIONAL)
+        return typer_fail(
+            t, "the type of this value is not known until run time\ncompare it with nil");
+    if (use->variant)
+        return scalar_is_real(t, v) ? value_string(t, scalar_is_float(v) ? "float" : "integer")
+                                    : &value_none;
+    const char *name = "table";
+    if (v->kind == VALUE_NONE || v->kind == VALUE_STRING || v->kind == VALUE_TEXT)
+        name = v->kind == VALUE_NONE ? "nil" : "string";
+    else if (v->kind == VALUE_NUMBER)
+        name = scalar_is_bool(v) ? "boolean" : "number";
+    else if (v->kind == VALUE_BUILTIN || v->kind == VALUE_CLOSURE ||
+             object_of(v, KERNEL_KIND_FUNCTION))
+        name = "function";
+    return value_string(t, name);
+}
+
+const builtin builtin_basics[] = {
+    {"builtins.len", length, "sequence", 0},
+    {"builtins.range", range, "start ? stop step", 0},
+    {"builtins.zip", zip, "*", 0},
+    {"builtins.enumerate", enumerate, "iterable ? start", VALUE_TUPLE},
+    {"builtins.reversed", reversed, "sequence", 0},
+    {"builtins.tuple", tuple, "? iterable", 0},
+    {"builtins.sum", fold, "iterable ? start", KERNEL_ADD},
+    {"builtins.all", fold, "iterable", KERNEL_BIT_AND},
+    {"builtins.any", fold, "iterable", KERNEL_BIT_OR},
+    {"builtins.isinstance", instance_of, "object type", 0},
+    {"math.prod", fold, "iterable ? start", KERNEL_MULTIPLY},
+    {"lua.ipairs", enumerate, "table", VALUE_PACK},
+    {"lua.pairs", pairs, "table", VALUE_PACK},
+    {"lua.select", select_from, "n *", 0},
+    {"lua.table.unpack", unpack, "table ? i j", 0},
+    {"lua.type", lua_type, "value", false},
+    {"lua.math.type", lua_type, "value", true},
+    {0},
+};

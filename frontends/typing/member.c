@@ -1,0 +1,100 @@
+/* a.name and a[key], for every kind of value. */
+#include "frontends/typing/array.h"
+#include "frontends/typing/builtin.h"
+#include "frontends/typing/infer.h"
+#include "frontends/typing/object.h"
+#include "frontends/typing/scalar.h"
+#include "frontends/typing/sequence.h"
+
+static const value *number_attribute(typer *t, const value *v, const char *name) {
+    bool is_complex = v->kind == VALUE_COMPLEX;
+    const value *real = is_complex ? v->items[0] : v;
+    kernel_type type = term_type(real->term);
+    if (strcmp(name, "real") == 0)
+        return real;
+    if (strcmp(name, "imag") == 0)
+        return is_complex ? v->items[1] : value_with_term(t, v, term_int(t, type, 0));
+    if (strcmp(name, "dtype") == 0)
+        return value_make(
+            t, (value){.kind = VALUE_TYPE, .tag = (int)type + is_complex * VALUE_COMPLEX_TYPE});
+    if (strcmp(name, "conjugate") == 0)
+        return builtin_value(t, "cmath.conjugate", v);
+    return strcmp(name, "bit_count") == 0 ? builtin_value(t, "numpy.bitwise_count", v) : NULL;
+}
+
+static const value *no_member(typer *t, const value *v, const char *name) {
+    const value *records = v->kind == VALUE_ELEMENT ? v->items[0] : v;
+    char advice[256] = "";
+    for (int i = 0; records->names && i < records->count; i++)
+        if (records->names[i])
+            text_append(advice, sizeof advice, "%s%s", *advice ? ", " : "its fields are ",
+                        records->names[i]);
+    if (!*advice && value_is_array(v))
+        text_append(advice, sizeof advice,
+                    "kernels know an array's shape, size, ndim, dtype, T, "
+                    "real, imag and fill; for the rest, write a loop");
+    return typer_fail(t, "%s has no '%s' that a kernel can use\n%s", value_name(t, v), name,
+                      advice);
+}
+
+/* The object that an array is the whole of, or NULL. */
+static object *owner_of(const value *v) {
+    return v->kind == VALUE_ARRAY && v->term->form == TERM_AMBIENT ? v->term->ambient->object
+                                                                   : NULL;
+}
+
+static const value *get_named(typer *t, const value *v, const char *name, bool attribute) {
+    bool lenient = t->rules->fields_are_items;
+    kernel_key key = {attribute || lenient ? KERNEL_KEY_ATTRIBUTE : KERNEL_KEY_NAME, name, 0};
+    if (v->kind == VALUE_OBJECT)
+        return object_get(t, (object *)v->detail, key);
+    const value *found = array_field(t, v, name);
+    if (found)
+        return v->kind == VALUE_TUPLE ? found : element_load(t, found);
+    if (lenient && v->kind == VALUE_TUPLE)
+        return &value_none;
+    if (lenient && owner_of(v) && strcmp(name, "shape") != 0)
+        return object_get(t, owner_of(v), key);
+    if (value_is_array(v) && key.kind == KERNEL_KEY_ATTRIBUTE)
+        found = array_attribute(t, v, name);
+    else if (attribute && !lenient && scalar_is_numeric(t, v))
+        found = number_attribute(t, v, name);
+    else if (v->kind == VALUE_TYPE && strcmp(name, "type") == 0)
+        found = v;
+    return found ? found : no_member(t, v, name);
+}
+
+const value *member_get(typer *t, const value *a, const value *key, bool attribute) {
+    if (key->kind == VALUE_STRING)
+        return get_named(t, a, key->text, attribute);
+    if (value_is_array(a) || a->kind == VALUE_ELEMENT)
+        return element_load(t, array_locate(t, a, key));
+    if (sequence_is_tuple(a) || a->kind == VALUE_RANGE)
+        return sequence_get(t, a, key);
+    object *other = object_of(a, KERNEL_KIND_OTHER);
+    if (!other)
+        return typer_fail(t, "%s cannot be indexed\nonly an array or a %s can", value_name(t, a),
+                          t->rules->tuple);
+    if (key->kind == VALUE_NUMBER && !pin_request(t, key->term))
+        return typer_fail(t,
+                          "'%s' is %s, and cannot take an index that is found at run time\nmake it "
+                          "an array",
+                          other->path, value_name(t, a));
+    int64_t index = pin_integer(t, key, "the index");
+    return object_get(t, other, (kernel_key){.kind = KERNEL_KEY_INDEX, .index = index});
+}
+
+const value *member_place(typer *t, const value *a, const value *key) {
+    if (sequence_is_tuple(a) || a->kind == VALUE_OBJECT)
+        return typer_fail(t,
+                          "a kernel cannot change a %s\nstore into an array: an argument, or one "
+                          "from kc.private; or use separate variables",
+                          a->kind == VALUE_TUPLE ? t->rules->tuple : value_name(t, a));
+    if (!value_is_array(a) && a->kind != VALUE_ELEMENT)
+        return typer_fail(t, "cannot store into %s\nonly an array has elements to set",
+                          value_name(t, a));
+    if (key->kind != VALUE_STRING)
+        return array_locate(t, a, key);
+    const value *field = array_field(t, a, key->text);
+    return field ? field : no_member(t, a, key->text);
+}

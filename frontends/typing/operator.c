@@ -1,0 +1,235 @@
+/* The arithmetic and bitwise operators. */
+#include "frontends/typing/object.h"
+#include "frontends/typing/scalar.h"
+#include "frontends/typing/sequence.h"
+
+#include <math.h>
+
+const value *operator_refuse(typer *t, kernel_operation operation, const value *a, const value *b) {
+    const char *advice = "";
+    if (value_is_array(a) || (b && value_is_array(b)))
+        advice = "a kernel works on one element at a time: index the array";
+    else if (sequence_is_tuple(a) || (b && sequence_is_tuple(b)))
+        advice = "work on its items one at a time";
+    return typer_fail(t, "cannot apply '%s' to %s%s%s\n%s", t->rules->spelling[operation],
+                      value_name(t, a), b ? " and " : "", b ? value_name(t, b) : "", advice);
+}
+
+/* ---- Division ---- */
+
+static term *floor_floats(typer *t, kernel_operation operation, term *a, term *b) {
+    if (operation == KERNEL_FLOOR_DIVIDE)
+        return term_unary(t, KERNEL_OP_FLOOR, term_binary(t, KERNEL_OP_DIV, a, b));
+    term *rest = term_binary(t, KERNEL_OP_FMOD, a, b);
+    term *negative = term_with(t, KERNEL_OP_LT, b, 0), *above = term_with(t, KERNEL_OP_GT, rest, 0);
+    term *differs = term_select(t, negative, above, term_with(t, KERNEL_OP_LT, rest, 0));
+    return term_select(t, differs, term_binary(t, KERNEL_OP_ADD, rest, b), rest);
+}
+
+/* ---- Powers ---- */
+
+static term *raise_by_squaring(typer *t, term *base, uint64_t exponent) {
+    if (exponent <= 1)
+        return exponent ? base : term_int(t, term_type(base), 1);
+    term *half = raise_by_squaring(t, base, exponent / 2);
+    term *square = term_binary(t, KERNEL_OP_MUL, half, half);
+    return exponent % 2 ? term_binary(t, KERNEL_OP_MUL, square, base) : square;
+}
+
+static term *raise_integer(typer *t, term *base, term *exponent) {
+    term_check(t, term_with(t, KERNEL_OP_GE, exponent, 0), t->rules->value_error,
+               "an integer to a negative power is not an integer; make the base a float");
+    if (term_is_constant(exponent))
+        return raise_by_squaring(t, base, exponent->bits);
+    term *product = term_cell(t, term_int(t, term_type(base), 1));
+    term *square = term_cell(t, base), *rest = term_cell(t, exponent);
+    term_loop loop = term_begin_loop(t);
+    term_jump(t, term_with(t, KERNEL_OP_LE, rest, 0), loop.exit);
+    term *odd = term_with(t, KERNEL_OP_NE, term_with(t, KERNEL_OP_AND, rest, 1), 0);
+    term *next[3] = {term_select(t, odd, term_binary(t, KERNEL_OP_MUL, product, square), product)};
+    next[1] = term_binary(t, KERNEL_OP_MUL, square, square);
+    next[2] = term_with(t, KERNEL_OP_SHR, rest, 1);
+    term_assign_all(t, 3, (term *[]){product, square, rest}, next);
+    term_end_loop(t, loop);
+    return term_read(t, product);
+}
+
+/* A square and a reciprocal round once, as pow does. Longer products are for fast math. */
+static term *raise_float(typer *t, term *base, term *exponent) {
+    bool fast = t->request->fast_math;
+    double n = term_is_constant(exponent) ? term_real(exponent) : NAN;
+    if (n == floor(n) && n >= (fast ? -16 : -1) && n <= (fast ? 16 : 2)) {
+        term *product = raise_by_squaring(t, base, (uint64_t)fabs(n));
+        return n < 0 ? term_binary(t, KERNEL_OP_DIV, term_int(t, term_type(base), 1), product)
+                     : product;
+    }
+    if (fast && fabs(n) == 0.5)
+        return term_unary(t, n < 0 ? KERNEL_OP_RSQRT : KERNEL_OP_SQRT, base);
+    if (n != 0.5)
+        return term_binary(t, KERNEL_OP_POW, base, exponent);
+    /* The root differs from the power only at -0 and -inf. */
+    term *root = term_unary(t, KERNEL_OP_SQRT, base), *size = term_unary(t, KERNEL_OP_ABS, base);
+    term *infinite = term_binary(t, KERNEL_OP_EQ, size, term_float(t, term_type(base), INFINITY));
+    return term_select(t, infinite, size, term_unary(t, KERNEL_OP_ABS, root));
+}
+
+/* Whether a power of two weak integers is a float, which hangs on the sign of the exponent. */
+static bool gives_fraction(typer *t, const term *exponent) {
+    if (exponent->natural || term_type(exponent) != KERNEL_I64)
+        return false;
+    if (!pin_request(t, exponent) && !(exponent->sources & TERM_UNKNOWN) && exponent->sources)
+        typer_fail(t, "the sign of the exponent decides the type of this power");
+    return term_is_constant(exponent);
+}
+
+/* ---- Shifts ---- */
+
+/* Every bit is gone when the count, taken as unsigned, reaches the width. */
+static term *shift_out(typer *t, kernel_op op, term *a, term *count) {
+    kernel_type type = term_type(a);
+    int64_t width = 8 * (int64_t)kernel_type_size(type);
+    term *near = term_with(t, KERNEL_OP_LT, term_convert(t, count, vm_unsigned(type)), width);
+    if (op == KERNEL_OP_SHR && vm_is_signed(type))
+        return term_binary(t, op, a, term_select(t, near, count, term_int(t, type, width - 1)));
+    return term_select(t, near, term_binary(t, op, a, count), term_int(t, type, 0));
+}
+
+static term *shift_logically(typer *t, bool left, term *a, term *count) {
+    kernel_type type = term_type(a), bits = vm_unsigned(type);
+    term *back = term_with(t, KERNEL_OP_LT, count, 0);
+    a = term_convert(t, a, bits);
+    count = term_convert(t, count, bits);
+    term *onward = shift_out(t, left ? KERNEL_OP_SHL : KERNEL_OP_SHR, a, count);
+    term *reverse =
+        shift_out(t, left ? KERNEL_OP_SHR : KERNEL_OP_SHL, a, term_unary(t, KERNEL_OP_NEG, count));
+    return term_convert(t, term_select(t, back, reverse, onward), type);
+}
+
+static term *shift(typer *t, bool left, term *a, term *count, bool weak) {
+    if (t->rules->logical_shifts)
+        return shift_logically(t, left, a, count);
+    if (weak)
+        term_check(t, term_with(t, KERNEL_OP_GE, count, 0), t->rules->value_error,
+                   "negative shift count");
+    return shift_out(t, left ? KERNEL_OP_SHL : KERNEL_OP_SHR, a, count);
+}
+
+/* ---- Two real numbers ---- */
+
+static bool is_bitwise(kernel_operation operation) {
+    return (operation >= KERNEL_BIT_AND && operation <= KERNEL_SHIFT_RIGHT) ||
+           operation == KERNEL_INVERT;
+}
+
+/* Whether a power or a shift of constants reaches 2^63, as `1 << 63` and `2**64 - 1` do. */
+static bool outgrows(const typer *t, kernel_operation operation, const term *a, const term *b) {
+    if (!term_is_constant(a) || !term_is_constant(b) || !a->natural || !b->natural ||
+        t->rules->logical_shifts)
+        return false;
+    return (operation == KERNEL_POWER && pow(term_real(a), term_real(b)) >= 0x1p63) ||
+           (operation == KERNEL_SHIFT_LEFT && term_real(a) * exp2(term_real(b)) >= 0x1p63);
+}
+
+static scalar_type working_type(typer *t, kernel_operation operation, const value *a,
+                                const value *b) {
+    scalar_type both = scalar_promote(scalar_type_of(a), scalar_type_of(b));
+    if (vm_is_float(both.type))
+        return both;
+    if (operation == KERNEL_DIVIDE ||
+        (operation == KERNEL_POWER &&
+         (t->rules->float_power || (both.weak && gives_fraction(t, b->term)))))
+        return (scalar_type){KERNEL_F64, both.weak};
+    if (both.weak && outgrows(t, operation, a->term, b->term))
+        return (scalar_type){KERNEL_U64, true};
+    if (both.type != KERNEL_BOOL || (operation >= KERNEL_BIT_AND && operation <= KERNEL_BIT_XOR))
+        return both;
+    /* NumPy adds and multiplies its own bools logically. */
+    if (!both.weak && (operation == KERNEL_ADD || operation == KERNEL_MULTIPLY))
+        return both;
+    return (scalar_type){KERNEL_I64, true};
+}
+
+static term *compute(typer *t, kernel_operation operation, term *a, term *b, bool weak) {
+    bool real = vm_is_float(term_type(a)), logical = term_type(a) == KERNEL_BOOL;
+    switch (operation) {
+    case KERNEL_ADD: return term_binary(t, logical ? KERNEL_OP_OR : KERNEL_OP_ADD, a, b);
+    case KERNEL_SUBTRACT: return term_binary(t, KERNEL_OP_SUB, a, b);
+    case KERNEL_MULTIPLY: return term_binary(t, logical ? KERNEL_OP_AND : KERNEL_OP_MUL, a, b);
+    case KERNEL_DIVIDE: return term_binary(t, KERNEL_OP_DIV, a, b);
+    case KERNEL_FLOOR_DIVIDE:
+    case KERNEL_MODULO:
+        if (real && t->rules->plain_floors)
+            return floor_floats(t, operation, a, b);
+        return term_binary(
+            t, operation == KERNEL_MODULO ? KERNEL_OP_FLOOR_MOD : KERNEL_OP_FLOOR_DIV, a, b);
+    case KERNEL_POWER: return real ? raise_float(t, a, b) : raise_integer(t, a, b);
+    case KERNEL_BIT_AND: return term_binary(t, KERNEL_OP_AND, a, b);
+    case KERNEL_BIT_OR: return term_binary(t, KERNEL_OP_OR, a, b);
+    case KERNEL_BIT_XOR: return term_binary(t, KERNEL_OP_XOR, a, b);
+    default: return shift(t, operation == KERNEL_SHIFT_LEFT, a, b, weak);
+    }
+}
+
+/* Whether a weak integer that was worked out as a u64 is sure to be below 2^63. */
+static bool comes_back(kernel_operation operation, const term *a, const term *b) {
+    bool small_a = term_type(a) == KERNEL_I64 && a->natural;
+    bool small_b = term_type(b) == KERNEL_I64 && b->natural;
+    return (operation == KERNEL_BIT_AND && (small_a || small_b)) ||
+           (operation == KERNEL_MODULO && term_type(b) == KERNEL_I64) ||
+           (operation == KERNEL_SHIFT_RIGHT && term_is_constant(b) && b->bits);
+}
+
+static const value *as_bits(typer *t, const value *v) {
+    if (!scalar_is_float(v) || !t->rules->whole_floats)
+        return v;
+    return value_number(t, scalar_index(t, v, "the operand"), true);
+}
+
+static const value *operate_on_reals(typer *t, kernel_operation operation, const value *a,
+                                     const value *b) {
+    if (is_bitwise(operation)) {
+        a = as_bits(t, a);
+        b = as_bits(t, b);
+    }
+    scalar_type type = working_type(t, operation, a, b);
+    if (is_bitwise(operation) && vm_is_float(type.type))
+        return typer_fail(t, "cannot apply '%s' to %s and %s\nconvert them to one integer type",
+                          t->rules->spelling[operation], value_name(t, a), value_name(t, b));
+    term *x = scalar_adapt(t, a, type), *y = scalar_adapt(t, b, type);
+    term *result = compute(t, operation, x, y, type.weak);
+    if (type.weak && type.type == KERNEL_U64 && comes_back(operation, a->term, b->term))
+        result = term_convert(t, result, KERNEL_I64);
+    return value_number(t, result, type.weak);
+}
+
+static const value *operate_on_real(typer *t, kernel_operation operation, const value *a) {
+    if (operation == KERNEL_INVERT) {
+        a = as_bits(t, a);
+        if (scalar_is_float(a))
+            return operator_refuse(t, operation, a, NULL);
+        return value_with_term(t, a, term_unary(t, KERNEL_OP_NOT, a->term));
+    }
+    bool was_huge = operation == KERNEL_NEGATE && a->weak && term_type(a->term) == KERNEL_U64;
+    if (scalar_is_bool(a) || was_huge)
+        a = value_number(t, term_convert(t, a->term, KERNEL_I64), true);
+    return operation == KERNEL_PLUS ? a
+                                    : value_with_term(t, a, term_unary(t, KERNEL_OP_NEG, a->term));
+}
+
+const value *operator_apply(typer *t, kernel_operation operation, const value *a, const value *b) {
+    if (operation == KERNEL_NOT)
+        return value_number(t, term_unary(t, KERNEL_OP_NOT, value_truth(t, a)), true);
+    if (operation >= KERNEL_EQUAL && operation <= KERNEL_IN)
+        return compare_values(t, operation, a, b);
+    a = value_present(t, a);
+    b = b ? value_present(t, b) : NULL;
+    if (operation == KERNEL_LENGTH)
+        return value_number(t, sequence_length(t, a), true);
+    if (b && sequence_is_tuple(a) && !t->rules->fields_are_items)
+        return sequence_operate(t, operation, a, b);
+    if (!scalar_is_numeric(t, a) || (b && !scalar_is_numeric(t, b)))
+        return operator_refuse(t, operation, a, b);
+    if (a->kind == VALUE_COMPLEX || (b && b->kind == VALUE_COMPLEX))
+        return complex_operate(t, operation, a, b);
+    return b ? operate_on_reals(t, operation, a, b) : operate_on_real(t, operation, a);
+}
