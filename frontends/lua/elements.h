@@ -1,0 +1,13 @@
+/* Moves single elements between memory, at any alignment, and Lua's stack. */
+#ifndef FRONTENDS_LUA_ELEMENTS_H
+#define FRONTENDS_LUA_ELEMENTS_H
+
+#include "frontends/lua/common.h"
+
+void klua_push_element(lua_State *L, kernel_type type, const char *from);
+
+/* Stores the value at `index`. Gives NULL, or else what is wrong with it, such as "is not a
+ * number". An integer that the type cannot hold wraps or rounds, unless `exact` refuses it. */
+const char *klua_store_element(lua_State *L, int index, kernel_type type, char *to, bool exact);
+
+#endif

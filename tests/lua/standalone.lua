@@ -1,0 +1,32 @@
+-- What needs the real interpreter: loading the shared module, printing, and Ctrl-C.
+local kc = require "kernelcast"
+local t = require "support"
+
+t.test("print looks like Lua's", function()
+  local script = [[
+    local function show(i, x) print(i, x, i > 1, nil, "i = " .. i .. "!", x * 4) print() end
+    show(3, 0.25)
+    require("kernelcast").kernel(show):execute(1, 3, 0.25)]]
+  local child = assert(io.popen(("'%s' -e '%s'"):format(arg[-1], script)))
+  t.same(child:read("a"), ("3\t0.25\ttrue\tnil\ti = 3!\t1.0\n\n"):rep(2))
+  assert(child:close())
+end)
+
+t.test("Ctrl-C ends an endless kernel", function()
+  local spin = kc.kernel(function(a, step)
+    local x = 0
+    while x < 10 do x = (x + step) % 1000 end
+    a[1] = x
+  end)
+  local a, signaller = {0}, nil
+  t.run(spin, 1, a, 4)
+  t.fails(function()
+    signaller = io.popen("sleep 0.3; kill -INT $PPID")
+    spin:execute(1, a, 0)
+  end, "interrupted!")
+  signaller:close()
+  t.run(spin, 1, a, 7)
+  t.same(a, {14})
+end)
+
+t.finish()
