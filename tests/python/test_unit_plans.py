@@ -128,6 +128,8 @@ def test_launches_failures_and_kernels_leave_nothing_behind():
         for _ in range(rounds):
             launch_in_every_way(kernel, out, callback)
         gc.collect()
+        # Python's cache of attributes keeps the names that were looked up.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return sys.getallocatedblocks(), sys.getrefcount(out)
 
     kernel, out = kc.kernel(store), np.zeros(1)

@@ -91,7 +91,7 @@ def check_known(value: Any, path: str) -> None:
     is_routine = isinstance(value, FunctionType | BuiltinFunctionType | type)
     module = str(getattr(value if is_routine else type(value), "__module__", "")).partition(".")[0]
     if module == "numpy" and callable(value):
-        advice = "NumPy's ufuncs work on single numbers; for a whole array, write a `for` loop"
+        advice = "write a `for` loop over single numbers, or keep the result in a global"
     elif module == "kernelcast" or isinstance(value, functools.partial):
         advice = "call a plain Python function instead"
     elif is_routine and (module == "builtins" or isinstance(value, BuiltinFunctionType)):

@@ -66,8 +66,8 @@ class DeadlockError(Error, RuntimeError):
     __module__ = "kernelcast"
 
 
-class OutsideKernelError(Error, RuntimeError):
-    """A function of kernel code was called from plain Python."""
+class OutsideKernelError(Error, TypeError, RuntimeError):
+    """A kernel, or a function of kernel code, was called from plain Python."""
 
     __module__ = "kernelcast"
 

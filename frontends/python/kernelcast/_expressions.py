@@ -47,7 +47,10 @@ _UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
     ast.ListComp: ("a list comprehension", _FILL),
     ast.SetComp: ("a set comprehension", _FILL),
     ast.DictComp: ("a dict comprehension", _FILL),
-    ast.GeneratorExp: ("a generator expression", "write a `for` loop"),
+    ast.GeneratorExp: (
+        "a generator expression here",
+        "give it straight to sum, any or all, or write a `for` loop",
+    ),
     ast.Dict: ("a dict", "use a tuple, a named tuple or an array"),
     ast.Set: ("a set", "use a tuple"),
     ast.Yield: ("`yield`", "store the values in an array"),
@@ -68,8 +71,21 @@ def _describe_literal(value: object) -> Record:
     if number := describe_number(value, "this number"):
         return number
     if value is Ellipsis:
-        raise RefusalError("a kernel cannot use `...`", "write an index or `:` for each dimension")
+        raise RefusalError(
+            "a kernel can use `...` only as the last index",
+            "write an index or `:` for each dimension",
+        )
     raise RefusalError("a kernel cannot use bytes", "use a tuple of ints, or pass an array")
+
+
+def _drop_ellipsis(index: ast.expr) -> ast.expr:
+    """`a[i, ...]` is `a[i,]`, and `a[...]` is `a[:]`."""
+    match index:
+        case ast.Tuple([first, *rest, ast.Constant(last)]) if last is Ellipsis:
+            return ast.copy_location(ast.Tuple([first, *rest], ast.Load()), index)
+        case ast.Constant(only) if only is Ellipsis:
+            return ast.copy_location(ast.Slice(), index)
+    return index
 
 
 class Expressions:
@@ -147,7 +163,7 @@ class Expressions:
         holder = self.value(node.value)
         if isinstance(node, ast.Attribute):
             return {"operands": [holder], "name": self.scope.mangle(node.attr)}
-        return {"operands": [holder, self.value(node.slice)]}
+        return {"operands": [holder, self.value(_drop_ellipsis(node.slice))]}
 
     def value_of_constant(self, node: ast.Constant) -> int:
         return self.literal(node, node.value)

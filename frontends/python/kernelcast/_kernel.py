@@ -116,11 +116,20 @@ class Kernel(_native.Launcher):
         return make_parcel(self)
 
 
+def _is_transparent(wrapper: object) -> bool:
+    """Whether it stands for its `__wrapped__` and leaves the meaning of that as it is."""
+    home = type(wrapper).__module__.partition(".")[0]
+    attributes = getattr(wrapper, "__dict__", ())
+    return (
+        "__wrapped__" in attributes
+        and (home in ("kernelcast", "numba", "functools") or "py_func" in attributes)
+        and not hasattr(wrapper, "__self__")
+    )
+
+
 def unwrap(candidate: Any) -> Any:
-    """The function behind a kernel, or behind a decorator that leaves its meaning as it is."""
-    while type(candidate).__module__.partition(".")[0] in ("kernelcast", "numba", "functools"):
-        if hasattr(candidate, "__self__") or not hasattr(candidate, "__wrapped__"):
-            break
+    """The function behind a kernel, one of Numba's decorators, or a cache."""
+    while _is_transparent(candidate):
         candidate = candidate.__wrapped__
     return candidate
 

@@ -19,6 +19,11 @@ def class_of(qualified_name: str) -> str:
     return classes[-1] if classes else ""
 
 
+def assigned_by(target: ast.expr) -> list[str]:
+    names = [node for node in ast.walk(target) if isinstance(node, ast.Name)]
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
 class Scope:
     """The names of one function. Its parameters have the first registers, and its locals the next.
 

@@ -10,7 +10,7 @@ from . import _syntax
 from ._errors import RefusalError
 from ._expressions import OPERATIONS, Expressions
 from ._routines import Routine, to_text
-from ._scopes import Scope, class_of
+from ._scopes import Scope, assigned_by, class_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -204,14 +204,51 @@ class Walker(Expressions):
         self.branch(node.test, exhausted, False)
         self.finish_loop(node, head, exhausted)
 
-    def run_for(self, node: ast.For) -> None:
+    def begin_for(self, items: ast.expr, exhausted: int) -> tuple[int, int]:
+        """Gives the label of the loop's head, and the register of its item."""
         routine = self.routine
-        head, exhausted = routine.new_label(), routine.new_label()
-        iterator = routine.compute("ITERATE", node.iter, operands=[self.value(node.iter)])
-        routine.do("LABEL", node, label=head)
-        item = routine.compute("NEXT", node.iter, operands=[iterator], results=1, label=exhausted)
+        head = routine.new_label()
+        iterator = routine.compute("ITERATE", items, operands=[self.value(items)])
+        routine.do("LABEL", items, label=head)
+        return head, routine.compute("NEXT", items, operands=[iterator], results=1, label=exhausted)
+
+    def run_for(self, node: ast.For) -> None:
+        exhausted = self.routine.new_label()
+        head, item = self.begin_for(node.iter, exhausted)
         self.assign(node.target, item)
         self.finish_loop(node, head, exhausted)
+
+    def value_of_call(self, node: ast.Call) -> int:
+        match node:
+            case ast.Call(callee, [ast.GeneratorExp() as generator], []):
+                reducer = self.look_up(callee)
+                if reducer is sum or reducer is any or reducer is all:
+                    self.value(callee)  # so that a launch notices if the name is given to another
+                    return self.reduce(reducer, generator)
+        return super().value_of_call(node)
+
+    def reduce(self, reducer: object, node: ast.GeneratorExp) -> int:
+        """`sum`, `any` or `all` of a generator, as loops whose variables are temporaries."""
+        routine, outer = self.routine, self.scope.registers
+        result = self.literal(node, 0 if reducer is sum else reducer is all)
+        head = done = routine.new_label()
+        for clause in node.generators:
+            head, item = self.begin_for(clause.iter, head)
+            own = {name: routine.temporaries() for name in assigned_by(clause.target)}
+            self.scope.registers = self.scope.registers | own
+            self.assign(clause.target, item)
+            for condition in clause.ifs:
+                self.branch(condition, head, False)
+        if reducer is sum:
+            value, after = self.operate(node, ast.Add(), result, self.value(node.elt)), head
+        else:
+            self.branch(node.elt, head, reducer is all)
+            value, after = self.literal(node, reducer is any), done
+        routine.do("MOVE", node, target=result, operands=[value])
+        routine.do("JUMP", node, label=after)
+        routine.do("LABEL", node, label=done)
+        self.scope.registers = outer
+        return result
 
     def run_continue(self, node: ast.Continue) -> None:
         self.routine.do("JUMP", node, label=self.loops[-1][0])
