@@ -76,6 +76,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         # Taichi would otherwise ask its makers for news, and cache in the user's home.
         os.environ.update(TI_SKIP_VERSION_CHECK="ON", TI_OFFLINE_CACHE_FILE_PATH=folder)
+        # An installed package has its bytecode, so one in a build folder must be able to cache it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         files = [Path(folder, name) for name in timings if name in BENCHMARKS]
         for file in files:
             problem = BENCHMARKS[file.name].pose(np.random.default_rng(1))
