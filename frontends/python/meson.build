@@ -20,4 +20,7 @@ python_native_sources = files(
 )
 subdir('kernelcast')
 
-custom_target('package', output: 'package', command: ['touch', '@OUTPUT@'], depends: python_package)
+# An installer caches the bytecode of the sources, and so does this, or imports would take longer.
+python_package += custom_target('package', output: 'package', capture: true,
+  command: [python, '-m', 'compileall', '-q', '-f', python_path / 'kernelcast'],
+  depends: python_package, build_by_default: true)

@@ -9,7 +9,7 @@ from kernelcast import _errors, _scopes, _source, _syntax
 
 
 def body_of(function, texts=None):
-    node, _ = _syntax.find(function, {} if texts is None else texts)
+    node, _, _ = _syntax.find(function, {} if texts is None else texts)
     return ast.unparse(node.body)
 
 
@@ -35,7 +35,7 @@ def rewrite(module, old, new):
 def test_a_plain_function_is_found_without_compiling_its_file(define, source):
     function = define(source).f
     _syntax._compile_file.cache_clear()
-    node, _ = _syntax.find(function, {})
+    node, _, _ = _syntax.find(function, {})
     assert ast.dump(node) in ast.dump(ast.parse(source))
     assert _syntax._compile_file.cache_info().misses == 0
 
@@ -61,6 +61,13 @@ def test_remembered_text_outlives_an_edit(define):
     texts = _source.remember(module.f)
     rewrite(module, "+", "-")
     assert body_of(module.f, texts) == "return x + 1"
+
+
+def test_text_that_travelled_is_found_under_its_own_name(define):
+    module = define("def f(x):\n    return x + 1\n")
+    texts = _source.remember(module.f)
+    module.f.__code__ = module.f.__code__.replace(co_filename="<elsewhere>")
+    assert _syntax.find(module.f, texts)[1] == module.__file__
 
 
 def test_an_assert_that_pytest_rewrote_is_found():

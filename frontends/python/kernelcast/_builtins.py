@@ -101,20 +101,23 @@ def check_known(value: Any, path: str) -> None:
     raise RefusalError(f"a kernel cannot use '{path}'", advice)
 
 
-def synthesise(value: Any) -> Record | None:
-    """The routine of a named tuple's class or of a function of `operator`, or else None."""
-    fields: Record
-    if isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields"):
-        names = list(value._fields)
-        if not value.__new__.__module__.startswith("namedtuple_"):
-            return None
-        action, fields, defaults = "TUPLE", {"names": names}, len(value.__new__.__defaults__ or ())
-    elif isinstance(value, BuiltinFunctionType) and value in _OPERATORS:
-        names = ["a", "b"]
-        action, fields, defaults = "OPERATE", {"operation": _OPERATORS[value]}, 0
-    else:
-        return None
-    routine = Routine(value.__name__, f"<{value.__name__}>", 1, names)
-    result = routine.compute(action, None, operands=[*range(len(names))], **fields)
+def _one_statement(
+    name: str, parameters: list[str], defaults: int, action: str, /, **fields: Any
+) -> Record:
+    routine = Routine(name, f"<{name}>", 1, parameters)
+    result = routine.compute(action, None, operands=[*range(len(parameters))], **fields)
     routine.do("RETURN", None, operands=[result])
-    return routine.finish(len(names), defaults)
+    return routine.finish(len(parameters), defaults)
+
+
+def synthesise(value: Any) -> Record | None:
+    """The routine of a callable whose meaning is plain, though it has no source to walk."""
+    if isinstance(value, BuiltinFunctionType) and value in _OPERATORS:
+        return _one_statement(value.__name__, ["a", "b"], 0, "OPERATE", operation=_OPERATORS[value])
+    if not isinstance(value, type):
+        return None
+    # A subclass with a constructor of its own may do anything.
+    if hasattr(value, "_fields") and str(value.__new__.__module__).startswith("namedtuple_"):
+        names, defaults = list(value._fields), len(value.__new__.__defaults__ or ())
+        return _one_statement(value.__name__, names, defaults, "TUPLE", names=names)
+    return None

@@ -42,15 +42,19 @@ def _mentions(holder: FunctionType | type) -> Iterator[object]:
             yield cell.cell_contents
 
 
+def _may_travel(holder: FunctionType | type, kernel: Kernel) -> bool:
+    return holder.__module__ in (kernel.__module__, "__main__")
+
+
 def _gather_texts(kernel: Kernel, *roots: object) -> _source.Texts:
-    """The source of the functions that may travel with a kernel: those of its module it reaches."""
+    """The source of the functions that a kernel reaches, and that may travel with it."""
     pending = [kernel, *roots]
     seen: set[FunctionType | type] = set()
     while pending:
         found = pending.pop()
         found = unwrap(found.__func__ if isinstance(found, staticmethod | classmethod) else found)
         holder = found if isinstance(found, FunctionType | type) else type(found)
-        if holder.__module__ != kernel.__module__ or holder in seen:
+        if not _may_travel(holder, kernel) or holder in seen:
             continue
         seen.add(holder)
         pending += _mentions(holder)

@@ -73,6 +73,9 @@ class Scope:
         is_private = prefix and name.startswith("__") and not name.endswith("__")
         return f"_{prefix}{name}" if is_private else name
 
+    def stored_names(self) -> list[str]:
+        return [self.mangle(name) for name in self.registers]
+
     def owner(self, name: str) -> Scope | None:
         """The scope whose variable this is; None if it is outside kernel code."""
         if name in self.registers or name == self.keywords:

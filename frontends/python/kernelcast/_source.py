@@ -73,11 +73,13 @@ def remember(function: FunctionType) -> Texts:
     return {file: [lines] if is_unique else list(_from_callers(function))}
 
 
-def candidates(function: FunctionType, texts: Texts) -> Iterator[list[str]]:
-    """The likeliest and cheapest first. Some may be empty."""
+def candidates(function: FunctionType, texts: Texts) -> Iterator[tuple[str, list[str]]]:
+    """Each with its file, the likeliest and cheapest first. Some may be empty."""
     file = function.__code__.co_filename
-    yield from texts.get(file, ())
-    yield from _from_files(function)
+    yield from ((file, lines) for lines in texts.get(file, ()))
+    yield from ((file, lines) for lines in _from_files(function))
     if not os.path.isfile(file):
-        yield from _from_command(file)
-        yield from _from_callers(function)
+        yield from ((file, lines) for lines in _from_command(file))
+        # cloudpickle does not keep the name of a function's file.
+        yield from ((other, lines) for other in list(texts) for lines in texts[other])
+        yield from ((file, lines) for lines in _from_callers(function))

@@ -38,11 +38,12 @@ def walk(function: FunctionType, texts: Texts, listing: Listing) -> Record:
     """The routine of a Python function, whose source is added to `listing`."""
     code = function.__code__
     try:
-        node, lines = _syntax.find(function, texts)
+        node, file, lines = _syntax.find(function, texts)
         numbers = range(code.co_firstlineno, (node.end_lineno or 0) + 1)
-        listing.functions.append((code.co_filename, numbers, lines))
+        listing.functions.append((file, numbers, lines))
         scope = Scope(node, None, class_of(code.co_qualname))
-        return Walker(node, scope, function, listing).walk(node, _count_defaults(function))
+        routine = Routine(to_text(function.__name__), file, node.lineno, scope.stored_names())
+        return Walker(routine, scope, function, listing).walk(node, _count_defaults(function))
     except RecursionError:
         problem = f"the function '{code.co_name}' nests too deeply"
         raise RefusalError(problem, "split its longest expression into statements") from None
@@ -59,11 +60,9 @@ class Walker(Expressions):
     """Walks one function, which is `function` or is defined inside it."""
 
     def __init__(
-        self, node: _syntax.Function, scope: Scope, function: FunctionType, listing: Listing
+        self, routine: Routine, scope: Scope, function: FunctionType, listing: Listing
     ) -> None:
-        name, file = getattr(node, "name", "<lambda>"), function.__code__.co_filename
-        registers = [scope.mangle(variable) for variable in scope.registers]
-        super().__init__(Routine(name, file, node.lineno, registers), scope)
+        super().__init__(routine, scope)
         self.function = function
         self.listing = listing
         self.loops: list[tuple[int, int]] = []  # the labels for `continue` and `break`
@@ -84,8 +83,10 @@ class Walker(Expressions):
             problem = "a function that is defined inside a kernel cannot have defaults"
             return self.routine.refuse(node, problem, f"pass every argument, or {_OUTSIDE}")
         scope = Scope(node, self.scope, self.scope.class_name)
-        routine = Walker(node, scope, self.function, self.listing).walk(node, 0)
-        operands = [self.variable(node, name) for name in scope.captures]
+        name = getattr(node, "name", "<lambda>")
+        inner = Routine(name, self.routine.file, node.lineno, scope.stored_names())
+        routine = Walker(inner, scope, self.function, self.listing).walk(node, 0)
+        operands = [self.variable(node, captured) for captured in scope.captures]
         return self.routine.compute("CLOSURE", node, routine=routine, operands=operands)
 
     def run(self, body: list[ast.stmt]) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import functools
 import marshal
+import os
 import sys
 import warnings
 from types import CodeType, ModuleType
@@ -176,20 +177,19 @@ def _match(function: FunctionType, lines: list[str]) -> Function | None:
     return None
 
 
-def find(function: FunctionType, texts: _source.Texts) -> tuple[Function, list[str]]:
-    """The function's tree and the lines of its file, which are added to `texts`."""
-    file = function.__code__.co_filename
+def find(function: FunctionType, texts: _source.Texts) -> tuple[Function, str, list[str]]:
+    """The function's tree, its file, and the lines of that, which are added to `texts`."""
     tried: list[list[str]] = []
-    for lines in _source.candidates(function, texts):
+    for file, lines in _source.candidates(function, texts):
         if not lines or lines in tried:
             continue
         tried.append(lines)
         if node := _match(function, lines):
             if lines not in texts.setdefault(file, []):
                 texts[file].append(lines)
-            return node, lines
-    name = function.__code__.co_name
-    if tried and not file.startswith("<"):
+            return node, file, lines
+    name, file = function.__code__.co_name, function.__code__.co_filename
+    if os.path.isfile(file):
         raise RefusalError(
             f"the source of '{name}' in {file} has changed since it was imported, or an import "
             "hook has rewritten the function",
