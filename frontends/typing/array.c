@@ -187,5 +187,9 @@ const value *array_attribute(typer *t, const value *array, const char *name) {
         return array_leaf(array);
     if (strcmp(name, "imag") == 0 && is_complex)
         return array->items[1];
+    static const char *const methods[] = {"sum", "prod", "dot", "min", "max"};
+    for (size_t i = 0; i < COUNT_OF(methods) && array_rank(array) == 1; i++)
+        if (strcmp(name, methods[i]) == 0)
+            return builtin_value(t, typer_format(t, "numpy.%s", name), array);
     return strcmp(name, "fill") == 0 ? builtin_value(t, "numpy.copyto", array) : NULL;
 }

@@ -78,11 +78,11 @@ static void bind_keyword(typer *t, const signature *s, builtin_use *use, const c
         if (strncmp(name, s->names[p], (size_t)s->lengths[p]) != 0 || name[s->lengths[p]])
             continue;
         if (use->at[p])
-            typer_fail(t, "%s() is given '%s' twice", use->name, name);
+            typer_fail(t, "%s() is given '%s' twice\ngive it once", use->name, name);
         use->at[p] = v;
         return;
     }
-    typer_fail(t, "in a kernel, %s() has no parameter '%s'", use->name, name);
+    typer_fail(t, "in a kernel, %s() has no parameter '%s'\nleave it out", use->name, name);
 }
 
 static void bind(typer *t, const signature *s, builtin_use *use, const value *arguments) {
@@ -104,8 +104,8 @@ static void bind(typer *t, const signature *s, builtin_use *use, const value *ar
         else if (s->variadic)
             (void)VECTOR_PUSH(&t->memory, &rest, v);
         else if (!t->rules->multiple_results)
-            typer_fail(t, "in a kernel, %s() takes at most %d argument%s", use->name, s->positional,
-                       s->positional == 1 ? "" : "s");
+            typer_fail(t, "in a kernel, %s() takes at most %d argument%s\nleave out the others",
+                       use->name, s->positional, s->positional == 1 ? "" : "s");
     }
     use->rest = value_of(t, VALUE_TUPLE, (int)rest.count, rest.at);
 }
@@ -129,7 +129,8 @@ const value *builtin_call(typer *t, const value *callee, const value *arguments)
     bind(t, &s, &use, arguments);
     for (int p = 0; p < s.count; p++) {
         if (p < s.required && !use.at[p])
-            typer_fail(t, "%s() needs its argument '%.*s'", use.name, s.lengths[p], s.names[p]);
+            typer_fail(t, "%s() needs its argument '%.*s'\nadd it to the call", use.name,
+                       s.lengths[p], s.names[p]);
         if (p >= s.required && use.at[p] && use.at[p]->kind == VALUE_NONE)
             use.at[p] = NULL;
     }

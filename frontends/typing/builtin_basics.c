@@ -4,6 +4,8 @@
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
 
+#include <float.h>
+
 /* ---- Casts ---- */
 
 static const value *cast_to_complex(typer *t, const value *type, const value *arguments) {
@@ -69,7 +71,15 @@ static const value *in_step(typer *t, int tag, int count, const value *const *se
 static const value *zip(typer *t, const builtin_use *use) {
     if (!use->rest->count)
         return use->rest;
-    return in_step(t, VALUE_TUPLE, use->rest->count, use->rest->items);
+    const value *const *all = use->rest->items;
+    for (int i = 1; use->at[0] && i < use->rest->count; i++) {
+        term *lax = term_unary(t, KERNEL_OP_NOT, value_truth(t, use->at[0])),
+             *first = sequence_length(t, all[0]);
+        term *same = term_binary(t, KERNEL_OP_EQ, first, sequence_length(t, all[i]));
+        term_check(t, term_binary(t, KERNEL_OP_OR, lax, same), t->rules->value_error,
+                   "zip() arguments have different lengths");
+    }
+    return in_step(t, VALUE_TUPLE, use->rest->count, all);
 }
 
 static const value *enumerate(typer *t, const builtin_use *use) {
@@ -140,7 +150,45 @@ static const value *fold(typer *t, const builtin_use *use) {
     return loop_fold(t, use->at[0], use->at[1] ? use->at[1] : start, (loop_operator){combine, use});
 }
 
+static const value *add_product(typer *t, const value *sum, const value *pair,
+                                const void *context) {
+    (void)context;
+    return operator_apply(t, KERNEL_ADD, sum,
+                          operator_apply(t, KERNEL_MULTIPLY, pair->items[0], pair->items[1]));
+}
+
+static const value *dot(typer *t, const builtin_use *use) {
+    builtin_use strictly = {.at = {value_bool(t, true)},
+                            .rest = value_of(t, VALUE_TUPLE, 2, use->at)};
+    const value *both = zip(t, &strictly);
+    return loop_fold(t, both, value_int(t, 0), (loop_operator){add_product, NULL});
+}
+
 /* ---- Types ---- */
+
+/* The variant says whether it is for floats. */
+static const value *limits(typer *t, const builtin_use *use) {
+    static const char *const names[] = {"bits", "max", "min", "eps", "tiny"};
+    kernel_type type = use->at[0]->kind == VALUE_TYPE ? (kernel_type)use->at[0]->tag : 0;
+    if (!(use->variant ? vm_is_float(type) : vm_is_integer(type)))
+        return typer_fail(t, "%s() takes %s", use->name,
+                          use->variant ? "float32 or float64" : "a type of integer");
+    int bits = 8 * (int)kernel_type_size(type);
+    const value *items[COUNT_OF(names)] = {value_int(t, bits)};
+    if (use->variant) {
+        const double single[] = {FLT_MAX, -FLT_MAX, FLT_EPSILON, FLT_MIN};
+        const double twice[] = {DBL_MAX, -DBL_MAX, DBL_EPSILON, DBL_MIN};
+        for (size_t i = 0; i < COUNT_OF(single); i++)
+            items[1 + i] = value_number(
+                t, term_float(t, type, (type == KERNEL_F32 ? single : twice)[i]), false);
+    } else {
+        int64_t most = (int64_t)(UINT64_MAX >> (64 - bits + vm_is_signed(type)));
+        items[1] = value_number(t, term_int(t, most < 0 ? KERNEL_U64 : KERNEL_I64, most), true);
+        items[2] = value_int(t, vm_is_signed(type) ? ~most : 0);
+    }
+    return value_make(
+        t, (value){VALUE_TUPLE, .count = use->variant ? 5 : 3, .items = items, .names = names});
+}
 
 static bool is_instance(typer *t, const value *v, const value *type) {
     if (sequence_is_tuple(type)) {
@@ -189,7 +237,7 @@ static const value *lua_type(typer *t, const builtin_use *use) {
 const builtin builtin_basics[] = {
     {"builtins.len", length, "sequence", 0},
     {"builtins.range", range, "start ? stop step", 0},
-    {"builtins.zip", zip, "*", 0},
+    {"builtins.zip", zip, "* strict", 0},
     {"builtins.enumerate", enumerate, "iterable ? start", VALUE_TUPLE},
     {"builtins.reversed", reversed, "sequence", 0},
     {"builtins.tuple", tuple, "? iterable", 0},
@@ -198,6 +246,11 @@ const builtin builtin_basics[] = {
     {"builtins.any", fold, "iterable", KERNEL_BIT_OR},
     {"builtins.isinstance", instance_of, "object type", 0},
     {"math.prod", fold, "iterable ? start", KERNEL_MULTIPLY},
+    {"numpy.sum", fold, "a", KERNEL_ADD},
+    {"numpy.prod", fold, "a", KERNEL_MULTIPLY},
+    {"numpy.dot", dot, "a b", 0},
+    {"numpy.finfo", limits, "dtype", true},
+    {"numpy.iinfo", limits, "dtype", false},
     {"lua.ipairs", enumerate, "table", VALUE_PACK},
     {"lua.pairs", pairs, "table", VALUE_PACK},
     {"lua.select", select_from, "n *", 0},

@@ -47,7 +47,7 @@ static const value *position(typer *t, const builtin_use *use) {
     const char *rule = typer_format(t, "the dimension of %s() must be %d, %d or %d", use->name,
                                     origin, origin + 1, origin + 2);
     if (term_equals(valid, 0))
-        return typer_fail(t, "%s", rule);
+        return typer_fail(t, "%s\na range has at most %d dimensions", rule, KERNEL_MAX_AXES);
     term_check(t, valid, t->rules->index_error, rule);
     term *result = query(t, op, term_is_constant(axis) ? (int)axis->bits : 0);
     for (int a = 1; a < KERNEL_MAX_AXES && !term_is_constant(axis); a++) {
@@ -92,9 +92,8 @@ static const value *fence(typer *t, const builtin_use *use) {
 
 /* The element that the first two arguments name; or NULL, with a problem. */
 static const value *element_in(typer *t, const builtin_use *use) {
-    const value *array = value_present(t, use->at[0]);
-    if (array_leaf(array->kind == VALUE_ELEMENT ? array : t->no_value)->kind != VALUE_ARRAY &&
-        array->kind != VALUE_ARRAY) {
+    const value *array = value_not_none(t, use->at[0]);
+    if ((array->kind == VALUE_ELEMENT ? array->items[0] : array)->kind != VALUE_ARRAY) {
         typer_fail(t,
                    "%s() takes an array of real numbers, not %s\ngive the array and the index "
                    "as two arguments",
@@ -102,7 +101,7 @@ static const value *element_in(typer *t, const builtin_use *use) {
         return NULL;
     }
     const value *element = array_locate(t, array, use->at[1]);
-    if (element->kind != VALUE_ELEMENT || element->items[0]->kind != VALUE_ARRAY)
+    if (element->kind != VALUE_ELEMENT)
         typer_fail(
             t, "%s() needs one element of this %s\ngive a %s with an integer for each dimension",
             use->name, value_name(t, array), t->rules->tuple);
@@ -284,12 +283,12 @@ static const value *collective(typer *t, const builtin_use *use) {
 #define ATOMIC(name, op) OWN("atomic_" name, atomic, "array index value ? order scope", ATOMIC_##op)
 
 const builtin builtin_cooperation[] = {
-    OWN("global_id", position, "? d", GLOBAL_ID),
-    OWN("local_id", position, "? d", LOCAL_ID),
-    OWN("group_id", position, "? d", GROUP_ID),
-    OWN("global_size", position, "? d", GLOBAL_SIZE),
-    OWN("group_size", position, "? d", GROUP_SIZE),
-    OWN("num_groups", position, "? d", NUM_GROUPS),
+    OWN("global_id", position, "d", GLOBAL_ID),
+    OWN("local_id", position, "d", LOCAL_ID),
+    OWN("group_id", position, "d", GROUP_ID),
+    OWN("global_size", position, "d", GLOBAL_SIZE),
+    OWN("group_size", position, "d", GROUP_SIZE),
+    OWN("num_groups", position, "d", NUM_GROUPS),
     OWN("pass_id", position, "", PASS_ID),
     OWN("lane_id", position, "", LANE_ID),
     OWN("barrier", barrier, "", BARRIER),

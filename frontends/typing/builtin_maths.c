@@ -109,9 +109,11 @@ static const value *distance(typer *t, const builtin_use *use) {
 static const value *angle(typer *t, const builtin_use *use) {
     term *x[3];
     bool weak = take_floats(t, use, x);
-    double factor = (use->variant & OPCODE) == KERNEL_OP_MUL ? M_PI / 180 : 180 / M_PI;
-    return value_number(
-        t, term_binary(t, KERNEL_OP_MUL, x[0], term_float(t, term_type(x[0]), factor)), weak);
+    term *pi = term_float(t, term_type(x[0]), M_PI), *half = term_int(t, term_type(x[0]), 180);
+    term *factor = (use->variant & OPCODE) == KERNEL_OP_MUL
+                       ? term_binary(t, KERNEL_OP_DIV, pi, half)
+                       : term_binary(t, KERNEL_OP_DIV, half, pi);
+    return value_number(t, term_binary(t, KERNEL_OP_MUL, x[0], factor), weak);
 }
 
 /* The variant says whether the whole part comes first. */
@@ -148,9 +150,7 @@ static const value *scale(typer *t, const builtin_use *use) {
         term *power = term_with(t, KERNEL_OP_DIV, rest, factors);
         term *bits =
             term_with(t, KERNEL_OP_SHL, term_with(t, KERNEL_OP_ADD, power, BIAS), FRACTION_BITS);
-        result = term_binary(
-            t, KERNEL_OP_MUL, result,
-            term_append(t, TERM_PURE, KERNEL_OP_BITCAST, vm_scalar(KERNEL_F64), 1, &bits));
+        result = term_binary(t, KERNEL_OP_MUL, result, term_bitcast(t, bits, KERNEL_F64));
         rest = term_binary(t, KERNEL_OP_SUB, rest, power);
     }
     return value_number(t, term_convert(t, result, term_type(x[0])), weak);

@@ -147,10 +147,10 @@ static const value *extreme_of_two(typer *t, int variant, const value *a, const 
     term *x[2];
     kernel_op op = (kernel_op)(variant & WHICH);
     kernel_type type = promote(t, a, b, x).type;
-    term *result = term_binary(t, op, x[0], x[1]);
+    term *result = term_binary(t, op, x[1], x[0]);
     if (vm_is_float(type)) {
-        term *tested = variant & KEEPS_NAN ? x[1] : x[0];
-        result = term_select(t, term_binary(t, KERNEL_OP_NE, tested, tested), x[1], result);
+        term *tested = variant & KEEPS_NAN ? x[0] : x[1];
+        result = term_select(t, term_binary(t, KERNEL_OP_NE, tested, tested), x[0], result);
     }
     if (scalar_is_bool(a) && scalar_is_bool(b))
         result = term_convert(t, result, KERNEL_BOOL);
@@ -160,6 +160,16 @@ static const value *extreme_of_two(typer *t, int variant, const value *a, const 
 static const value *elementwise_extreme(typer *t, const builtin_use *use) {
     const value *a = real_argument(t, use, 0);
     return extreme_of_two(t, use->variant, a, real_argument(t, use, 1));
+}
+
+static const value *keep_extreme_or_nan(typer *t, const value *a, const value *b,
+                                        const void *context) {
+    const builtin_use *use = context;
+    return elementwise_extreme(t, &(builtin_use){use->name, use->variant, {a, b}, NULL});
+}
+
+static const value *extreme_element(typer *t, const builtin_use *use) {
+    return loop_fold(t, use->at[0], NULL, (loop_operator){keep_extreme_or_nan, use});
 }
 
 static const value *clip(typer *t, const builtin_use *use) {
@@ -346,6 +356,8 @@ const builtin builtin_numeric[] = {
     {"numpy.maximum", elementwise_extreme, "x1 x2", KERNEL_OP_MAX | KEEPS_NAN},
     {"numpy.fmin", elementwise_extreme, "x1 x2", KERNEL_OP_MIN},
     {"numpy.fmax", elementwise_extreme, "x1 x2", KERNEL_OP_MAX},
+    {"numpy.min", extreme_element, "a", KERNEL_OP_MIN | KEEPS_NAN},
+    {"numpy.max", extreme_element, "a", KERNEL_OP_MAX | KEEPS_NAN},
     {"numpy.clip", clip, "a ? a_min a_max", 0},
     {"numpy.where", where, "condition x y", 0},
     {"numpy.logical_and", logical, "x1 x2", KERNEL_OP_AND},

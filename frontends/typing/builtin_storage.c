@@ -31,7 +31,23 @@ static int parse_type(typer *t, const value *v) {
     return KERNEL_F64;
 }
 
+/* A language that describes its lists as weak arrays can still give their items one by one. */
+static const value *as_listed(typer *t, const value *v) {
+    object *list =
+        v->kind == VALUE_ARRAY && v->term->form == TERM_AMBIENT ? v->term->ambient->object : NULL;
+    if (!list || !list->description->weak)
+        return v;
+    const value *items[KERNEL_MAX_RANK + 1];
+    int64_t length = pin_integer(t, value_number(t, array_extent(t, v, 0), true), "the rank");
+    int count = 0;
+    for (; count < length && count <= KERNEL_MAX_RANK; count++)
+        items[count] =
+            object_get(t, list, (kernel_key){KERNEL_KEY_INDEX, NULL, count + t->rules->origin});
+    return value_of(t, VALUE_TUPLE, count, items);
+}
+
 static void parse_shape(typer *t, const value *v, layout *wanted) {
+    v = as_listed(t, v);
     const value *extents = sequence_is_tuple(v) || value_is_array(v)
                                ? sequence_spread(t, v, KERNEL_PACK)
                                : value_of(t, VALUE_TUPLE, 1, &v);
@@ -112,7 +128,8 @@ static const value *zeros(typer *t, const builtin_use *use) {
     parse_shape(t, use->at[0], &wanted);
     const value *array = declare(t, &wanted);
     if (wanted.space == KERNEL_PRIVATE && infer_repeats(t))
-        element_store(t, array, value_int(t, 0));
+        element_store(t, array,
+                      wanted.type == KERNEL_BOOL ? value_bool(t, false) : value_int(t, 0));
     return array;
 }
 

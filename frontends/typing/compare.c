@@ -1,5 +1,6 @@
 /* Comparisons. Integers compare by their values, whatever their types, and so do a weak integer and
  * a weak float. */
+#include "frontends/typing/array.h"
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
@@ -184,6 +185,8 @@ const value *compare_values(typer *t, kernel_operation operation, const value *a
                                         [KERNEL_LESS_EQUAL] = KERNEL_OP_LE,
                                         [KERNEL_GREATER] = KERNEL_OP_GT,
                                         [KERNEL_GREATER_EQUAL] = KERNEL_OP_GE};
+    a = element_load(t, a);
+    b = element_load(t, b);
     if (operation == KERNEL_IN)
         return contained(t, a, value_present(t, b));
     if (operation == KERNEL_IS && a->kind != VALUE_OPTIONAL && b->kind != VALUE_OPTIONAL) {

@@ -38,7 +38,13 @@ term *element_access(typer *t, kernel_op op, kernel_type result, const value *el
 }
 
 static term *convert_for(typer *t, const value *element, const value *v) {
-    if (scalar_is_float(v->kind == VALUE_OPTIONAL ? v->items[1] : v))
+    v = value_present(t, v);
+    if (t->rules->strict_bools && v->kind == VALUE_NUMBER &&
+        scalar_is_bool(v) != (type_of(element) == KERNEL_BOOL))
+        typer_fail(t, "cannot store this %s in an array of %s\nwrite %s", value_name(t, v),
+                   kernel_type_name(type_of(element)),
+                   scalar_is_bool(v) ? "`c and 1 or 0`" : "a comparison");
+    if (scalar_is_float(v))
         t->given_floats |= array_leaf(element)->term->sources;
     return scalar_cast(t, v, type_of(element));
 }

@@ -171,21 +171,45 @@ static void write_statement(const writer *w, term *x) {
         kernel_emit(w->b, KERNEL_OP_DROP);
 }
 
+static bool is_empty(const piece *p) {
+    for (uint32_t i = 0; i < p->terms.count; i++)
+        if (is_needed(p->terms.at[i]))
+            return false;
+    return !p->condition;
+}
+
+/* Gives out the builder's labels. Labels with no code between them become one, so
+ * that a `break` and its loop's test leave by the same way; but a loop's head stays its own. */
+static void add_labels(const writer *w, kernel_label *labels, bool *shared) {
+    const instance *in = w->in;
+    int following = 0;
+    for (uint32_t n = in->pieces.count; n-- > 0;) {
+        const piece *p = in->pieces.at[n];
+        if (p->target && !labels[p->target].id)
+            labels[p->target] = kernel_add_label(w->b);
+        following = p->target || !is_empty(p) ? 0 : following;
+        if (!p->label)
+            continue;
+        bool heads_loop = labels[p->label].id;
+        shared[p->label] = following && !heads_loop;
+        if (!heads_loop)
+            labels[p->label] = following ? labels[following] : kernel_add_label(w->b);
+        following = heads_loop ? 0 : p->label;
+    }
+}
+
 void emit_body(emitter *e, instance *in) {
     writer w = {e, e->builder, in};
     kernel_label *labels = ARENA_NEW(&e->t->memory, kernel_label, in->label_count + 1);
-    if (!labels)
+    bool *shared = ARENA_NEW(&e->t->memory, bool, in->label_count + 1);
+    if (!labels || !shared)
         return;
     kernel_begin_body(w.b, in->function);
     kernel_keep_order(w.b);
-    for (uint32_t n = 0; n < in->pieces.count; n++) {
-        int target = in->pieces.at[n]->target;
-        if (target && !labels[target].id)
-            labels[target] = kernel_add_label(w.b);
-    }
+    add_labels(&w, labels, shared);
     for (uint32_t n = 0; n < in->pieces.count; n++) {
         const piece *p = in->pieces.at[n];
-        if (labels[p->label].id)
+        if (p->label && !shared[p->label])
             kernel_emit_label(w.b, labels[p->label]);
         for (uint32_t i = 0; i < p->terms.count; i++)
             if (is_needed(p->terms.at[i]) && !p->terms.at[i]->nested)

@@ -256,6 +256,7 @@ static bool run_statement(typer *t, const kernel_statement *s) {
     for (int i = 0; s->action != KERNEL_DO_CLOSURE && i < s->count && !t->ended; i++)
         if (t->frame->registers[s->operands[i]]->kind == VALUE_UNSET)
             statement_operand(t, s, i);
+    statement_check_targets(t, s);
     bool running = !t->ended && step(t, s);
     if (t->ended && !typer_failed(t))
         leave(t, NULL);
@@ -277,6 +278,7 @@ static void sweep(typer *t, instance *made) {
     f->returns = NULL;
     for (int r = 0; r < routine->register_count; r++)
         f->registers[r] = r < made->arguments->count - 1 ? made->arguments->items[r] : &value_unset;
+    memset(f->frozen, 0, (size_t)routine->register_count);
     for (int l = 0; l < routine->label_count; l++)
         f->junctions[l] = (junction){.assumed = f->junctions[l].assumed,
                                      .entered_backwards = f->junctions[l].entered_backwards};
@@ -311,6 +313,7 @@ void infer_instance(typer *t, instance *made) {
     t->frame = &f;
     t->span = (kernel_span){.line = made->routine->heading.line};
     f.registers = ARENA_NEW(&t->memory, const value *, made->routine->register_count);
+    f.frozen = ARENA_NEW(&t->memory, bool, made->routine->register_count);
     f.junctions = ARENA_NEW(&t->memory, junction, made->routine->label_count);
     made->active = true;
     for (f.changed = routine_analyse(t, made->routine); f.changed && !typer_exhausted(t);) {

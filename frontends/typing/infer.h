@@ -65,6 +65,7 @@ typedef struct junction {
 typedef struct frame {
     const kernel_routine *routine;
     const value **registers;
+    bool *frozen;        /* by register: a closure that is kept has a copy of it */
     junction *junctions; /* by label */
     edge *returns;
     uint32_t position;
@@ -80,6 +81,9 @@ void statement_run(typer *t, const kernel_statement *s);
 /* An operand's value, and all of them in one value of that kind, with packs spread. */
 const value *statement_operand(typer *t, const kernel_statement *s, int index);
 const value *statement_operands(typer *t, const kernel_statement *s, int first, value_kind kind);
+
+/* Fails if it sets a register that is frozen. */
+void statement_check_targets(typer *t, const kernel_statement *s);
 
 /* Sets the statement's results. */
 void statement_yield(typer *t, const kernel_statement *s, const value *results);

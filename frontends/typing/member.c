@@ -33,6 +33,9 @@ static const value *no_member(typer *t, const value *v, const char *name) {
         text_append(advice, sizeof advice,
                     "kernels know an array's shape, size, ndim, dtype, T, "
                     "real, imag and fill; for the rest, write a loop");
+    if (!*advice)
+        text_append(advice, sizeof advice,
+                    "work with numbers and arrays; kc.private makes a scratch array");
     return typer_fail(t, "%s has no '%s' that a kernel can use\n%s", value_name(t, v), name,
                       advice);
 }

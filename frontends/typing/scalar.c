@@ -104,6 +104,20 @@ static term *truncate_float(typer *t, term *x, kernel_type type) {
     return term_select(t, negative, wrapped, term_convert(t, x, type));
 }
 
+/* An f32 that rounds to 16 bits as x itself would: if it is not exact, its last bit is set. */
+static term *round_to_odd(typer *t, term *x) {
+    if (term_type(x) == KERNEL_F32)
+        return x;
+    x = term_convert(t, x, KERNEL_F64);
+    term *near = term_convert(t, x, KERNEL_F32), *back = term_convert(t, near, KERNEL_F64);
+    term *size = term_unary(t, KERNEL_OP_ABS, back);
+    term *over = term_binary(t, KERNEL_OP_GT, size, term_unary(t, KERNEL_OP_ABS, x));
+    term *bits = term_bitcast(t, near, KERNEL_U32);
+    bits = term_binary(t, KERNEL_OP_SUB, bits, term_convert(t, over, KERNEL_U32));
+    term *inexact = term_convert(t, term_binary(t, KERNEL_OP_NE, back, x), KERNEL_U32);
+    return term_bitcast(t, term_binary(t, KERNEL_OP_OR, bits, inexact), KERNEL_F32);
+}
+
 term *scalar_cast(typer *t, const value *v, kernel_type type) {
     v = value_present(t, v);
     if (v->kind == VALUE_COMPLEX && type == KERNEL_BOOL)
@@ -117,7 +131,7 @@ term *scalar_cast(typer *t, const value *v, kernel_type type) {
     if (scalar_is_float(v) && vm_is_integer(type))
         return t->rules->whole_floats ? term_convert(t, scalar_index(t, v, "the value"), type)
                                       : truncate_float(t, v->term, type);
-    return term_convert(t, v->term, vm_is_scalar(type) ? type : KERNEL_F32);
+    return vm_is_scalar(type) ? term_convert(t, v->term, type) : round_to_odd(t, v->term);
 }
 
 const value *scalar_read(typer *t, term *x) {

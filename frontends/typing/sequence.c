@@ -198,7 +198,9 @@ const value *sequence_get(typer *t, const value *v, const value *key) {
     if (term_equals(inside, 0) && t->rules->fields_are_items)
         return &value_none;
     if (term_equals(inside, 0))
-        return typer_fail(t, "index %" PRId64 " is out of range for a %s of %" PRId64,
+        return typer_fail(t,
+                          "index %" PRId64 " is out of range for a %s of %" PRId64
+                          "\nuse an index below its length",
                           term_integer(index), t->rules->tuple, term_integer(length));
     term_check(t, inside, t->rules->index_error,
                typer_format(t, "%s index out of range",

@@ -8,7 +8,8 @@
 /* ---- Closures ----
  *
  * A closure cannot set what it captures. So it may copy that whenever it is read, as nothing else
- * in its frame runs during a call. */
+ * in its frame runs during a call. A copy that outlives its statement would miss a later change, so
+ * that is refused. */
 
 typedef struct closing {
     const void *statement;
@@ -35,8 +36,50 @@ static const value *close_over(typer *t, const value *v, const closing *outer) {
         t, (value){.kind = VALUE_CLOSURE, .detail = s, .count = s->count, .items = items});
 }
 
+static bool holds_closure(const value *v) {
+    bool holds = v->kind == VALUE_CLOSURE;
+    for (int i = 0; i < v->count && !holds; i++)
+        holds = holds_closure(v->items[i]);
+    return holds;
+}
+
+static void freeze(frame *f, int count, const int *registers, int depth) {
+    for (int i = 0; i < count && depth <= TYPER_MAX_CALLS; i++) {
+        const value *v = f->registers[registers[i]];
+        bool known = depth && f->frozen[registers[i]];
+        f->frozen[registers[i]] |= depth > 0;
+        if (v->kind == VALUE_OPEN_CLOSURE && !known) {
+            const kernel_statement *s = v->detail;
+            freeze(f, s->count, s->operands, depth + 1);
+        }
+    }
+}
+
+/* Gives the result of a statement that may have put its operands' closures into it. */
+static const value *keep(typer *t, const kernel_statement *s, const value *result) {
+    if (holds_closure(result))
+        freeze(t->frame, s->count, s->operands, 0);
+    return result;
+}
+
+void statement_check_targets(typer *t, const kernel_statement *s) {
+    const frame *f = t->frame;
+    for (int i = routine_targets(s); i-- > 0;) {
+        const char *name = f->frozen[s->target + i]
+                               ? routine_name_of(f->routine, s->target + i, f->position)
+                               : NULL;
+        if (f->frozen[s->target + i])
+            typer_fail(t,
+                       "'%s' cannot change after a function that reads it has been returned or "
+                       "stored\npass it to that function as an argument",
+                       name ? name : "?");
+    }
+}
+
 static void end_scope(typer *t, int first) {
     const value **registers = t->frame->registers;
+    for (int r = first > 0 ? first : 0; r < t->frame->routine->register_count; r++)
+        t->frame->frozen[r] = false;
     for (int r = 0; r < first && r < t->frame->routine->register_count; r++) {
         const kernel_statement *s =
             registers[r]->kind == VALUE_OPEN_CLOSURE ? registers[r]->detail : NULL;
@@ -75,7 +118,12 @@ static const value *read_register(typer *t, int reg) {
 }
 
 const value *statement_operand(typer *t, const kernel_statement *s, int index) {
-    return close_over(t, read_register(t, s->operands[index]), NULL);
+    const frame *f = t->frame;
+    const value *v = read_register(t, s->operands[index]);
+    if (v == &value_none && t->rules->multiple_results)
+        return value_make(t, (value){VALUE_NONE, .text = routine_name_of(
+                                                     f->routine, s->operands[index], f->position)});
+    return close_over(t, v, NULL);
 }
 
 const value *statement_operands(typer *t, const kernel_statement *s, int first, value_kind kind) {
@@ -127,7 +175,7 @@ static const value *key_of(typer *t, const kernel_statement *s) {
 }
 
 static void change_member(typer *t, const kernel_statement *s) {
-    const value *a = value_present(t, statement_operand(t, s, 0));
+    const value *a = value_not_none(t, statement_operand(t, s, 0));
     const value *place = member_place(t, a, key_of(t, s)),
                 *v = statement_operand(t, s, s->count - 1);
     if (s->action == KERNEL_DO_SET)
@@ -147,7 +195,7 @@ static const value *evaluate(typer *t, const kernel_statement *s) {
         const value *a = statement_operand(t, s, 0);
         return operator_apply(t, s->operation, a, s->count > 1 ? statement_operand(t, s, 1) : NULL);
     }
-    case KERNEL_DO_TUPLE: return statement_operands(t, s, 0, VALUE_TUPLE);
+    case KERNEL_DO_TUPLE: return keep(t, s, statement_operands(t, s, 0, VALUE_TUPLE));
     case KERNEL_DO_JOIN: return statement_operands(t, s, 0, VALUE_TEXT);
     case KERNEL_DO_SLICE:
     case KERNEL_DO_COUNT: {
@@ -158,7 +206,7 @@ static const value *evaluate(typer *t, const kernel_statement *s) {
                                             : loop_count(t, three[0], three[1], three[2]);
     }
     case KERNEL_DO_GET: {
-        const value *a = value_present(t, statement_operand(t, s, 0));
+        const value *a = value_not_none(t, statement_operand(t, s, 0));
         return member_get(t, a, key_of(t, s), s->name);
     }
     case KERNEL_DO_CLOSURE: return value_make(t, (value){.kind = VALUE_OPEN_CLOSURE, .detail = s});
@@ -174,7 +222,8 @@ void statement_run(typer *t, const kernel_statement *s) {
     case KERNEL_DO_UPDATE: change_member(t, s); break;
     case KERNEL_DO_CALL: {
         const value *callee = value_present(t, statement_operand(t, s, 0));
-        statement_yield(t, s, call_value(t, callee, statement_operands(t, s, 1, VALUE_PACK)));
+        statement_yield(t, s,
+                        keep(t, s, call_value(t, callee, statement_operands(t, s, 1, VALUE_PACK))));
         break;
     }
     case KERNEL_DO_SPREAD: {

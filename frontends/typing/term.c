@@ -227,6 +227,10 @@ term *term_convert(typer *t, term *a, kernel_type type) {
     return made;
 }
 
+term *term_bitcast(typer *t, term *a, kernel_type type) {
+    return operate(t, KERNEL_OP_BITCAST, type, 1, &a);
+}
+
 static void note_class(typer *t, const char *error_class) {
     for (uint32_t i = 0; i < t->classes.count; i++)
         if (strcmp(t->classes.at[i], error_class) == 0)

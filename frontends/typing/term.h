@@ -99,6 +99,7 @@ term *term_binary(typer *t, kernel_op op, term *a, term *b);
 term *term_with(typer *t, kernel_op op, term *a, int64_t b); /* b takes the type of a */
 term *term_select(typer *t, term *condition, term *a, term *b);
 term *term_convert(typer *t, term *a, kernel_type type);
+term *term_bitcast(typer *t, term *a, kernel_type type);
 
 /* Any instruction, unfolded. The caller fills in what else its opcode needs. */
 term *term_append(typer *t, term_form form, kernel_op op, vm_type type, int count,

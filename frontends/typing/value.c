@@ -116,6 +116,10 @@ const value *value_rule_out(typer *t, const value *v, value_state absence, const
 }
 
 const value *value_present(typer *t, const value *v) {
+    return element_load(t, value_not_none(t, v));
+}
+
+const value *value_not_none(typer *t, const value *v) {
     if (v->kind != VALUE_OPTIONAL)
         return v;
     return value_rule_out(
@@ -124,6 +128,7 @@ const value *value_present(typer *t, const value *v) {
 }
 
 term *value_truth(typer *t, const value *v) {
+    v = element_load(t, v);
     if (v->kind == VALUE_OPTIONAL) {
         term *present = term_unary(t, KERNEL_OP_NOT, value_is_none(t, v));
         return term_binary(t, KERNEL_OP_AND, present, value_truth(t, v->items[1]));

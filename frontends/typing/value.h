@@ -89,6 +89,9 @@ term *value_is_none(typer *t, const value *v);
 /* Checks at run time that an optional value is not absent in that way, and forgets the way. */
 const value *value_rule_out(typer *t, const value *v, value_state absence, const char *error_class,
                             const char *text);
+const value *value_not_none(typer *t, const value *v);
+
+/* The same, and an array of rank 0 gives its element. */
 const value *value_present(typer *t, const value *v);
 
 /* Whether a value counts as true. */
