@@ -84,7 +84,7 @@ local picture = kc.array("u8", cfg.size, cfg.size * 3)
 kc.kernel(function(pixels)
   local column, row = kc.global_id(1), kc.global_id(2)
   local function glow(visits)
-    return math.floor(255 * (1 - math.exp(-math.sqrt(visits * 10 / n))))
+    return math.floor(255 * (1 - math.exp(-math.sqrt(visits * 60 / n))))
   end
   local red, blue = glow(trails[row][column][1]), glow(trails[row][column][2])
   kc.vstore(pixels[row], 3 * column - 2, {red, (red + blue) // 2, blue})

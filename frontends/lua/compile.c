@@ -97,6 +97,12 @@ static kernel_description describe_facts(lua_State *L, const klua_facts *facts) 
     return description;
 }
 
+static bool is_constant(lua_State *L, const session *s, const klua_object *number) {
+    if (number->step == KLUA_GIVEN)
+        return false;
+    return s->request->freeze || klua_is_math(L, push_value(L, number->parent));
+}
+
 static int answer_describe(lua_State *L) {
     session *s = lua_touserdata(L, SESSION);
     klua_object *object = &s->variant->objects[s->object];
@@ -121,8 +127,8 @@ static int answer_describe(lua_State *L) {
     lua_pushvalue(L, value);
     if (lua_rawget(L, WIDENED) != LUA_TNIL && facts->kind == KERNEL_KIND_ARRAY)
         s->description->type = KERNEL_F64;
-    if (facts->kind == KERNEL_KIND_NUMBER && object->step == KLUA_FIELD)
-        s->description->constant = object->pinned = klua_is_math(L, push_value(L, object->parent));
+    if (facts->kind == KERNEL_KIND_NUMBER)
+        s->description->constant = object->pinned = is_constant(L, s, object);
     return 0;
 }
 

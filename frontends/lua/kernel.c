@@ -102,7 +102,7 @@ static klua_variant *choose_variant(lua_State *L, const kernel *k, int base, ker
     klua_variant *v = find_variant(L, base, range);
     if (v)
         return v;
-    v = klua_compile(L, base, &(klua_request){k->name, k->fast_math, range});
+    v = klua_compile(L, base, &(klua_request){k->name, k->fast_math, .range = range});
     lua_Integer count = (lua_Integer)lua_rawlen(L, base - 1);
     promote(L, base - 1, count < MAX_VARIANTS ? count + 1 : count);
     return v;
@@ -122,14 +122,17 @@ static int method_execute(lua_State *L) {
     return 1;
 }
 
-/* A loaded kernel has one form, and so needs no arguments. */
-static const klua_variant *variant_to_inspect(lua_State *L) {
+/* A loaded kernel has one form, and so needs no arguments. A frozen variant is not kept. */
+static const klua_variant *variant_to_inspect(lua_State *L, bool freeze) {
     const kernel *k = check_self(L);
     int base = open_call(L, 2);
-    if (!k->loaded)
-        return choose_variant(L, k, base, (kernel_range){0});
-    lua_rawgeti(L, base - 1, 1);
-    return lua_touserdata(L, -1);
+    if (k->loaded) {
+        lua_rawgeti(L, base - 1, 1);
+        return lua_touserdata(L, -1);
+    }
+    if (freeze)
+        return klua_compile(L, base, &(klua_request){k->name, k->fast_math, .freeze = true});
+    return choose_variant(L, k, base, (kernel_range){0});
 }
 
 typedef struct bytes {
@@ -155,7 +158,7 @@ static int return_and_free(lua_State *L, bytes b) {
 }
 
 static int method_bytecode(lua_State *L) {
-    const klua_variant *v = variant_to_inspect(L);
+    const klua_variant *v = variant_to_inspect(L, true);
     if (!v->module)
         klua_fail(L, "the kernel has been collected");
     bytes b = {0};
@@ -164,7 +167,7 @@ static int method_bytecode(lua_State *L) {
 }
 
 static int method_opencl(lua_State *L) {
-    char *text = kernel_translate(variant_to_inspect(L)->instance, KERNEL_FORM_OPENCL);
+    char *text = kernel_translate(variant_to_inspect(L, false)->instance, KERNEL_FORM_OPENCL);
     return return_and_free(L, (bytes){text, text ? strlen(text) : 0});
 }
 

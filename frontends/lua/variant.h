@@ -32,6 +32,7 @@ typedef struct klua_request {
     const char *name;
     bool fast_math;
     kernel_range range;
+    bool freeze; /* compile in the numbers that are not arguments */
 } klua_request;
 
 /* Compiles the function at `base` for the arguments between it and the top. Pushes the values of

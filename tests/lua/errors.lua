@@ -12,11 +12,14 @@ end
 for body, parts in pairs {
   ["total = 1"] = {"global 'total'", "local total"},
   ["up = 1"] = {"upvalue 'up'", "store it in an array"},
+  ["local function f() return function() return n end end; local g = f(); n = 1; a[1] = g()"] =
+    {"'n' cannot change"},
   ["cfg.dt = 2"] = {"cannot change a table"},
   ["a[1] = math.random()"] = {"'random' is a C function", "outside the kernel"},
   ["a[1] = missing(1)"] = {"missing", "nil"},
   ["a[1] = cfg.dx + 1"] = {"nil"},
   ["a[1] = n + true"] = {"boolean"},
+  ["a[1] = n > 1"] = {"boolean"},
   ["a[1] = 'text'"] = {"string"},
   ["a[1][1] = 0"] = {"cannot store into"},
   ["local v = {1, 2}; v[1] = n"] = {"kc.private"},
@@ -30,6 +33,7 @@ for body, parts in pairs {
   ["a[n - 1] = 1"] = {"index -1 "},
   ["a[n + 0.5] = 1"] = {"integer"},
   ["assert(n > 0, 'n must be positive')"] = {"n must be positive"},
+  ["assert(n > 0, 'n is ' .. n)"] = {"n is ?"},
   ["assert(n > 0)"] = {"assert"},
   ["if n == 0 then error('no items') end"] = {"no items"},
   ["for _ = 1, 2, n do end"] = {"step is zero"},

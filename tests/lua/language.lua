@@ -182,7 +182,7 @@ test("tables from outside", function()
   agrees(function(x)
     local sum = cfg.dt * cfg.limits.low + (cfg.absent or 4) + (cfg.empty.absent or 1)
     for i, tap in ipairs(taps) do sum = sum + tap * i end
-    for _, point in ipairs(cfg.points) do sum = sum + point.x end
+    sum = sum + cfg.points[#cfg.points].x
     if cfg.mode == "fast" then sum = sum + 1 end
     return sum + grid[x % 2 + 1][#grid[1]] + jagged[2][2] + body:energy(x)
   end, integers)

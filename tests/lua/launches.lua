@@ -129,7 +129,11 @@ test("bad ranges and options", function()
 end)
 
 test("bytecode and OpenCL", function()
-  local function scale(a, factor, out) out[kc.global_id(1)] = a[kc.global_id(1)] * factor end
+  local cfg = {bias = 1}
+  local function scale(a, factor, out)
+    local i = kc.global_id(1)
+    out[i] = a[i] * factor + cfg.bias
+  end
   local kernel, out = kc.kernel(scale), kc.array("f64", 2)
   t.contains(kernel:opencl({1}, 0.5, out), "kernel void")
   local bytes = kernel:bytecode({1}, 0.5, out)
@@ -139,7 +143,7 @@ test("bytecode and OpenCL", function()
   local from_file = kc.load(path)
   os.remove(path)
   run(from_file, 2, {3, 4}, 0.5, out)
-  same(out, {1.5, 2.0})
+  same(out, {2.5, 3.0})
   same(kc.load(bytes):bytecode(), bytes)
   fails(function() kc.load(path) end, path)
   fails(function() kc.load(bytes:sub(1, -2)) end, "truncated")

@@ -9,7 +9,8 @@ local reals = {0.0, -0.0, 1.0, -2.5, 0.1, 1e-310, 1e300, math.huge, 0 / 0, 2.0 ^
 
 -- The words of Lua's messages and of Kernelcast's, for each kind of failure.
 local kinds = {
-  ["'n//0'"] = "division", ["'n%%0'"] = "division", ["division by zero"] = "division",
+  ["'n//0'"] = "division", ["'n%%0'"] = "division", ["'n%0'"] = "division",
+  ["divide by zero"] = "division", ["division by zero"] = "division",
   ["a nil value"] = "index", ["out of bounds"] = "index",
   ["unlucky"] = "raised", ["no integer representation"] = "fraction",
 }

@@ -2,14 +2,24 @@
 local kc = require "kernelcast"
 local t = require "support"
 
+local function output_of(script)
+  local child = assert(io.popen(("'%s' -e '%s'"):format(arg[-1], script)))
+  local output = child:read("a")
+  assert(child:close())
+  return output
+end
+
 t.test("print looks like Lua's", function()
   local script = [[
     local function show(i, x) print(i, x, i > 1, nil, "i = " .. i .. "!", x * 4) print() end
     show(3, 0.25)
     require("kernelcast").kernel(show):execute(1, 3, 0.25)]]
-  local child = assert(io.popen(("'%s' -e '%s'"):format(arg[-1], script)))
-  t.same(child:read("a"), ("3\t0.25\ttrue\tnil\ti = 3!\t1.0\n\n"):rep(2))
-  assert(child:close())
+  t.same(output_of(script), ("3\t0.25\ttrue\tnil\ti = 3!\t1.0\n\n"):rep(2))
+end)
+
+t.test("print keeps every digit", function()
+  local script = [[require("kernelcast").kernel(function(x) print(1 / x) end):execute(1, 3)]]
+  t.same(output_of(script), "0.3333333333333333\n")
 end)
 
 t.test("Ctrl-C ends an endless kernel", function()
