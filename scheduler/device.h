@@ -28,6 +28,9 @@ typedef struct device_request {
  * Any other status means that nothing was written or printed, and the last error says why. */
 kernel_status device_execute(const device_request *request, vm_launch *launch, int *number);
 
+/* Why this process has no GPU, if that is known without asking a driver now; otherwise NULL. */
+const char *device_gpu_absence(void);
+
 /* Describes device `number`. Fails past the last; for 0 the error says why there is none. */
 kernel_status device_describe(int number, kernel_unit_info *info);
 

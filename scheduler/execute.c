@@ -96,12 +96,15 @@ static kernel_status offer_in_turn(kernel_instance *kernel, int64_t passes) {
     for (int i = 0; i < kernel->order.count; i++) {
         unit choice = kernel->order.choices[i];
         atomic_store_explicit(&launch->done, 0, memory_order_relaxed);
-        refusal = offer(kernel, choice, passes);
+        /* Every launch under `auto` asks this first, so the usual answer must cost nothing. */
+        const char *absence =
+            choice.kind == UNIT_DEVICE && choice.device == DEVICE_GPU ? device_gpu_absence() : NULL;
+        refusal = absence ? KERNEL_ERROR_UNIT : offer(kernel, choice, passes);
         if (!refusal)
             return vm_stopped(launch) ? vm_explain_stop(launch) : KERNEL_OK;
         add_reason(&kernel->report, unit_name_of(choice).text);
         add_reason(&kernel->report, ": ");
-        add_reason(&kernel->report, error_current()->message);
+        add_reason(&kernel->report, absence ? absence : error_current()->message);
         add_reason(&kernel->report, i + 1 < kernel->order.count ? "; " : "");
     }
     return error_set(refusal == KERNEL_ERROR_MEMORY ? refusal : KERNEL_ERROR_UNIT,

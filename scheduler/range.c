@@ -22,10 +22,11 @@ static kernel_status check_group(const kernel_range *range, const vm_function *k
     for (int a = 0; a < range->axes; a++) {
         int64_t group = range->group[a], size = range->size[a];
         if (group < 0 || group > VM_MAX_GROUP / items)
-            return error_set(KERNEL_ERROR_ARGUMENT,
-                             "a group holds from 1 to %d work-items, which a size of %" PRId64
-                             " on axis %d does not allow",
-                             VM_MAX_GROUP, group, a);
+            return error_set(
+                KERNEL_ERROR_ARGUMENT,
+                "a group holds from 1 to %d work-items in all, which a size of %" PRId64
+                " on axis %d does not allow%s",
+                VM_MAX_GROUP, group, a, items > 1 ? ", times those of the axes before it" : "");
         items *= group ? group : 1;
         if (group && kernel->features & VM_USES_GROUPS && size % group)
             return error_set(KERNEL_ERROR_ARGUMENT,

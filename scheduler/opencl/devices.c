@@ -230,11 +230,15 @@ static device *look_up(int wanted) {
     return wanted < 0 ? census.first : NULL;
 }
 
+const char *device_gpu_absence(void) {
+    if (vendors_are_only_pocl())
+        return no_gpu;
+    return census.reached >= LISTED_WITHOUT_POCL && !best(true)
+               ? census.absence[LISTED_WITHOUT_POCL]
+               : NULL;
+}
+
 device *device_find(int wanted) {
-    if (wanted == DEVICE_GPU && vendors_are_only_pocl()) {
-        error_set(KERNEL_ERROR_UNIT, "%s", no_gpu);
-        return NULL;
-    }
     device *d = look_up(wanted);
     if (!d || !d->unfit)
         return d;
