@@ -58,7 +58,9 @@ typedef struct kernel_description {
 
     kernel_type type; /* for a complex number, that of each part */
     bool is_complex;
-    bool weak;       /* the language's own bool, i64 (u64 from 2^63 up), f64 or complex number */
+    /* Whether it is the language's own bool, i64 (u64 from 2^63 up), f64 or complex number. A weak
+     * array is its own list, whose items are members by their indices too. */
+    bool weak;
     bool constant;   /* a number to compile in, such as math.pi; it makes no input and no pin */
     int64_t integer; /* the value of a bool or an integer; a u64's bits */
     double real, imaginary;
@@ -101,7 +103,10 @@ typedef struct kernel_key {
  *
  * A pack is several values in one register. Among the operands of TUPLE, CALL and RETURN, its
  * values take its place. CALL, SPREAD and NEXT set `results` registers from `target` up; with
- * KERNEL_PACK they put all that there are in `target`, as a pack. */
+ * KERNEL_PACK they put all that there are in `target`, as a pack.
+ *
+ * Unless fields_are_items, a TUPLE with names has the attributes of the function that made it as
+ * its methods: that function serves as its class. */
 
 typedef struct kernel_routine kernel_routine;
 

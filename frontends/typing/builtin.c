@@ -17,11 +17,10 @@ const char *kernel_builtin_name(int index) {
 const value *builtin_value(typer *t, const char *name, const value *first) {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const builtin *b = tables[i]; b->name; b++)
-            if (strcmp(b->name, name) == 0)
-                return value_make(t, (value){.kind = VALUE_BUILTIN,
-                                             .detail = b,
-                                             .count = first != NULL,
-                                             .items = &first});
+            if (strcmp(b->name, name) == 0) {
+                const value *found = value_make(t, (value){.kind = VALUE_BUILTIN, .detail = b});
+                return first ? value_pair(t, VALUE_METHOD, found, first) : found;
+            }
     return typer_fail(t, "a kernel cannot use '%s'", name);
 }
 
@@ -122,10 +121,7 @@ const value *builtin_call(typer *t, const value *callee, const value *arguments)
     const builtin *b = callee->detail;
     signature s = parse_signature(b->parameters);
     builtin_use use = {.name = short_name(b->name), .variant = b->variant};
-    if (callee->count && arguments->names)
-        return typer_fail(t, "in a kernel, this method takes no keywords");
-    if (callee->count)
-        arguments = sequence_append(t, value_of(t, VALUE_PACK, 1, callee->items), arguments);
+
     bind(t, &s, &use, arguments);
     for (int p = 0; p < s.count; p++) {
         if (p < s.required && !use.at[p])

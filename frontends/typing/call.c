@@ -212,9 +212,20 @@ static const value *call_host(typer *t, const object *host, const value *argumen
                         true);
 }
 
+static const value *with_first(typer *t, const value *first, const value *arguments) {
+    value all = *sequence_append(t, value_of(t, VALUE_PACK, 1, &first), arguments);
+    const char **names = arguments->names ? ARENA_NEW(&t->memory, const char *, all.count) : NULL;
+    for (int i = 1; names && i < all.count; i++)
+        names[i] = arguments->names[i - 1];
+    all.names = names;
+    return value_make(t, all);
+}
+
 const value *call_value(typer *t, const value *callee, const value *arguments) {
     if (typer_failed(t))
         return t->no_value;
+    if (callee->kind == VALUE_METHOD)
+        return call_value(t, callee->items[0], with_first(t, callee->items[1], arguments));
     if (callee->kind == VALUE_BUILTIN)
         return builtin_call(t, callee, arguments);
     if (callee->kind == VALUE_TYPE)

@@ -105,9 +105,9 @@ static void list_frames(const problem *outermost, kernel_diagnostic *diagnostic)
 static void diagnose(const typer *t, bool misfit, kernel_diagnostic *diagnostic) {
     const char *text = t->memory.failed ? "out of memory" : t->problem->text;
     int length = (int)strcspn(text, "\n");
-    snprintf(diagnostic->problem, sizeof diagnostic->problem, "%.*s", length, text);
-    snprintf(diagnostic->advice, sizeof diagnostic->advice, "%s",
-             text + length + (text[length] != 0));
+    text_append(diagnostic->problem, sizeof diagnostic->problem, "%.*s", length, text);
+    text_append(diagnostic->advice, sizeof diagnostic->advice, "%s",
+                text + length + (text[length] != 0));
     if (t->memory.failed) {
         error_out_of_memory();
         return;
@@ -121,7 +121,7 @@ static void diagnose(const typer *t, bool misfit, kernel_diagnostic *diagnostic)
     }
     error_set(status, "%s:%d: %s", at->file, at->span.line, diagnostic->problem);
     kernel_error *error = error_current();
-    snprintf(error->file, sizeof error->file, "%s", at->file);
+    memcpy(error->file, at->file, sizeof error->file);
     error->line = at->span.line;
     error->column = at->span.column;
 }

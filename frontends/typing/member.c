@@ -54,6 +54,11 @@ static const value *get_named(typer *t, const value *v, const char *name, bool a
     const value *found = array_field(t, v, name);
     if (found)
         return v->kind == VALUE_TUPLE ? found : element_load(t, found);
+    if (v->kind == VALUE_TUPLE && v->detail && attribute) {
+        found = object_get(t, (object *)v->detail, key);
+        return object_of(found, KERNEL_KIND_FUNCTION) ? value_pair(t, VALUE_METHOD, found, v)
+                                                      : found;
+    }
     if (lenient && v->kind == VALUE_TUPLE)
         return &value_none;
     if (lenient && owner_of(v) && strcmp(name, "shape") != 0)

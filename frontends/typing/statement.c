@@ -195,7 +195,12 @@ static const value *evaluate(typer *t, const kernel_statement *s) {
         const value *a = statement_operand(t, s, 0);
         return operator_apply(t, s->operation, a, s->count > 1 ? statement_operand(t, s, 1) : NULL);
     }
-    case KERNEL_DO_TUPLE: return keep(t, s, statement_operands(t, s, 0, VALUE_TUPLE));
+    case KERNEL_DO_TUPLE: {
+        value tuple = *statement_operands(t, s, 0, VALUE_TUPLE);
+        tuple.detail =
+            tuple.names && !t->rules->fields_are_items ? t->frame->routine->function : NULL;
+        return keep(t, s, value_make(t, tuple));
+    }
     case KERNEL_DO_JOIN: return statement_operands(t, s, 0, VALUE_TEXT);
     case KERNEL_DO_SLICE:
     case KERNEL_DO_COUNT: {

@@ -16,14 +16,14 @@ typedef enum value_kind {
 
     VALUE_STRING,  /* text */
     VALUE_TYPE,    /* the tag is a kernel_type, plus VALUE_COMPLEX_TYPE; it may be weak */
-    VALUE_BUILTIN, /* the detail is a builtin; an item, if any, is its first argument */
+    VALUE_BUILTIN, /* the detail is a builtin */
     VALUE_OBJECT,  /* the detail is an object: a tuple, a function, a host function or another */
 
     VALUE_COMPLEX,       /* two numbers of one type */
     VALUE_COMPLEX_ARRAY, /* two arrays */
     VALUE_RECORDS,       /* an array of any kind for each of the names; the tag is the rank */
     VALUE_ELEMENT,       /* an array of any kind, then an i64 from 0 for each dimension */
-    VALUE_TUPLE,         /* it may have names */
+    VALUE_TUPLE,         /* it may have names, and as its detail the object that has its methods */
     VALUE_PACK,          /* with a tag of 1, it is a tuple where just one value is wanted */
     VALUE_TEXT,          /* what print shows, one after the other */
     VALUE_SLICE,         /* start, stop and step */
@@ -32,6 +32,7 @@ typedef enum value_kind {
     VALUE_REVERSED,      /* a sequence */
     VALUE_ITERATOR,      /* a counter, its bound, and what sequence.c makes of it */
     VALUE_OPTIONAL,      /* a u8 that is a value_state, then a value; the tag has the absences */
+    VALUE_METHOD,        /* a function, and its first argument */
     VALUE_OPEN_CLOSURE,  /* one that still reads its frame; the detail is its statement */
     VALUE_CLOSURE,       /* the same, with what it captured */
     VALUE_SELF,          /* among that, the closure itself */
