@@ -35,9 +35,7 @@ const value *builtin_cast(typer *t, const value *type, const value *arguments) {
         int chosen = builtin_choice(t, v, "a float's text", words);
         return value_number(t, term_float(t, to, numbers[chosen]), type->weak);
     }
-    if (type->weak && v->kind == VALUE_NUMBER && to == KERNEL_I64 &&
-        term_type(v->term) == KERNEL_U64)
-        to = KERNEL_U64;
+
     term *x = scalar_cast(t, v, to);
     if (to == KERNEL_F16)
         x = term_unary(t, KERNEL_OP_FROM_F16, term_unary(t, KERNEL_OP_TO_F16, x));

@@ -198,8 +198,7 @@ static const value *whole(typer *t, const builtin_use *use) {
         v = value_with_term(t, v, term_unary(t, (kernel_op)(use->variant & WHICH), v->term));
     if (use->variant & UFUNC)
         return result_of(t, use, v);
-    kernel_type type = term_type(v->term) == KERNEL_U64 ? KERNEL_U64 : KERNEL_I64;
-    return value_number(t, scalar_cast(t, v, type), true);
+    return value_number(t, scalar_cast(t, v, KERNEL_I64), true);
 }
 
 /* NumPy rounds the scaled float. Python rounds the exact product, so what the scaling lost decides

@@ -182,7 +182,7 @@ static const value *call_function(typer *t, const value *callee, const value *ar
 }
 
 instance *call_kernel(typer *t, const value *function, const value *arguments) {
-    kernel_routine *routine = routine_in(t, function);
+    kernel_routine *routine = typer_failed(t) ? NULL : routine_in(t, function);
     const value *bound = routine ? bind(t, routine, function, arguments) : t->no_value;
     return new_instance(t, routine, bound, 0);
 }

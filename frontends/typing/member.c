@@ -95,9 +95,11 @@ const value *member_get(typer *t, const value *a, const value *key, bool attribu
 const value *member_place(typer *t, const value *a, const value *key) {
     if (sequence_is_tuple(a) || a->kind == VALUE_OBJECT)
         return typer_fail(t,
-                          "a kernel cannot change a %s\nstore into an array: an argument, or one "
+                          "a kernel cannot change a %s%s\nstore into an array: an argument, or one "
                           "from kc.private; or use separate variables",
-                          a->kind == VALUE_TUPLE ? t->rules->tuple : value_name(t, a));
+                          a->kind == VALUE_TUPLE ? t->rules->tuple : value_name(t, a),
+                          a->kind == VALUE_TUPLE && !t->rules->fields_are_items ? " or a list"
+                                                                                : "");
     if (!value_is_array(a) && a->kind != VALUE_ELEMENT)
         return typer_fail(t, "cannot store into %s\nonly an array has elements to set",
                           value_name(t, a));

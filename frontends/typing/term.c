@@ -250,7 +250,20 @@ void term_check(typer *t, term *condition, const char *error_class, const char *
 
 /* ---- Variables and jumps ---- */
 
+/* More values than the stack should hold are copied aside first. */
+static void assign_many(typer *t, int count, term *const *variables, term *const *values) {
+    term **copies = copy_terms(t, count, values);
+    for (int i = 0; copies && i < count; i++)
+        copies[i] = term_cell(t, values[i]);
+    for (int i = 0; copies && i < count; i++)
+        term_assign(t, variables[i], copies[i]);
+}
+
 void term_assign_all(typer *t, int count, term *const *variables, term *const *values) {
+    if (count > TYPER_MAX_ITEMS) {
+        assign_many(t, count, variables, values);
+        return;
+    }
     term **results = copy_terms(t, count, variables);
     term *made = term_append(t, TERM_EFFECT, 0, (vm_type){0}, count, values);
     made->results = results;
