@@ -1,6 +1,7 @@
 /* Binds arguments by name, and checks each against its parameter. */
 #include "scheduler/instance.h"
 
+#include "scheduler/footprint.h"
 #include "support/error.h"
 #include "support/number.h"
 #include "vm/arithmetic.h"
@@ -281,19 +282,9 @@ kernel_status instance_check_complete(kernel_instance *kernel) {
     return KERNEL_OK;
 }
 
-/* False only if each stride steps over all that the smaller strides reach. The view has a span. */
-static bool may_overlap_itself(const kernel_view *view) {
-    for (int d = 0; d < view->rank; d++) {
-        if (view->extent[d] == 1)
-            continue;
-        int64_t stride = llabs(view->stride[d]), reach = (int64_t)kernel_type_size(view->type);
-        for (int k = 0; k < view->rank; k++)
-            if (k != d && view->extent[k] > 1 && llabs(view->stride[k]) <= stride)
-                reach += (view->extent[k] - 1) * llabs(view->stride[k]);
-        if (stride < reach)
-            return true;
-    }
-    return false;
+static bool may_meet(const kernel_view *a, const kernel_view *b) {
+    footprint one = footprint_of(a), other = footprint_of(b);
+    return footprints_may_meet(&one, &other);
 }
 
 bool instance_is_disjoint(const kernel_instance *kernel) {
@@ -305,11 +296,12 @@ bool instance_is_disjoint(const kernel_instance *kernel) {
         if (parameters[i].type.space == KERNEL_GLOBAL &&
             (parameters[i].read || parameters[i].written))
             vm_view_span(&kernel->views[i], &spans[i]);
-        if (parameters[i].written && spans[i].end && may_overlap_itself(&kernel->views[i]))
+        if (parameters[i].written && spans[i].end && footprint_of(&kernel->views[i]).repeats)
             return false;
         for (uint32_t k = 0; k < i; k++)
             if ((parameters[i].written || parameters[k].written) &&
-                vm_spans_overlap(spans[i], spans[k]))
+                vm_spans_overlap(spans[i], spans[k]) &&
+                may_meet(&kernel->views[i], &kernel->views[k]))
                 return false;
     }
     return true;

@@ -160,9 +160,8 @@ static void add_axes(analysis *a, uint8_t *set, unsigned axes) {
 
 /* The axes along which items may branch apart at an IF or a jump. */
 static unsigned branch_axes(analysis *a, ir_value v, ir_value condition) {
-    bool agreed = a->rules.bets && a->rules.bets[v] && a->of[condition].varies;
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-        agreed &= a->of[condition].along[axis].gait != IR_IRREGULAR;
+    bool agreed = a->rules.bets && a->rules.bets[v] && a->of[condition].varies &&
+                  !ir_is_irregular(&a->of[condition]);
     a->of[v].agreed = agreed;
     return agreed ? 0 : a->of[condition].varies;
 }

@@ -37,6 +37,13 @@ typedef struct ir_axes {
     bool agreed; /* for an IF or a BREAK_IF: its condition is taken to be still, on a bet */
 } ir_axes;
 
+static inline bool ir_is_irregular(const ir_axes *value) {
+    bool irregular = false;
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        irregular |= value->along[a].gait == IR_IRREGULAR;
+    return irregular;
+}
+
 /* By value, for scalar IR; NULL if memory runs out. Ids are still along all but the given axes.
  *
  * `bets` may be NULL, or marks the instructions at which the caller can recover from a wrong guess.

@@ -35,10 +35,7 @@ static unsigned bytes_to_hold(const narrower *n, ir_value v) {
 }
 
 static bool is_wide_data(const narrower *n, ir_value v) {
-    bool irregular = false;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        irregular |= n->of[v].along[a].gait == IR_IRREGULAR;
-    return irregular && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
+    return ir_is_irregular(&n->of[v]) && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
 }
 
 /* Whether the low bytes of the result depend on just those of the operands. */

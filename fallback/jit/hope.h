@@ -2,7 +2,7 @@
 #ifndef FALLBACK_JIT_HOPE_H
 #define FALLBACK_JIT_HOPE_H
 
-#include "translator/ir.h"
+#include "translator/passes.h"
 
 /* By instruction. */
 typedef struct jit_hope {
@@ -14,5 +14,9 @@ typedef struct jit_hope {
 
 /* For the whole function or, if it is cut into phases, for each. A failure shows in the context. */
 jit_hope jit_find_hope(const ir_function *f);
+
+/* For hopeful code alone: bets that an index from data, which would count from the end if it were
+ * negative, is not. */
+ir_pass jit_bet_on_signs;
 
 #endif

@@ -1,4 +1,5 @@
 /* The JIT's pipeline. */
+#include "fallback/jit/hope.h"
 #include "fallback/jit/widen.h"
 #include "fallback/jit/workspace.h"
 #include "fallback/llvm/engine.h"
@@ -100,7 +101,9 @@ static ir_function placed(ir_function f) {
 static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, versions *out) {
     ir_context *context = scalar.context;
     bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
-    ir_function interior = placed(narrowed(small ? unrolled(scalar) : scalar));
+    ir_function interior = small ? unrolled(scalar) : scalar;
+    ir_run(&interior, jit_bet_on_signs);
+    interior = placed(narrowed(interior));
     if (ir_status(context) || jit_choose_schedule(&interior, size, &out->schedule))
         return error_current()->status;
     scalar = placed(narrowed(scalar));

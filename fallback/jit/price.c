@@ -27,7 +27,7 @@ static const struct {
             .load_scalar = 0.5,
             .load_vector = 0.8,
             .load_strided_lane = 0.8,
-            .gather_lane = 2.5,
+            .gather_lane = 3,
             .locked = 12,
             .update_lane = 1.5,
             .extract_lane = 0.7,
@@ -49,7 +49,7 @@ static const struct {
     double later_axis;   /* added to break ties, since earlier axes tend to be longer */
 } share = {.beside_vectors = 0.4,
            .unpacking = 0.3,
-           .straggling = 0.1,
+           .straggling = 0.15,
            .part = 0.015,
            .bulk = 0.2,
            .masking = 0.3,
@@ -144,7 +144,11 @@ static double operation_cost(const pricing *p, ir_value v) {
         return cycles.simple * count *
                (p->schedule.lanes > 1 && !is_vector(p, v) ? share.beside_vectors : 1);
     bool by_lane = is_vector(p, v) && vm_is_integer(operand);
-    return cycles.slow * (by_lane ? parts_along(p, p->of[v].varies) * p->schedule.lanes : count);
+    if (!by_lane)
+        return cycles.slow * count;
+    bool by_call = !ir_is_const(p->f, ir_operand(p->f, v, 1));
+    return parts_along(p, p->of[v].varies) *
+           (cycles.slow * p->schedule.lanes + by_call * cycles.call);
 }
 
 static double instruction_cost(const pricing *p, ir_value v) {

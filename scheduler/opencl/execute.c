@@ -35,7 +35,8 @@ static kernel_status check_waits(const device_job *job) {
         return KERNEL_OK;
     char loop[32] = "a loop";
     if (site->line)
-        snprintf(loop, sizeof loop, "the loop at line %u", site->line);
+        snprintf(loop, sizeof loop, "the loop at line %u",
+                 vm_find_place(job->launch->module, site->line).line);
     return error_set(KERNEL_ERROR_UNIT,
                      "%s waited too long for memory to change; on a device a loop can wait only "
                      "for an earlier group",

@@ -7,7 +7,7 @@
 #ifndef SCHEDULER_OPENCL_STAGING_H
 #define SCHEDULER_OPENCL_STAGING_H
 
-#include "scheduler/opencl/footprint.h"
+#include "scheduler/footprint.h"
 #include "vm/launch.h"
 
 typedef struct staged_buffer {

@@ -2,6 +2,7 @@
 #include "tests/translator/fixture.h"
 
 #include "fallback/jit.h"
+#include "fallback/jit/hope.h"
 #include "fallback/jit/widen.h"
 
 #include <stdlib.h>
@@ -84,6 +85,14 @@ static void a_ring_buffer_is_read_in_runs(void) {
     EXPECT_INT(count_of(&f, IR_GATHER), 0);
 }
 
+static void an_index_from_data_is_bet_not_to_count_from_the_end(void) {
+    ir_function f = translated("kernel k(a: f32[], at: i64[], out: f32[])" IDS "$at $x load set $k"
+                               " $out $x $a  $k $a extent 0 add $k $k 0 lt select  load store end");
+    ir_run(&f, jit_bet_on_signs);
+    ir_run(&f, ir_remove_dead);
+    EXPECT_INT(count_of(&f, KERNEL_OP_SELECT), 0);
+}
+
 static void a_batch_adds_to_one_element_once(void) {
     ir_function f =
         widened("kernel k(a: f32[], total: f32[])" IDS "$total 0 $a $x load atomic_add drop end",
@@ -163,5 +172,7 @@ TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
           TEST(no_batch_is_given_up_after_an_update_in_place),
           TEST(a_run_is_masked_unless_its_row_is_active), TEST(guarded_loads_leave_loops),
           TEST(a_border_test_is_a_bet_but_an_exit_from_a_loop_is_not),
-          TEST(a_ring_buffer_is_read_in_runs), TEST(a_batch_adds_to_one_element_once),
-          TEST(lanes_follow_the_strides), TEST(illegal_schedules_are_refused))
+          TEST(a_ring_buffer_is_read_in_runs),
+          TEST(an_index_from_data_is_bet_not_to_count_from_the_end),
+          TEST(a_batch_adds_to_one_element_once), TEST(lanes_follow_the_strides),
+          TEST(illegal_schedules_are_refused))

@@ -70,13 +70,16 @@ static void say_element(vm_race *race, const check_event *event) {
         return;
     }
     for (int d = 0; d < view->rank; d++)
-        SAY(race, "%s%" PRId64, d ? ", " : "[", indices[d]);
+        SAY(race, "%s%" PRId64, d ? ", " : "[", indices[d] + event->batch->launch->module->origin);
     SAY(race, "]");
 }
 
-static void say_line(vm_race *race, uint32_t line) {
-    if (line)
-        SAY(race, " at line %" PRIu32, line);
+static void say_line(vm_race *race, const kernel_module *module, uint32_t line) {
+    vm_place place = vm_find_place(module, line);
+    if (place.line)
+        SAY(race, " at line %" PRIu32, place.line);
+    if (place.line && place.file != module->source)
+        SAY(race, " of %s", place.file);
 }
 
 static void say_access(vm_race *race, const checker *c, check_record record) {
@@ -85,7 +88,7 @@ static void say_access(vm_race *race, const checker *c, check_record record) {
     SAY(race, "work-item %s %s%s it", vm_name_item(c->launch, item).text,
         record.kind & CHECK_ATOMIC ? "atomically " : "",
         record.kind & CHECK_WRITE ? "writes" : "reads");
-    say_line(race, record.line);
+    say_line(race, c->launch->module, record.line);
 }
 
 static const char *find_remedy(const checker *c, check_record one, check_record other) {
@@ -147,7 +150,7 @@ void check_report_barrier(vm_batch *batch, uint32_t absent, const vm_step *parte
     SAY(race, "only part of the group reaches this barrier: work-item %s %s '%s'",
         vm_name_item(c->launch, race->other_item).text, skipped ? "is outside the" : "has left the",
         vm_opcodes[parted->op].name);
-    say_line(race, parted->line);
+    say_line(race, c->launch->module, parted->line);
     SAY(race, "; move the barrier to where every work-item runs it");
     finish_report(batch, batch->first);
 }

@@ -1,6 +1,6 @@
 /* Reducing views to footprints. Binding has checked that a view's span fits the address space, so
  * no sum here overflows. */
-#include "scheduler/opencl/footprint.h"
+#include "scheduler/footprint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,17 +63,37 @@ static size_t common_divisor(size_t a, size_t b) {
     return a;
 }
 
+/* A footprint as clumps: its first `inner` dimensions make one, which the others repeat. */
+typedef struct clumps {
+    size_t size, period;
+} clumps;
+
+static clumps clumps_of(const footprint *f, int inner) {
+    clumps c = {f->size, 0};
+    for (int d = 0; d < f->rank; d++) {
+        if (d < inner)
+            c.size += (f->extent[d] - 1) * f->stride[d];
+        else
+            c.period = common_divisor(c.period, f->stride[d]);
+    }
+    return c;
+}
+
 /* Two fields of a record, or two columns of a matrix, keep to their own parts of a period. */
 bool footprints_may_meet(const footprint *a, const footprint *b) {
     if (!vm_spans_overlap(a->span, b->span))
         return false;
-    size_t period = 0;
-    for (int d = 0; d < KERNEL_MAX_RANK; d++)
-        period = common_divisor(common_divisor(period, a->stride[d]), b->stride[d]);
-    if (period == 0)
-        return true;
-    size_t phase = (b->span.begin % period + period - a->span.begin % period) % period;
-    return phase < a->size || phase + b->size > period;
+    for (int i = 0; i <= a->rank; i++) {
+        for (int k = 0; k <= b->rank; k++) {
+            clumps one = clumps_of(a, i), other = clumps_of(b, k);
+            size_t period = common_divisor(one.period, other.period);
+            size_t phase =
+                period ? (b->span.begin % period + period - a->span.begin % period) % period : 0;
+            if (phase >= one.size && phase + other.size <= period)
+                return false;
+        }
+    }
+    return true;
 }
 
 size_t footprint_packed_offset(const footprint *f, size_t offset) {

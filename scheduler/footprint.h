@@ -1,6 +1,6 @@
 /* The set of elements that a view covers, whatever order it visits them in. */
-#ifndef SCHEDULER_OPENCL_FOOTPRINT_H
-#define SCHEDULER_OPENCL_FOOTPRINT_H
+#ifndef SCHEDULER_FOOTPRINT_H
+#define SCHEDULER_FOOTPRINT_H
 
 #include "vm/view.h"
 
