@@ -31,10 +31,16 @@ static ir_motion mostly(ir_motion base, kernel_type operand, int32_t operand_str
                                             : irregular;
 }
 
-/* A quotient stays put for long only if the divisor is large. */
+/* A quotient stays put for long only if the divisor is large, which one that changes in a loop
+ * seldom always is. */
 static bool may_be_large(const ir_function *f, ir_value divisor) {
     const ir_instruction *at = ir_at(f, divisor);
-    return at->op != IR_CONST || vm_extend(at->type.element, at->immediate) >= IR_SMALLEST_DIVISOR;
+    if (at->op == IR_CONST)
+        return vm_extend(at->type.element, at->immediate) >= IR_SMALLEST_DIVISOR;
+    for (ir_value r = ir_parent(f, divisor); r; r = ir_parent(f, r))
+        if (ir_at(f, r)->op == IR_LOOP)
+            return false;
+    return true;
 }
 
 /* Whether an `and` or a `xor` with this operand is likely to keep a run's steps as they are. */
