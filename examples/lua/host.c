@@ -13,7 +13,7 @@
 enum { BALLS = 10000, FRAMES = 600 };
 
 typedef struct ball {
-    char name[12];
+    char name[20];
     float bounce;      /* the share of its speed that a bounce leaves */
     double motion[2];  /* its height, and its speed upwards */
     double first_peak; /* the script's answer: how high the first bounce goes */
