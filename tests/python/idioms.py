@@ -32,9 +32,8 @@ class Vector(NamedTuple):
     x: float
     y: float
 
-
-def dot(p, q):
-    return p.x * q.x + p.y * q.y
+    def dot(self, other):
+        return self.x * other.x + self.y * other.y
 
 
 def clamp(value, low=0, high=3, *, scale=1):
@@ -276,7 +275,7 @@ def case_optional_result(n, x, a):
 def case_named_tuples(n, x, a):
     v = Vector(x, y=n)
     p, q = v
-    return dot(v, Vector(2.0, p)) + v[1] + q
+    return v.dot(Vector(2.0, p)) + v[1] + q
 
 
 def case_mandelbrot(n, x, a):
@@ -336,3 +335,17 @@ def case_numpy_helpers(n, x, a):
 
 def case_limits(n, x, a):
     return np.finfo(np.float32).eps + np.iinfo(np.int16).max * n + (x < float("inf"))
+
+
+def case_order_of_evaluation(n, x, a):
+    def bump(cells):
+        cells[0] += 1
+        return 1
+
+    cells = np.zeros(4)
+    before = cells[0]
+    cells[1] = cells[0] + bump(cells) + 10 * cells[0]
+    cells[0], cells[1] = cells[1], cells[0]
+    n, cells[n] = 2, n + (n := 5) + n
+    cells[1:] = cells[:-1]
+    return before + cells[1] + 100 * cells[2] + 10_000 * cells[3]

@@ -20,7 +20,7 @@ COMMON_PAIRS = [("int", "int"), ("float32", "float"), ("uint32", "int"), ("int",
 OPERATORS = [f"x {op} y" for op in "+ - * / // % ** << >> & | ^ == != < <= > >=".split()]
 UNARY = ["-x", "+x", "~x", "not x", "abs(x)", "bool(x)", "int(x)", "float(x)", "round(x)"]
 UNARY += [
-    "int(x) - 200",
+    "int(x) - 200 < 0",
     "x.real",
     "x.imag",
     "x ** 2",
