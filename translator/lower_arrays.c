@@ -156,7 +156,7 @@ static uint32_t move_in_packs(lowering *l, transfer *t) {
     ir_function *f = l->f;
     uint32_t size = kernel_type_size(t->type.element), lanes = PACK_BYTES / size;
     uint32_t count = t->count / lanes * lanes;
-    ir_value variables[VM_MAX_VECTOR];
+    ir_value variables[VM_MAX_VECTOR] = {0};
     for (uint32_t i = 0; i < count; i++)
         variables[i] = ir_variable(f, ir_const(f, t->type, 0));
     ir_value stride = t->place.stride[t->place.rank - 1];
