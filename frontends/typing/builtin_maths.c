@@ -20,15 +20,17 @@ static scalar_type float_type(const builtin_use *use, scalar_type given) {
 
 /* Converts the real arguments to one type of float, and gives whether the result is weak. */
 static bool take_floats(typer *t, const builtin_use *use, term *floats[3]) {
-    scalar_type type = {KERNEL_BOOL, true};
     const char *what = typer_format(t, "the argument of %s()", use->name);
-    for (int i = 0; i < 3; i++) {
+    const value *first = scalar_real(t, use->at[0], what);
+    scalar_type type = scalar_type_of(first);
+    for (int i = 1; i < 3; i++) {
         const value *v = use->at[i] ? scalar_real(t, use->at[i], what) : NULL;
         type = v ? scalar_promote(type, scalar_type_of(v)) : type;
         floats[i] = v ? v->term : NULL;
     }
     type = float_type(use, type);
-    for (int i = 0; i < 3; i++)
+    floats[0] = term_convert(t, first->term, type.type);
+    for (int i = 1; i < 3; i++)
         floats[i] = floats[i] ? term_convert(t, floats[i], type.type) : NULL;
     return type.weak;
 }
@@ -51,7 +53,7 @@ static const value *function(typer *t, const builtin_use *use) {
         return z;
     term *x[3];
     bool weak = take_floats(t, use, x);
-    term *result = x[2]   ? term_append(t, TERM_PURE, op, x[0]->type, 3, x)
+    term *result = x[2]   ? term_append(t, TERM_PURE, op, x[2]->type, 3, x)
                    : x[1] ? term_binary(t, op, x[0], x[1])
                           : term_unary(t, op, x[0]);
     return value_number(t, result, weak);

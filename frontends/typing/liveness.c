@@ -79,7 +79,7 @@ static bool propagate(const kernel_routine *routine, uint64_t *live) {
 }
 
 static void list_carried(typer *t, const kernel_routine *routine, routine_label *label) {
-    for (uint32_t w = 0; w < routine->words; w++)
+    for (uint32_t w = 0; label->live && w < routine->words; w++)
         for (uint64_t rest = label->live[w]; rest; rest &= rest - 1)
             (void)VECTOR_PUSH(&t->memory, &label->carried, (int)w * 64 + __builtin_ctzll(rest));
     typer_spend(t, label->carried.count / 4);

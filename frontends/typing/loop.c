@@ -138,12 +138,12 @@ static void end_trial(typer *t, trial before) {
 const value *loop_accumulator(typer *t, uint32_t owner, const value *start, const value *item,
                               loop_operator how) {
     trial before = begin_trial(t);
-    const value *shape = NULL, *wider = merge_vary(t, owner, start, true);
-    while (wider != shape && wider->kind != VALUE_CONFLICT && !typer_failed(t) && !t->ended) {
+    const value *shape, *wider = merge_vary(t, owner, start, true);
+    do {
         shape = wider;
         wider =
             merge_join(t, owner, shape, how.combine(t, shape, item ? item : shape, how.context));
-    }
+    } while (wider != shape && wider->kind != VALUE_CONFLICT && !typer_failed(t) && !t->ended);
     end_trial(t, before);
     if (wider->kind == VALUE_CONFLICT || t->ended)
         return typer_fail(t, "what the operator gives %s\nmake it give what it takes",

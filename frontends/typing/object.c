@@ -89,7 +89,7 @@ static bool describe(typer *t, object *o) {
     }
     if (!o->description && o->refusal)
         typer_fail(t, "%s", o->refusal);
-    return !typer_failed(t);
+    return o->description && !typer_failed(t);
 }
 
 /* ---- Numbers and arrays ---- */

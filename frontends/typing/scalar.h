@@ -68,6 +68,6 @@ const value *complex_operate(typer *t, kernel_operation operation, const value *
 const value *complex_abs(typer *t, const value *z);
 
 /* A MATH opcode or SQRT, of a complex number; NULL if there is no such function. */
-const value *complex_function(typer *t, kernel_op op, const value *z);
+const value *complex_function(typer *t, kernel_op op, const value *v);
 
 #endif
