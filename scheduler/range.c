@@ -17,7 +17,9 @@ static int64_t largest_divisor(int64_t size, int64_t most) {
     return most;
 }
 
-static kernel_status check_group(const kernel_range *range, const vm_function *kernel) {
+static kernel_status check_group(const kernel_range *range, const vm_launch *launch) {
+    const vm_function *kernel = launch->kernel;
+    int origin = launch->module->origin;
     int64_t items = 1;
     for (int a = 0; a < range->axes; a++) {
         int64_t group = range->group[a], size = range->size[a];
@@ -26,14 +28,15 @@ static kernel_status check_group(const kernel_range *range, const vm_function *k
                 KERNEL_ERROR_ARGUMENT,
                 "a group holds from 1 to %d work-items in all, which a size of %" PRId64
                 " on axis %d does not allow%s",
-                VM_MAX_GROUP, group, a, items > 1 ? ", times those of the axes before it" : "");
+                VM_MAX_GROUP, group, a + origin,
+                items > 1 ? ", times those of the axes before it" : "");
         items *= group ? group : 1;
         if (group && kernel->features & VM_USES_GROUPS && size % group)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "kernel '%s' uses groups, but on axis %d the group size %" PRId64
                              " does not divide the range %" PRId64 "; use a range of %" PRId64
                              " or a group of %" PRId64,
-                             kernel->name, a, group, size, (size / group + 1) * group,
+                             kernel->name, a + origin, group, size, (size / group + 1) * group,
                              largest_divisor(size, group));
     }
     return KERNEL_OK;
@@ -77,12 +80,13 @@ kernel_status range_apply(const kernel_range *range, int64_t passes, vm_launch *
         int64_t offset = a < range->axes ? range->offset[a] : 0;
         if (size < 0)
             return error_set(KERNEL_ERROR_ARGUMENT,
-                             "the range's size on axis %d is negative: %" PRId64, a, size);
+                             "the range's size on axis %d is negative: %" PRId64,
+                             a + launch->module->origin, size);
         if (size > id_limit || offset < -id_limit || offset > id_limit - size)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "the range's size %" PRId64 " and offset %" PRId64
                              " on axis %d give ids past the limit of 2^62",
-                             size, offset, a);
+                             size, offset, a + launch->module->origin);
         launch->words[VM_WORD_SIZE + a] = (uint64_t)size;
         launch->words[VM_WORD_OFFSET + a] = (uint64_t)offset;
         items *= (double)size;
@@ -90,7 +94,7 @@ kernel_status range_apply(const kernel_range *range, int64_t passes, vm_launch *
     if (items > (double)id_limit)
         return error_set(KERNEL_ERROR_ARGUMENT,
                          "the range has more work-items than the limit of 2^62");
-    if (check_group(range, launch->kernel))
+    if (check_group(range, launch))
         return KERNEL_ERROR_ARGUMENT;
     choose_group(*range, launch);
     launch->words[VM_WORD_PASS] = 0;

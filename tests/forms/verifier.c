@@ -100,6 +100,8 @@ static void wrong_declarations_are_refused(void) {
          "private arrays of 'k' are past the limit of 65536"},
         {"kernel k() local t: u8[65536, 65536, 65536, 65536] end", "past the limit"},
         {"kernel k() constant c: i8[2] 1 2 end", "1:30: expected '='"},
+        {"kernel k() constant c: i8[2] = 1, 2 end", "1:33: put only spaces"},
+        {"kernel k() subgroup_id end", "1:12: unknown instruction 'subgroup_id'; use"},
         {"kernel k() constant c: i8[2, 2] = 1 2 3 end", "1:41: 'c' needs 4 elements, but has 3"},
         {"kernel k() constant c: i8[4000000000] = 1 end", "needs 4000000000 elements, but has 1"},
         {"kernel k() constant c: i8[1] = 1 $c 0 0i8 store end",

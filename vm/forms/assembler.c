@@ -87,6 +87,8 @@ static bool parse_elements(forms_parser *parser, const vm_variable *array, vm_st
     VECTOR(uint8_t) bytes = {0};
     for (uint64_t count = 0, bits; count < wanted; count++) {
         forms_token token = parser->lexer.token;
+        if (forms_next_is(parser, ","))
+            return FORMS_FAIL_AT(parser, token, "put only spaces between the elements");
         if (token.kind != FORMS_WORD || !forms_is_constant(token.written))
             return FORMS_FAIL_AT(parser, token,
                                  "'%.*s' needs %" PRIu64 " elements, but has %" PRIu64,

@@ -137,6 +137,18 @@ static bool parse_operand(forms_parser *parser, const vm_function *function, for
     return true;
 }
 
+/* Words from elsewhere, whose nearest opcode by spelling would be the wrong advice. */
+static const char *const foreign_words[][2] = {
+    {"mod", FORMS_REMAINDERS},
+    {"shared", "'local'"},
+    {"__syncthreads", "'barrier'"},
+    {"group", "a scope only after an atomic or a fence"},
+    {"workgroup", "'group' for the scope"},
+    {"atomic_inc", "'atomic_add' of 1"},
+    {"atomic_dec", "'atomic_sub' of 1"},
+    {"subgroup_id", "the item's place in its group, divided by 32"},
+};
+
 /* Reads the opcode's name, unless the instruction is a short form that has none. */
 static bool parse_opcode(forms_parser *parser, uint8_t *op) {
     forms_token token = parser->lexer.token;
@@ -159,8 +171,10 @@ static bool parse_opcode(forms_parser *parser, uint8_t *op) {
     if (prefix)
         return FORMS_FAIL_AT(parser, token, "unknown instruction '%.*s'; did you mean '%s%.*s'?",
                              FORMS_SHOW(token.value), prefix, FORMS_SHOW(token.value));
-    if (forms_span_is(token.value, "mod"))
-        return FORMS_FAIL_AT(parser, token, "unknown instruction 'mod'; use " FORMS_REMAINDERS);
+    for (size_t i = 0; i < COUNT_OF(foreign_words); i++)
+        if (forms_span_is(token.value, foreign_words[i][0]))
+            return FORMS_FAIL_AT(parser, token, "unknown instruction '%s'; use %s",
+                                 foreign_words[i][0], foreign_words[i][1]);
     return forms_unknown(parser, token, "instruction", &parser->opcodes, NULL);
 }
 

@@ -88,7 +88,10 @@ bool forms_parse_element(forms_parser *parser, uint8_t *element) {
 
 static bool parse_extent(forms_parser *parser, int64_t *extent) {
     uint32_t count = 0;
-    bool parsed = forms_parse_count(parser, "an extent", &count);
+    bool parsed = forms_parse_count(parser,
+                                    "an extent (for a size that is known only at launch, take a "
+                                    "parameter such as 't: local f32[]')",
+                                    &count);
     *extent = count;
     return parsed;
 }
