@@ -43,7 +43,9 @@ static bool set_view(array_loan *loan, void *data, int rank, const int64_t *shap
         return false;
     }
     loan->rank = rank;
-    loan->view = (kernel_view){.data = data, .rank = rank ? rank : 1, .extent = {1}};
+    loan->view.data = data;
+    loan->view.rank = rank ? rank : 1;
+    loan->view.extent[0] = 1;
     uint64_t dense = (uint64_t)loan->item_size;
     loan->view.stride[0] = (int64_t)dense;
     for (int d = rank; d-- > 0; dense *= (uint64_t)shape[d]) {
