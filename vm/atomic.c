@@ -121,9 +121,9 @@ INLINE void update_aligned(operation o, void *address, uint64_t run) {
 /* A locked instruction on a misaligned address stalls the whole machine, or faults, so those
  * elements share a lock. It holds its owner's process id: a forked child takes it over from the
  * parent's thread, which it lacks. */
-static void update_misaligned(operation o, char *address, uint64_t run) {
+static void update_misaligned(operation o, char *address, uint64_t run, pid_t self) {
     static _Atomic pid_t holder;
-    for (pid_t self = getpid(); atomic_exchange(&holder, self) == self;)
+    while (atomic_exchange(&holder, self) == self)
         sched_yield();
     uint64_t element = read_bits(address, o.size), value = fold(o, element, run);
     if (value != element)
@@ -133,6 +133,7 @@ static void update_misaligned(operation o, char *address, uint64_t run) {
 
 INLINE void update_lanes(operation o, kernel_op op, uint64_t mask, char *const *addresses) {
     o.op = op;
+    pid_t self = 0; /* asked for once, since that is a system call */
     while (mask) {
         char *address = addresses[__builtin_ctzll(mask)];
         uint64_t run = mask;
@@ -140,10 +141,12 @@ INLINE void update_lanes(operation o, kernel_op op, uint64_t mask, char *const *
             mask &= mask - 1;
         while (mask && addresses[__builtin_ctzll(mask)] == address);
         run ^= mask;
-        if ((uintptr_t)address % o.size)
-            update_misaligned(o, address, run);
-        else
+        if ((uintptr_t)address % o.size == 0) {
             update_aligned(o, address, run);
+            continue;
+        }
+        self = self ? self : getpid();
+        update_misaligned(o, address, run, self);
     }
 }
 
