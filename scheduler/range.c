@@ -11,6 +11,12 @@ enum { DEFAULT_GROUP = 256 };
 /* Ids stay within this on either side of 0, which leaves back ends room to step past the last. */
 static const int64_t id_limit = INT64_C(1) << 62;
 
+/* The number by which the user knows an axis. A launch that only asks for its sizes has no module.
+ */
+static int axis_name(const vm_launch *launch, int axis) {
+    return axis + (launch->module ? launch->module->origin : 0);
+}
+
 static int64_t largest_divisor(int64_t size, int64_t most) {
     while (most > 1 && size % most)
         most--;
@@ -19,7 +25,6 @@ static int64_t largest_divisor(int64_t size, int64_t most) {
 
 static kernel_status check_group(const kernel_range *range, const vm_launch *launch) {
     const vm_function *kernel = launch->kernel;
-    int origin = launch->module->origin;
     int64_t items = 1;
     for (int a = 0; a < range->axes; a++) {
         int64_t group = range->group[a], size = range->size[a];
@@ -28,7 +33,7 @@ static kernel_status check_group(const kernel_range *range, const vm_launch *lau
                 KERNEL_ERROR_ARGUMENT,
                 "a group holds from 1 to %d work-items in all, which a size of %" PRId64
                 " on axis %d does not allow%s",
-                VM_MAX_GROUP, group, a + origin,
+                VM_MAX_GROUP, group, axis_name(launch, a),
                 items > 1 ? ", times those of the axes before it" : "");
         items *= group ? group : 1;
         if (group && kernel->features & VM_USES_GROUPS && size % group)
@@ -36,8 +41,8 @@ static kernel_status check_group(const kernel_range *range, const vm_launch *lau
                              "kernel '%s' uses groups, but on axis %d the group size %" PRId64
                              " does not divide the range %" PRId64 "; use a range of %" PRId64
                              " or a group of %" PRId64,
-                             kernel->name, a + origin, group, size, (size / group + 1) * group,
-                             largest_divisor(size, group));
+                             kernel->name, axis_name(launch, a), group, size,
+                             (size / group + 1) * group, largest_divisor(size, group));
     }
     return KERNEL_OK;
 }
@@ -81,12 +86,12 @@ kernel_status range_apply(const kernel_range *range, int64_t passes, vm_launch *
         if (size < 0)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "the range's size on axis %d is negative: %" PRId64,
-                             a + launch->module->origin, size);
+                             axis_name(launch, a), size);
         if (size > id_limit || offset < -id_limit || offset > id_limit - size)
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "the range's size %" PRId64 " and offset %" PRId64
                              " on axis %d give ids past the limit of 2^62",
-                             size, offset, a + launch->module->origin);
+                             size, offset, axis_name(launch, a));
         launch->words[VM_WORD_SIZE + a] = (uint64_t)size;
         launch->words[VM_WORD_OFFSET + a] = (uint64_t)offset;
         items *= (double)size;
