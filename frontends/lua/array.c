@@ -136,6 +136,18 @@ static int array_length(lua_State *L) {
     return 1;
 }
 
+static int next_item(lua_State *L) {
+    lua_Integer index = (lua_Integer)((lua_Unsigned)luaL_optinteger(L, 2, 0) + 1);
+    lua_pushinteger(L, index);
+    return lua_geti(L, 1, index) == LUA_TNIL ? 1 : 2;
+}
+
+static int array_pairs(lua_State *L) {
+    lua_pushcfunction(L, next_item);
+    lua_pushvalue(L, 1);
+    return 2;
+}
+
 static int array_tostring(lua_State *L) {
     const array *a = to_array(L, 1);
     luaL_argexpected(L, a, 1, "kernelcast.array");
@@ -190,11 +202,9 @@ static int array_totable(lua_State *L) {
 
 static void push_metatable(lua_State *L) {
     static const luaL_Reg methods[] = {{"fill", array_fill}, {"totable", array_totable}, {0}};
-    static const luaL_Reg events[] = {{"__index", array_index},
-                                      {"__newindex", array_newindex},
-                                      {"__len", array_length},
-                                      {"__tostring", array_tostring},
-                                      {0}};
+    static const luaL_Reg events[] = {
+        {"__index", array_index}, {"__newindex", array_newindex}, {"__len", array_length},
+        {"__pairs", array_pairs}, {"__tostring", array_tostring}, {0}};
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &metatable_key) != LUA_TNIL)
         return;
     lua_pop(L, 1);

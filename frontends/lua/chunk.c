@@ -57,13 +57,17 @@ static int read_int(reader *r) {
 }
 
 /* Its length is stored plus one, so that zero can mean no string. */
-static const char *read_string(reader *r) {
-    size_t size = (size_t)read_int(r);
-    if (!size)
+static const char *read_counted_string(reader *r, int *length) {
+    *length = read_int(r) - 1;
+    if (*length < 0)
         return NULL;
-    char *text = klua_keep_block(r->L, r->keep, size, 1);
-    read_bytes(r, text, size - 1);
+    char *text = klua_keep_block(r->L, r->keep, (size_t)*length + 1, 1);
+    read_bytes(r, text, (size_t)*length);
     return text;
+}
+
+static const char *read_string(reader *r) {
+    return read_counted_string(r, &(int){0});
 }
 
 /* Reads the length of a list, and gives room for it. */
@@ -92,7 +96,9 @@ static kernel_description read_constant(reader *r) {
         return constant;
     case TAG_SHORT_STRING:
     case TAG_LONG_STRING:
-        return (kernel_description){.kind = KERNEL_KIND_STRING, .text = read_string(r)};
+        constant = (kernel_description){.kind = KERNEL_KIND_STRING};
+        constant.text = read_counted_string(r, &constant.length);
+        return constant;
     default: klua_fail_damaged(r->L);
     }
 }

@@ -23,8 +23,8 @@ typedef struct klua_prototype {
     bool variadic;
     int code_count, constant_count, upvalue_count, child_count, local_count;
     klua_instruction *code;
-    int *lines; /* one for each instruction; zeros if stripped */
-    kernel_description *constants;
+    int *lines;                    /* one for each instruction; zeros if stripped */
+    kernel_description *constants; /* a string's length counts any zero bytes */
     klua_upvalue *upvalues;
     struct klua_prototype *children;
     klua_local *locals;

@@ -39,6 +39,12 @@ const char *klua_keep_string(lua_State *L, int keep, const char *text) {
     return copy;
 }
 
+bool klua_has_event(lua_State *L, int index, const char *event) {
+    bool found = luaL_getmetafield(L, index, event) != LUA_TNIL;
+    lua_pop(L, found);
+    return found;
+}
+
 void klua_set_string(lua_State *L, const char *name, const char *text) {
     lua_pushstring(L, text);
     lua_setfield(L, -2, name);

@@ -27,6 +27,9 @@ void klua_keep(lua_State *L, int keep);
 void *klua_keep_block(lua_State *L, int keep, size_t count, size_t size);
 const char *klua_keep_string(lua_State *L, int keep, const char *text);
 
+/* Whether the value has that metamethod. */
+bool klua_has_event(lua_State *L, int index, const char *event);
+
 /* Sets a field of the table on top. */
 void klua_set_string(lua_State *L, const char *name, const char *text);
 

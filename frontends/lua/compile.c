@@ -117,6 +117,10 @@ static int answer_describe(lua_State *L) {
                         object->name ? object->name : "?");
         return refuse(L, s);
     }
+    if (facts->kind == KERNEL_KIND_STRING && strlen(facts->text) != facts->text_size) {
+        lua_pushliteral(L, KLUA_ZERO_IN_STRING);
+        return refuse(L, s);
+    }
     if (facts->length > MAX_TUPLE_LENGTH) {
         lua_pushfstring(L,
                         "this table has %d items, and is not numbers in rows of one length\n"

@@ -38,9 +38,9 @@ static double from_half(half_format format, int bits) {
 }
 
 /* Digits that round up to the next power of two carry into the exponent. */
-static uint16_t to_half(half_format format, float value) {
+static uint16_t to_half(half_format format, double value) {
     int size = format.infinity | (isnan(value) ? 1 << (format.fraction_bits - 1) : 0);
-    double magnitude = fabsf(value);
+    double magnitude = fabs(value);
     if (magnitude < ldexp(2, format.bias)) {
         int exponent = ilogb(fmax(magnitude, ldexp(2, -format.bias)));
         int digits = (int)rint(ldexp(magnitude, format.fraction_bits - exponent));
@@ -99,16 +99,16 @@ static const char *convert_to_integer(lua_State *L, int index, kernel_type type,
     return exact && integer_of(type, *e) != value ? "is out of range" : NULL;
 }
 
-/* The narrower floats are asked for by name, and so are expected to round. */
+/* The narrower floats are asked for by name, and so are expected to round, but only once. */
 static const char *convert_to_float(lua_State *L, int index, kernel_type type, bool exact,
                                     element *e) {
     double value = lua_tonumber(L, index);
     if (type == KERNEL_F64)
         e->f64 = value;
     else if (type == KERNEL_F32)
-        e->f32 = (float)value;
+        e->f32 = lua_isinteger(L, index) ? (float)lua_tointeger(L, index) : (float)value;
     else
-        e->u16 = to_half(format_of(type), (float)value);
+        e->u16 = to_half(format_of(type), value);
     bool rounded = exact && type == KERNEL_F64 && lua_isinteger(L, index) &&
                    (value >= 0x1p63 || (lua_Integer)value != lua_tointeger(L, index));
     return rounded ? "is an integer that a float cannot hold exactly" : NULL;

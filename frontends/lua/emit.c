@@ -1,6 +1,8 @@
 /* Gives the walker's statements their registers, lines and names. */
 #include "frontends/lua/walker.h"
 
+#include <string.h>
+
 /* The engine puts a function's further arguments just after its parameters. */
 int klua_register(const klua_walker *w, int reg) {
     if (reg >= KLUA_MAX_REGISTERS)
@@ -67,17 +69,20 @@ int klua_emit_integer(klua_walker *w, int target, int value) {
                                                   .weak = true, .integer = value});
 }
 
-static const kernel_description *find_constant(const klua_walker *w, int index) {
+static const kernel_description *find_constant(klua_walker *w, int index) {
     if (index >= w->prototype->constant_count)
         klua_fail_damaged(w->L);
-    return &w->prototype->constants[index];
+    const kernel_description *constant = &w->prototype->constants[index];
+    if (constant->text && strlen(constant->text) != (size_t)constant->length)
+        klua_emit_refusal(w, KLUA_ZERO_IN_STRING);
+    return constant;
 }
 
 int klua_emit_constant(klua_walker *w, int target, int index) {
     return klua_emit_literal(w, target, *find_constant(w, index));
 }
 
-const char *klua_constant_text(const klua_walker *w, int index) {
+const char *klua_constant_text(klua_walker *w, int index) {
     const char *text = find_constant(w, index)->text;
     if (!text)
         klua_fail_damaged(w->L);

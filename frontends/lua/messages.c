@@ -34,7 +34,11 @@ void klua_fail_launch(lua_State *L, const kernel_program *program) {
         kernel_program_explain(program, &error);
     if (!error.line)
         klua_fail(L, "%s", error.message);
-    lua_pushstring(L, error.message);
+    bool empty = error.status == KERNEL_ERROR_INDEX && !error.extent;
+    lua_pushfstring(L, "%s%s", error.message,
+                    empty ? "\na kernel cannot grow a table; give an output its length first, as "
+                            "kc.array(\"f64\", n) does"
+                          : "");
     lua_error(L);
     __builtin_unreachable();
 }
@@ -52,11 +56,22 @@ static FILE *open_source(const lua_Debug *info) {
     return plain ? fopen(info->source + 1, "re") : NULL;
 }
 
+/* As in Lua's lexer, a line ends with either of CR and LF, or with one of each. */
+static int read_character(FILE *source) {
+    int c = getc(source);
+    if (c != '\r' && c != '\n')
+        return c;
+    int next = getc(source);
+    if (next != (c == '\r' ? '\n' : '\r'))
+        ungetc(next, source);
+    return '\n';
+}
+
 /* Gives the line without its indentation, or an empty one if it cannot be read or is too long. */
 static void read_line(const lua_Debug *info, int number, char line[MAX_LINE]) {
     FILE *source = open_source(info);
     size_t length = 0;
-    for (int c; source && number > 0 && length < MAX_LINE && (c = getc(source)) != EOF;) {
+    for (int c; source && number > 0 && length < MAX_LINE && (c = read_character(source)) != EOF;) {
         if (c == '\n')
             number--;
         else if (number == 1 && (length || !isspace(c)))
@@ -91,6 +106,10 @@ static bool is_in_name(char c) {
     return isalnum((unsigned char)c) || c == '_';
 }
 
+static bool splits_name(const char *line, const char *at) {
+    return at > line && is_in_name(at[-1]) && is_in_name(*at);
+}
+
 /* The first place in the line where the problem's first quoted name stands as a word. */
 static const char *find_quoted(const char *line, const char *problem, size_t *length) {
     const char *open = strchr(problem, '\''), *close = open ? strchr(open + 1, '\'') : NULL;
@@ -98,8 +117,8 @@ static const char *find_quoted(const char *line, const char *problem, size_t *le
         return NULL;
     *length = (size_t)(close - open - 1);
     for (const char *at = line; *at; at++)
-        if (strncmp(at, open + 1, *length) == 0 && (at == line || !is_in_name(at[-1])) &&
-            !is_in_name(at[*length]))
+        if (strncmp(at, open + 1, *length) == 0 && !splits_name(line, at) &&
+            !splits_name(line, at + *length))
             return at;
     return NULL;
 }

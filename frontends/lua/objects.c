@@ -31,24 +31,29 @@ static void observe_view(const kernel_view *view, klua_facts *facts) {
     memcpy(facts->extent, view->extent, sizeof facts->extent);
 }
 
-static bool has_event(lua_State *L, int index, const char *event) {
-    bool found = luaL_getmetafield(L, index, event) != LUA_TNIL;
-    lua_pop(L, found);
-    return found;
-}
-
 static bool is_blank(lua_State *L, int index) {
     lua_pushnil(L);
     bool has_keys = lua_next(L, index);
     lua_pop(L, has_keys ? 2 : 0);
-    return !has_keys && !has_event(L, index, "__index");
+    return !has_keys && !klua_has_event(L, index, "__index");
+}
+
+/* The engine takes every index beyond a tuple's to give nil. */
+static bool has_stray_index(lua_State *L, int index, lua_Unsigned length) {
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        if (lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 >= length) {
+            lua_pop(L, 2);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A regular sequence of numbers or booleans is an array, and so is a blank table. Any other
  * sequence is a tuple. The rest have only members. */
 static void observe_table(lua_State *L, int index, klua_facts *facts) {
     lua_Unsigned length = lua_rawlen(L, index);
-    if ((!length && !is_blank(L, index)) || has_event(L, index, "__len"))
+    if ((!length && !is_blank(L, index)) || klua_has_event(L, index, "__len"))
         return;
     kernel_view view = {0};
     int first = klua_table_shape(L, index, &view);
@@ -66,7 +71,7 @@ static void observe_table(lua_State *L, int index, klua_facts *facts) {
     }
     if (plain && klua_table_survey(L, index, &view)) {
         observe_view(&view, facts);
-    } else {
+    } else if (!has_stray_index(L, index, length)) {
         facts->kind = KERNEL_KIND_TUPLE;
         facts->length = length < INT_MAX ? (int)length : INT_MAX;
     }

@@ -41,7 +41,8 @@ int klua_table_shape(lua_State *L, int index, kernel_view *view) {
 }
 
 static bool survey(lua_State *L, kernel_view *view, int d) {
-    bool regular = is_row(L, view->extent[d]), innermost = d + 1 == view->rank;
+    bool regular = is_row(L, view->extent[d]) && !klua_has_event(L, -1, "__len");
+    bool innermost = d + 1 == view->rank;
     for (int64_t i = 1; regular && i <= view->extent[d]; i++) {
         if (innermost && view->type != KERNEL_I64)
             break;

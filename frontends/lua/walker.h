@@ -11,6 +11,10 @@ enum { KLUA_MAX_REGISTERS = 256, KLUA_MAX_OPERANDS = 256 };
 
 #define KLUA_NAMELESS "anonymous"
 
+/* The engine would take the string to end there. */
+#define KLUA_ZERO_IN_STRING \
+    "a kernel cannot use a string with a zero byte\npass its bytes in a kc.array(\"u8\", ...)"
+
 /* Walks the Lua function at `index`, which messages call `name`. */
 void klua_walk(lua_State *L, int index, const char *name, kernel_routine *routine);
 
@@ -71,7 +75,7 @@ int klua_emit_constant(klua_walker *w, int target, int index);
 int klua_emit_upvalue(klua_walker *w, int target, int index);
 
 /* The text of a constant that is a string. */
-const char *klua_constant_text(const klua_walker *w, int index);
+const char *klua_constant_text(klua_walker *w, int index);
 
 /* Lists `count` of Lua's registers from `first`; with KERNEL_PACK, those up to the pack. */
 int klua_list_registers(const klua_walker *w, int first, int count, int *list);

@@ -27,10 +27,28 @@ test("a row keeps its array alive", function()
   same(row, {3, 4})
 end)
 
+test("a large integer is rounded once", function()
+  local here, there, x = kc.array("f32", 1), kc.array("f32", 1), (1 << 60) + (1 << 36) + 1
+  here[1] = x
+  run(fill, 1, there, x)
+  same({here[1], there[1]}, {2 ^ 60 + 2 ^ 37, 2 ^ 60 + 2 ^ 37})
+end)
+
+test("pairs gives an array's items in order", function()
+  local seen = {}
+  for i, x in pairs(kc.array("bool", {false, true})) do seen[#seen + 1] = {i, x} end
+  same(seen, {{1, false}, {2, true}})
+end)
+
+test("an empty table as an output says what to do", function()
+  fails(function() run(fill, 1, {}, 0) end, "index 1 ", "cannot grow a table")
+end)
+
 test("the host stores what a kernel would", function()
   local whole = {0, -1, 127, 128, 65536, -40000, 1 << 31, math.mininteger, math.maxinteger}
   local real = {0.0, -0.0, 0.1, -1 / 3, 65504.0, 65519.9, 65520.0, 2049.0, 2051.0, 257.0, 6e-8,
-    2.0 ^ -25, 6.1e-5, 1e-40, 3.4e38, 1e300, -math.huge, 0 / 0}
+    2.0 ^ -25, 6.1e-5, 1e-40, 3.4e38, 1e300, -math.huge, 0 / 0, 1 + 2 ^ -11 + 2 ^ -40,
+    1 + 2 ^ -8 + 2 ^ -40}
   for name in ("i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64"):gmatch("%w+") do
     local values = name:find("f") and real or whole
     local here, there = kc.array(name, #values), kc.array(name, #values)

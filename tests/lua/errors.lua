@@ -20,6 +20,8 @@ for body, parts in pairs {
   ["a[1] = cfg.dx + 1"] = {"nil"},
   ["a[1] = n + true"] = {"boolean"},
   ["a[1] = n > 1"] = {"boolean"},
+  ["a[1] = 'a\\0b' == 'a' and 1 or 0"] = {"zero byte"},
+  ["a[1] = cfg['dt\\0']"] = {"zero byte"},
   ["a[1] = 'text'"] = {"string"},
   ["a[1][1] = 0"] = {"cannot store into"},
   ["local v = {1, 2}; v[1] = n"] = {"kc.private"},
@@ -63,6 +65,18 @@ end)
 test("a compile error quotes a string", function()
   fails(function() launch("local x <close> = nil") end,
     "\n    local x <close> = nil\n    ^^^^^^^^^^^^^^^^^^^^^\n")
+end)
+
+test("a compile error quotes its line, however lines end", function()
+  for _, ending in ipairs {"\n", "\r", "\r\n", "\n\r"} do
+    local f = load(table.concat({"local a = ...", "", "a[1] = a*2", "return"}, ending))
+    fails(function() t.run(f, 1, {0}) end, ":3:", "\n    a[1] = a*2\n            ^\n")
+  end
+end)
+
+test("a string with a zero byte is not cut short", function()
+  local function pick(a, cfg, key) a[1] = cfg[key] end
+  fails(function() t.run(pick, 1, {0}, {x = 1, ["x\0y"] = 2}, "x\0y") end, "zero byte")
 end)
 
 test("a trap in a helper names the helper's file", function()

@@ -234,7 +234,33 @@ test("long functions keep their lines", function()
   t.fails(function() t.run(load(source .. "a[2] = 0", "=long"), 1, {0}) end, "long:502:")
 end)
 
+test("a list may have items outside its length", function()
+  agrees(function(list) return (list[0] or 7) + (list[9] or 70) end, {{"a", [0] = 1, [9] = 20}})
+end)
+
+test("a row with __len is not measured without it", function()
+  local rows = {setmetatable({1}, {__len = function() return 9 end})}
+  t.fails(function() t.run(function(a) a[1] = #rows[1] end, 1, {0}) end, "length")
+end)
+
 -- The differences from plain Lua.
+
+test("== and ipairs ignore metamethods", function()
+  local class = {__eq = function() return true end, __index = {1, 2, 3}}
+  local p, q, list = setmetatable({}, class), setmetatable({}, class), setmetatable({1}, class)
+  local out = {0, 0}
+  t.run(function(o)
+    o[1] = p == q and 1 or -1
+    for i in ipairs(list) do o[2] = i end
+  end, 1, out)
+  same(out, {-1, 1})
+end)
+
+test("a table's element keeps its type if a store leaves it equal", function()
+  local out = {0, 2}
+  t.run(function(o) o[1], o[2] = o[1] / 2, o[2] / 2 end, 1, out)
+  same(out, {0, 1.0})
+end)
 
 test("a variable that may hold an integer or a float is a float", function()
   local out = {0, 0}
