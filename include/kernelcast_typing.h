@@ -236,6 +236,7 @@ typedef struct kernel_rules {
     bool fields_are_items; /* a["x"] is a.x */
 
     /* For messages: */
+    bool short_type_names;                        /* "i64", and not "int64" */
     const char *none, *truth[2];                  /* "None", "False" and "True" */
     const char *boolean, *integer, *real, *tuple; /* the names of types */
     const char *separator;                        /* between the values of a print */

@@ -84,7 +84,8 @@ static const value *enumerate(typer *t, const builtin_use *use) {
     term *start =
         use->at[1] ? scalar_index(t, use->at[1], "the start") : term_i64(t, t->rules->origin);
     const value *numbers = loop_range(t, start, term_i64(t, INT64_MAX), term_i64(t, 1), false);
-    return in_step(t, use->variant, 2, (const value *[]){numbers, value_present(t, use->at[0])});
+    const value *items = sequence_without_holes(t, value_present(t, use->at[0]));
+    return in_step(t, use->variant, 2, (const value *[]){numbers, items});
 }
 
 static const value *pairs(typer *t, const builtin_use *use) {
@@ -146,6 +147,18 @@ static const value *fold(typer *t, const builtin_use *use) {
     const value *start = logical ? value_bool(t, use->variant == KERNEL_BIT_AND)
                                  : value_int(t, use->variant == KERNEL_MULTIPLY);
     return loop_fold(t, use->at[0], use->at[1] ? use->at[1] : start, (loop_operator){combine, use});
+}
+
+static const value *combine_widely(typer *t, const value *a, const value *b, const void *context) {
+    if (b->kind == VALUE_NUMBER && term_type(b->term) == KERNEL_U32)
+        b = value_number(t, term_convert(t, b->term, KERNEL_U64), false);
+    return combine(t, a, b, context);
+}
+
+/* NumPy takes the sums and products of integers in 64 bits. */
+static const value *reduce(typer *t, const builtin_use *use) {
+    return loop_fold(t, use->at[0], value_int(t, use->variant == KERNEL_MULTIPLY),
+                     (loop_operator){combine_widely, use});
 }
 
 static const value *add_product(typer *t, const value *sum, const value *pair,
@@ -244,8 +257,8 @@ const builtin builtin_basics[] = {
     {"builtins.any", fold, "iterable", KERNEL_BIT_OR},
     {"builtins.isinstance", instance_of, "object type", 0},
     {"math.prod", fold, "iterable ? start", KERNEL_MULTIPLY},
-    {"numpy.sum", fold, "a", KERNEL_ADD},
-    {"numpy.prod", fold, "a", KERNEL_MULTIPLY},
+    {"numpy.sum", reduce, "a", KERNEL_ADD},
+    {"numpy.prod", reduce, "a", KERNEL_MULTIPLY},
     {"numpy.dot", dot, "a b", 0},
     {"numpy.finfo", limits, "dtype", true},
     {"numpy.iinfo", limits, "dtype", false},

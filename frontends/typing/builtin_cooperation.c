@@ -118,8 +118,8 @@ static const value *atomic(typer *t, const builtin_use *use) {
     if (domain != VM_DOMAIN_SCALAR &&
         (bits != type || (domain == VM_DOMAIN_INTEGER && vm_is_float(type))))
         return typer_fail(t, "%s() does not work on elements of %s\nuse an array of integers%s",
-                          use->name, value_type_name(type),
-                          domain == VM_DOMAIN_INTEGER ? "" : ", float32 or float64");
+                          use->name, value_type_name(t, type),
+                          domain == VM_DOMAIN_INTEGER ? "" : ", or of floats of 32 or 64 bits");
     term *operands[2];
     int count = vm_atomic_arity(op);
     for (int i = 0; i < count; i++)

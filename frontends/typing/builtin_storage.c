@@ -21,9 +21,9 @@ static int parse_type(typer *t, const value *v) {
         return v ? v->tag : KERNEL_F64;
     for (int type = KERNEL_BOOL; v->kind == VALUE_STRING && type <= KERNEL_BF16; type++) {
         if (strcmp(v->text, kernel_type_name(type)) == 0 ||
-            strcmp(v->text, value_type_name(type)) == 0)
+            strcmp(v->text, value_numpy_name(type)) == 0)
             return type;
-        if (vm_is_float(type) && strcmp(v->text, value_type_name(type + VALUE_COMPLEX_TYPE)) == 0)
+        if (vm_is_float(type) && strcmp(v->text, value_numpy_name(type + VALUE_COMPLEX_TYPE)) == 0)
             return type + VALUE_COMPLEX_TYPE;
     }
     typer_fail(t, "%s is not a type of element\ngive a scalar type, or a name such as \"f32\"",

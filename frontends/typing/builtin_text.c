@@ -59,7 +59,7 @@ static void add_value(typer *t, line *l, const value *v) {
     } else if (v->kind == VALUE_STRING || v->kind == VALUE_NONE) {
         add_text(t, l, v->kind == VALUE_NONE ? t->rules->none : v->text);
     } else if (v->kind == VALUE_TYPE) {
-        add_text(t, l, value_type_name(v->tag));
+        add_text(t, l, value_type_name(t, v->tag));
     } else if (v->kind == VALUE_TEXT) {
         add_items(t, l, v, "");
     } else if (v->kind == VALUE_COMPLEX) {

@@ -69,10 +69,20 @@ static term *compare_exactly(typer *t, kernel_op op, term *integer, term *real) 
     return term_select(t, term_binary(t, KERNEL_OP_EQ, rounded, real), closely, roughly);
 }
 
+/* Every integer of 64 bits is on the same side of a wide constant as 0 is. */
+static term *beside_wide(typer *t, const value *v) {
+    if (scalar_is_wide(v) || scalar_is_float(v))
+        return term_convert(t, v->term, KERNEL_F64);
+    return term_int(t, KERNEL_F64, 0);
+}
+
 static const value *compare_reals(typer *t, kernel_op op, const value *a, const value *b) {
     scalar_type both = scalar_promote(scalar_type_of(a), scalar_type_of(b));
     term *result;
-    if (!scalar_is_float(a) && !scalar_is_float(b)) {
+    if (scalar_is_wide(a) || scalar_is_wide(b)) {
+        term *x = beside_wide(t, a);
+        result = term_binary(t, op, x, beside_wide(t, b));
+    } else if (!scalar_is_float(a) && !scalar_is_float(b)) {
         result = compare_integers(t, op, a->term, b->term);
     } else if (both.weak && !scalar_is_float(a)) {
         result = compare_exactly(t, op, a->term, b->term);
@@ -102,7 +112,14 @@ static const value *equal_to_option(typer *t, const value *option, const value *
     return value_number(t, term_select(t, none, other_is_none, same), true);
 }
 
+static bool is_text(const value *v) {
+    return v->kind == VALUE_STRING || v->kind == VALUE_TEXT;
+}
+
 static const value *identical(typer *t, const value *a, const value *b) {
+    if (is_text(a) && is_text(b) && (a->kind == VALUE_TEXT || b->kind == VALUE_TEXT))
+        return typer_fail(t, "a kernel can print a string that it builds, but not compare it\n"
+                             "compare its parts");
     if (a->kind == VALUE_OBJECT && b->kind == VALUE_OBJECT) {
         const void *identity = ((const object *)a->detail)->description->identity;
         if (identity && identity == ((const object *)b->detail)->description->identity)

@@ -30,9 +30,12 @@ static const value *no_member(typer *t, const value *v, const char *name) {
             text_append(advice, sizeof advice, "%s%s", *advice ? ", " : "its fields are ",
                         records->names[i]);
     if (!*advice && value_is_array(v))
-        text_append(advice, sizeof advice,
-                    "kernels know an array's shape, size, ndim, dtype, T, "
-                    "real, imag and fill; for the rest, write a loop");
+        text_append(
+            advice, sizeof advice, "%s",
+            t->rules->fields_are_items
+                ? "an array has elements and a shape; keep other fields beside it"
+                : "kernels know an array's shape, size, ndim, dtype, T, real, imag and "
+                  "fill, and a row's sum, prod, dot, min and max; for the rest, write a loop");
     if (!*advice)
         text_append(advice, sizeof advice,
                     "work with numbers and arrays; kc.private makes a scratch array");
@@ -61,8 +64,12 @@ static const value *get_named(typer *t, const value *v, const char *name, bool a
     }
     if (lenient && v->kind == VALUE_TUPLE)
         return &value_none;
-    if (lenient && owner_of(v) && strcmp(name, "shape") != 0)
-        return object_get(t, owner_of(v), key);
+    bool shape = strcmp(name, "shape") == 0;
+    if (lenient && owner_of(v) && (!shape || owner_of(v)->description->weak)) {
+        found = object_get(t, owner_of(v), key);
+        if (!shape || found->kind != VALUE_NONE)
+            return found;
+    }
     if (value_is_array(v) && key.kind == KERNEL_KEY_ATTRIBUTE)
         found = array_attribute(t, v, name);
     else if (attribute && !lenient && scalar_is_numeric(t, v))
@@ -103,8 +110,14 @@ const value *member_place(typer *t, const value *a, const value *key) {
     if (!value_is_array(a) && a->kind != VALUE_ELEMENT)
         return typer_fail(t, "cannot store into %s\nonly an array has elements to set",
                           value_name(t, a));
-    if (key->kind != VALUE_STRING)
-        return array_locate(t, a, key);
+    if (key->kind != VALUE_STRING) {
+        const value *place = array_locate(t, a, key);
+        /* Such a language would share the row, where a kernel could only copy it. */
+        if (t->rules->fields_are_items && value_is_array(place))
+            return typer_fail(t, "a kernel cannot replace a whole row\nset its elements, as in "
+                                 "a[i][j] = x");
+        return place;
+    }
     const value *field = array_field(t, a, key->text);
     return field ? field : no_member(t, a, key->text);
 }

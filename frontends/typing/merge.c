@@ -24,7 +24,8 @@ static const value *vary_leaf(typer *t, const value *leaf, void *context) {
     if (owns(how->owner, x) || (term_is_static(x) && !how->all))
         return leaf;
     uint64_t sources = how->all && !x->type.rank ? TERM_UNKNOWN : x->sources;
-    return value_with_term(t, leaf, new_variable(t, how->owner, x->type, sources));
+    vm_type type = scalar_is_wide(leaf) ? vm_scalar(KERNEL_F64) : x->type;
+    return value_with_term(t, leaf, new_variable(t, how->owner, type, sources));
 }
 
 const value *merge_vary(typer *t, uint32_t owner, const value *v, bool all) {

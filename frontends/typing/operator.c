@@ -54,15 +54,23 @@ static term *raise_integer(typer *t, term *base, term *exponent) {
     return term_read(t, product);
 }
 
-/* A square and a reciprocal round once, as pow does. Longer products are for fast math. */
+static term *raise_to_whole(typer *t, term *base, double exponent) {
+    term *product = raise_by_squaring(t, base, (uint64_t)fabs(exponent));
+    return exponent < 0 ? term_binary(t, KERNEL_OP_DIV, term_int(t, term_type(base), 1), product)
+                        : product;
+}
+
+/* A square and a reciprocal round once, as pow does, and so does an f32's product that is made in
+ * f64. Other products are for fast math. */
 static term *raise_float(typer *t, term *base, term *exponent) {
+    enum { MOST_FACTORS = 16 };
     bool fast = t->request->fast_math;
     double n = term_is_constant(exponent) ? term_real(exponent) : NAN;
-    if (n == floor(n) && n >= (fast ? -16 : -1) && n <= (fast ? 16 : 2)) {
-        term *product = raise_by_squaring(t, base, (uint64_t)fabs(n));
-        return n < 0 ? term_binary(t, KERNEL_OP_DIV, term_int(t, term_type(base), 1), product)
-                     : product;
-    }
+    bool small = n == floor(n) && fabs(n) <= MOST_FACTORS;
+    if (small && (fast || (n >= -1 && n <= 2)))
+        return raise_to_whole(t, base, n);
+    if (small && term_type(base) == KERNEL_F32)
+        return term_convert(t, raise_to_whole(t, term_convert(t, base, KERNEL_F64), n), KERNEL_F32);
     if (fast && fabs(n) == 0.5)
         return term_unary(t, n < 0 ? KERNEL_OP_RSQRT : KERNEL_OP_SQRT, base);
     if (n != 0.5)
@@ -121,15 +129,6 @@ static bool is_bitwise(kernel_operation operation) {
            operation == KERNEL_INVERT;
 }
 
-/* Whether a power or a shift of constants reaches 2^63, as `1 << 63` and `2**64 - 1` do. */
-static bool outgrows(const typer *t, kernel_operation operation, const term *a, const term *b) {
-    if (!term_is_constant(a) || !term_is_constant(b) || !a->natural || !b->natural ||
-        t->rules->logical_shifts)
-        return false;
-    return (operation == KERNEL_POWER && pow(term_real(a), term_real(b)) >= 0x1p63) ||
-           (operation == KERNEL_SHIFT_LEFT && term_real(a) * exp2(term_real(b)) >= 0x1p63);
-}
-
 static scalar_type working_type(typer *t, kernel_operation operation, const value *a,
                                 const value *b) {
     scalar_type both = scalar_promote(scalar_type_of(a), scalar_type_of(b));
@@ -139,8 +138,6 @@ static scalar_type working_type(typer *t, kernel_operation operation, const valu
         (operation == KERNEL_POWER &&
          (t->rules->float_power || (both.weak && gives_fraction(t, b->term)))))
         return (scalar_type){KERNEL_F64, both.weak};
-    if (both.weak && outgrows(t, operation, a->term, b->term))
-        return (scalar_type){KERNEL_U64, true};
     if (both.type != KERNEL_BOOL || (operation >= KERNEL_BIT_AND && operation <= KERNEL_BIT_XOR))
         return both;
     /* NumPy adds and multiplies its own bools logically. */
@@ -179,6 +176,55 @@ static bool comes_back(kernel_operation operation, const term *a, const term *b)
            (operation == KERNEL_SHIFT_RIGHT && term_is_constant(b) && b->bits);
 }
 
+/* The rough value of a result on constants, as in `2**64 - 1`; NaN if it is just to wrap. Products
+ * wrap, as they do at run time, since hashes count on that. */
+static double estimate(kernel_operation operation, const term *a, const term *b) {
+    if (!term_is_constant(a) || !term_is_constant(b))
+        return NAN;
+    double x = term_real(a), y = term_real(b);
+    bool wide = a->wide != 0 || b->wide != 0;
+    bool large = wide || term_type(a) == KERNEL_U64 || term_type(b) == KERNEL_U64;
+    switch (operation) {
+    case KERNEL_POWER: return y >= 0 ? pow(x, y) : NAN;
+    case KERNEL_SHIFT_LEFT: return y >= 0 ? x * exp2(y) : NAN;
+    case KERNEL_ADD: return wide ? x + y : NAN;
+    case KERNEL_SUBTRACT: return large ? x - y : NAN;
+    case KERNEL_MULTIPLY: return wide ? x * y : NAN;
+    default: return NAN;
+    }
+}
+
+/* Whether the result hangs on more than the low bits of a wide constant. */
+static bool needs_high_bits(kernel_operation operation, const value *a, const value *b) {
+    if (operation == KERNEL_POWER || operation == KERNEL_SHIFT_LEFT)
+        return scalar_is_wide(b);
+    return (scalar_is_wide(a) || scalar_is_wide(b)) &&
+           (operation == KERNEL_FLOOR_DIVIDE || operation == KERNEL_MODULO ||
+            operation == KERNEL_SHIFT_RIGHT);
+}
+
+/* Two of the language's own integers, which are unbounded in the language and 64 bits here. */
+static term *compute_unbounded(typer *t, kernel_operation operation, const value *a, const value *b,
+                               kernel_type type) {
+    if (operation == KERNEL_MODULO && b->term->wide == 0x1p64 && !b->term->bits)
+        return term_binary(t, KERNEL_OP_AND, term_convert(t, a->term, KERNEL_U64),
+                           term_int(t, KERNEL_U64, -1));
+    if (needs_high_bits(operation, a, b))
+        return typer_fail(t,
+                          "cannot apply '%s' to an %s beyond 64 bits\nwrite it as a float, or "
+                          "keep its low bits with '&'",
+                          t->rules->spelling[operation], t->rules->integer)
+            ->term;
+    term *x = term_convert(t, a->term, type), *y = term_convert(t, b->term, type);
+    term *result = compute(t, operation, x, y, true);
+    double roughly = estimate(operation, a->term, b->term);
+    if (!isnan(roughly) && term_is_constant(result))
+        return term_whole(t, result->bits, roughly);
+    return type == KERNEL_U64 && comes_back(operation, a->term, b->term)
+               ? term_convert(t, result, KERNEL_I64)
+               : result;
+}
+
 static const value *as_bits(typer *t, const value *v) {
     if (!scalar_is_float(v) || !t->rules->whole_floats)
         return v;
@@ -195,11 +241,10 @@ static const value *operate_on_reals(typer *t, kernel_operation operation, const
     if (is_bitwise(operation) && vm_is_float(type.type))
         return typer_fail(t, "cannot apply '%s' to %s and %s\nconvert them to one integer type",
                           t->rules->spelling[operation], value_name(t, a), value_name(t, b));
+    if (type.weak && vm_is_integer(type.type) && !t->rules->logical_shifts)
+        return value_number(t, compute_unbounded(t, operation, a, b, type.type), true);
     term *x = scalar_adapt(t, a, type), *y = scalar_adapt(t, b, type);
-    term *result = compute(t, operation, x, y, type.weak);
-    if (type.weak && type.type == KERNEL_U64 && comes_back(operation, a->term, b->term))
-        result = term_convert(t, result, KERNEL_I64);
-    return value_number(t, result, type.weak);
+    return value_number(t, compute(t, operation, x, y, type.weak), type.weak);
 }
 
 static const value *operate_on_real(typer *t, kernel_operation operation, const value *a) {
@@ -210,6 +255,8 @@ static const value *operate_on_real(typer *t, kernel_operation operation, const 
         return value_with_term(t, a, term_unary(t, KERNEL_OP_NOT, a->term));
     }
     bool was_huge = operation == KERNEL_NEGATE && a->weak && term_type(a->term) == KERNEL_U64;
+    if (was_huge && term_is_constant(a->term))
+        return value_number(t, term_whole(t, -a->term->bits, -term_real(a->term)), true);
     if (scalar_is_bool(a) || was_huge)
         a = value_number(t, term_convert(t, a->term, KERNEL_I64), true);
     return operation == KERNEL_PLUS ? a
@@ -224,7 +271,7 @@ const value *operator_apply(typer *t, kernel_operation operation, const value *a
     a = value_present(t, a);
     b = b ? value_present(t, b) : NULL;
     if (operation == KERNEL_LENGTH)
-        return value_number(t, sequence_length(t, a), true);
+        return value_number(t, sequence_length(t, sequence_without_holes(t, a)), true);
     if (b && sequence_is_tuple(a) && !t->rules->fields_are_items)
         return sequence_operate(t, operation, a, b);
     if (!scalar_is_numeric(t, a) || (b && !scalar_is_numeric(t, b)))

@@ -61,7 +61,8 @@ int64_t pin_range_size(kernel_range range, kernel_op query, int axis) {
         range = kernel_range_1d(USUAL_GROUP);
     uint64_t words[VM_WORD_PARAMETERS];
     vm_function kernel = {.name = "", .features = VM_USES_GROUPS};
-    if (range_apply(&range, 1, &(vm_launch){.kernel = &kernel, .words = words}) != KERNEL_OK)
+    vm_launch launch = {.module = &(kernel_module){.origin = 0}, .kernel = &kernel, .words = words};
+    if (range_apply(&range, 1, &launch) != KERNEL_OK)
         return -1;
     int64_t size = (int64_t)words[VM_WORD_SIZE + axis],
             group = (int64_t)words[VM_WORD_GROUP + axis];

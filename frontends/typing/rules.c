@@ -61,6 +61,7 @@ const kernel_rules *kernel_lua_rules(void) {
         .logical_shifts = true,
         .plain_floors = true,
         .fields_are_items = true,
+        .short_type_names = true,
         .none = "nil",
         .truth = {"false", "true"},
         .boolean = "boolean",

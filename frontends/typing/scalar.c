@@ -43,6 +43,8 @@ scalar_type scalar_merge(const typer *t, const value *a, const value *b) {
     if (t->rules->strict_bools && scalar_is_bool(a) != scalar_is_bool(b))
         return (scalar_type){0};
     scalar_type promoted = scalar_promote(scalar_type_of(a), scalar_type_of(b));
+    if (scalar_is_wide(a) || scalar_is_wide(b))
+        return (scalar_type){KERNEL_F64, promoted.weak};
     if (a->weak == b->weak)
         return promoted;
     const value *weak = a->weak ? a : b, *strong = a->weak ? b : a;
@@ -59,6 +61,8 @@ scalar_type scalar_merge(const typer *t, const value *a, const value *b) {
 }
 
 term *scalar_fits(typer *t, term *x, kernel_type type) {
+    if (x->wide != 0)
+        return term_bool(t, false);
     while (x->op == KERNEL_OP_CONVERT && vm_is_integer(term_type(x->operands[0])) &&
            promote_strong(term_type(x->operands[0]), term_type(x)) == term_type(x))
         x = x->operands[0];
@@ -78,10 +82,10 @@ term *scalar_fits(typer *t, term *x, kernel_type type) {
 term *scalar_adapt(typer *t, const value *number, scalar_type to) {
     term *x = number->term;
     if (number->weak && !to.weak && vm_is_integer(term_type(x)) && vm_is_integer(to.type) &&
-        term_type(x) != to.type)
+        (term_type(x) != to.type || scalar_is_wide(number)))
         term_check(t, scalar_fits(t, x, to.type), t->rules->overflow_error,
                    typer_format(t, "the %s is out of bounds for %s", t->rules->integer,
-                                value_type_name(to.type)));
+                                value_type_name(t, to.type)));
     return term_convert(t, x, to.type);
 }
 
@@ -123,7 +127,8 @@ term *scalar_cast(typer *t, const value *v, kernel_type type) {
     if (v->kind == VALUE_COMPLEX && type == KERNEL_BOOL)
         return value_truth(t, v);
     if (v->kind != VALUE_NUMBER)
-        return typer_fail(t, "cannot convert %s to %s\n%s", value_name(t, v), value_type_name(type),
+        return typer_fail(t, "cannot convert %s to %s\n%s", value_name(t, v),
+                          value_type_name(t, type),
                           v->kind == VALUE_COMPLEX ? "take its real part, or its abs"
                           : value_is_array(v)      ? "index it, to get one element"
                                                    : "give a number")

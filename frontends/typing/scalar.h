@@ -21,6 +21,11 @@ static inline bool scalar_is_bool(const value *v) {
     return v->kind == VALUE_NUMBER && term_type(v->term) == KERNEL_BOOL;
 }
 
+/* Whether it is a constant such as 2**64, which is of use beside a float or on its way down. */
+static inline bool scalar_is_wide(const value *v) {
+    return v->kind == VALUE_NUMBER && v->term->wide != 0;
+}
+
 /* Whether arithmetic takes it: as a real number, or as either that or a complex one. */
 bool scalar_is_real(const typer *t, const value *v);
 bool scalar_is_numeric(const typer *t, const value *v);

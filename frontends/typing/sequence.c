@@ -56,6 +56,14 @@ const value *sequence_operate(typer *t, kernel_operation operation, const value 
     return all;
 }
 
+const value *sequence_without_holes(typer *t, const value *v) {
+    for (int i = 0; t->rules->fields_are_items && v->kind == VALUE_TUPLE && i < v->count; i++)
+        if ((!v->names || !v->names[i]) && !term_equals(value_is_none(t, v->items[i]), 0))
+            return typer_fail(t, "a %s that may hold %s has no sure length\ngive each item a value",
+                              t->rules->tuple, t->rules->none);
+    return v;
+}
+
 term *sequence_length(typer *t, const value *v) {
     const object *host = object_of(v, KERNEL_KIND_TUPLE);
     if (host || v->kind == VALUE_TUPLE)
@@ -65,8 +73,8 @@ term *sequence_length(typer *t, const value *v) {
     if (v->kind == VALUE_RANGE)
         return loop_range_length(t, v);
     if (v->kind != VALUE_ZIP && v->kind != VALUE_REVERSED)
-        return typer_fail(t, "%s has no length and no items\ngive an array, a %s or a range",
-                          value_name(t, v), t->rules->tuple)
+        return typer_fail(t, "%s has no length and no items\ngive an array%s", value_name(t, v),
+                          t->rules->fields_are_items ? " or a sequence" : ", a tuple or a range")
             ->term;
     term *least = sequence_length(t, v->items[0]);
     for (int i = 1; i < v->count; i++) {

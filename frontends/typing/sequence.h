@@ -16,6 +16,9 @@ const value *sequence_operate(typer *t, kernel_operation operation, const value 
 
 term *sequence_length(typer *t, const value *v);
 
+/* The value itself; but where none marks a missing item, a tuple that may hold it is refused. */
+const value *sequence_without_holes(typer *t, const value *v);
+
 /* The item at a position that counts from 0, and is below the length. */
 const value *sequence_item(typer *t, const value *v, term *position);
 

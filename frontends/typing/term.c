@@ -4,6 +4,8 @@
 #include "frontends/typing/infer.h"
 #include "vm/arithmetic.h"
 
+#include <math.h>
+
 term *term_create(typer *t, term_form form, vm_type type) {
     term *made = typer_spend(t, 1) ? ARENA_NEW(&t->memory, term, 1) : NULL;
     if (!made)
@@ -65,11 +67,22 @@ term *term_bool(typer *t, bool truth) {
     return term_int(t, KERNEL_BOOL, truth);
 }
 
+term *term_whole(typer *t, uint64_t bits, double roughly) {
+    if (fabs(roughly - (double)(int64_t)bits) < 0x1p62)
+        return term_i64(t, (int64_t)bits);
+    term *made = term_int(t, KERNEL_U64, (int64_t)bits);
+    if (!typer_failed(t) && !(fabs(roughly - (double)bits) < 0x1p62))
+        made->wide = roughly;
+    return made;
+}
+
 int64_t term_integer(const term *constant) {
     return vm_extend(term_type(constant), constant->bits);
 }
 
 double term_real(const term *constant) {
+    if (constant->wide != 0)
+        return constant->wide;
     if (vm_is_float(term_type(constant)))
         return vm_float_value(term_type(constant), constant->bits);
     return constant->natural ? (double)constant->bits : (double)term_integer(constant);
@@ -220,6 +233,8 @@ term *term_convert(typer *t, term *a, kernel_type type) {
     kernel_type from = term_type(a);
     if (from == type)
         return a;
+    if (a->wide != 0 && vm_is_float(type))
+        return term_float(t, type, a->wide);
     if (a->op == KERNEL_OP_CONVERT && term_type(a->operands[0]) == type && widens(type, from))
         return a->operands[0];
     term *made = operate(t, KERNEL_OP_CONVERT, type, 1, &a);

@@ -32,6 +32,7 @@ struct term {
     bool natural; /* it is an integer that is never negative */
     uint8_t order, scope;
     uint64_t bits; /* a constant's; or an axis, a dimension, a count or a collective's opcode */
+    double wide;   /* the value of an integer constant beyond 64 bits, whose low bits are `bits` */
     /* For a scalar, a set of typer.sources. For an array, the set of those that it may be a
      * view of: a low bit for each fresh private one, and a high bit for each weak one. */
     uint64_t sources;
@@ -75,7 +76,7 @@ static inline kernel_type term_type(const term *x) {
 
 static inline bool term_same(const term *a, const term *b) {
     return a == b || (term_is_constant(a) && term_is_constant(b) && a->bits == b->bits &&
-                      term_type(a) == term_type(b));
+                      a->wide == b->wide && term_type(a) == term_type(b));
 }
 
 /* ---- Constants ---- */
@@ -85,6 +86,9 @@ term *term_int(typer *t, kernel_type type, int64_t number);
 term *term_float(typer *t, kernel_type type, double number);
 term *term_i64(typer *t, int64_t number);
 term *term_bool(typer *t, bool truth);
+
+/* The integer that has these low bits and about this value: an i64, a u64 or a wide constant. */
+term *term_whole(typer *t, uint64_t bits, double roughly);
 
 int64_t term_integer(const term *constant);
 double term_real(const term *constant);

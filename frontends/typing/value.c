@@ -155,7 +155,7 @@ term *value_truth(typer *t, const value *v) {
 
 /* ---- Names ---- */
 
-const char *value_type_name(int tag) {
+const char *value_numpy_name(int tag) {
     static const char *const names[] = {NULL,      "bool",    "int8",    "int16",   "int32",
                                         "int64",   "uint8",   "uint16",  "uint32",  "uint64",
                                         "float32", "float64", "float16", "bfloat16"};
@@ -164,12 +164,18 @@ const char *value_type_name(int tag) {
     return names[tag];
 }
 
-static const char *name_number(const kernel_rules *rules, const value *v) {
+const char *value_type_name(const typer *t, int tag) {
+    return t->rules->short_type_names && !(tag & VALUE_COMPLEX_TYPE) ? kernel_type_name(tag)
+                                                                     : value_numpy_name(tag);
+}
+
+static const char *name_number(const typer *t, const value *v) {
+    const kernel_rules *rules = t->rules;
     kernel_type type = term_type(v->term);
     if (type == KERNEL_BOOL)
         return rules->boolean;
     if (!v->weak)
-        return value_type_name(type);
+        return value_type_name(t, type);
     return vm_is_float(type) ? rules->real : rules->integer;
 }
 
@@ -178,14 +184,14 @@ static const char *name_array(typer *t, const value *v) {
     return typer_format(t, "%s%s%d-D array of %s",
                         v->kind == VALUE_ARRAY && v->tag ? "transposed " : "",
                         spaces[array_leaf(v)->term->type.space], array_rank(v),
-                        v->kind == VALUE_RECORDS ? "records" : value_type_name(array_type(v)));
+                        v->kind == VALUE_RECORDS ? "records" : value_type_name(t, array_type(v)));
 }
 
 const char *value_name(typer *t, const value *v) {
     switch (v->kind) {
     case VALUE_NONE:
         return v->text ? typer_format(t, "%s ('%s')", t->rules->none, v->text) : t->rules->none;
-    case VALUE_NUMBER: return name_number(t->rules, v);
+    case VALUE_NUMBER: return name_number(t, v);
     case VALUE_COMPLEX: return "complex";
     case VALUE_ARRAY:
     case VALUE_COMPLEX_ARRAY:

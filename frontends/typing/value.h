@@ -100,7 +100,8 @@ term *value_truth(typer *t, const value *v);
 
 /* What messages call a value's type, and an element's: "int", "2-D array of float32". */
 const char *value_name(typer *t, const value *v);
-const char *value_type_name(int tag);
+const char *value_type_name(const typer *t, int tag);
+const char *value_numpy_name(int tag); /* whatever the language */
 
 /* ---- Merging ----
  *

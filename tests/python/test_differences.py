@@ -55,6 +55,66 @@ def test_a_hash_takes_constants_above_63_bits(value_of):
         assert value_of(mix, x, y, np.uint64) == mix(x, y)
 
 
+def least_from_huge(x):
+    least = 10**30
+    for k in range(3):
+        least = min(least, x + k)
+    return least
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, y: x / 2**64,
+        lambda x, y: x / (1 << 70),
+        lambda x, y: y * 10**20,
+        lambda x, y: y * -(6 * 10**23),
+        lambda x, y: float(2**64) + math.sqrt(10**40),
+        lambda x, y: (x % 2**64) >> 40,
+        lambda x, y: (x & (2**64 - 1)) / 2**64,
+        lambda x, y: (-(2**64) < x < 2**64) + 2 * (x + 5 == 2**64) + 4 * (y < 10**30),
+        lambda x, y: min(x, 2**63 - 1),
+        lambda x, y: min(10**20, x),
+        lambda x, y: x if y < 0 else 2**64,
+        lambda x, y: least_from_huge(x),
+    ],
+)
+def test_constants_may_outgrow_64_bits(value_of, function):
+    assert value_of(function, -5, 0.75) == function(-5, 0.75)
+
+
+def test_a_constant_beyond_64_bits_is_no_integer_operand(value_of):
+    with pytest.raises(kc.CompileError, match="beyond 64 bits"):
+        value_of(lambda x, y: x // 10**20, 1, 0)
+    with pytest.raises(OverflowError):
+        value_of(lambda x, y: x + 2**64, np.uint64(1), 0)
+
+
+@pytest.mark.parametrize("n", [3, 7, -2, 16])
+def test_a_small_power_of_an_f32_rounds_once(run, define, n):
+    source = f"""
+        import kernelcast as kc
+        def power(a, out):
+            out[kc.global_id(0)] = a[kc.global_id(0)] ** {n}
+    """
+    power = kc.kernel(define(source).power)
+    a = np.float32([0, -0.0, np.inf, 1e30, -1e-30, *np.random.default_rng(3).normal(size=200)])
+    out = np.zeros(len(a))
+    run(power, len(a), a, out)
+    with np.errstate(all="ignore"):
+        assert_array_equal(out, (a.astype(np.float64) ** n).astype(np.float32))
+    assert "pow" not in power.opencl(a, out).replace("power", "")
+
+
+def test_numpy_sums_and_multiplies_uint32_in_64_bits(run):
+    def totals(a, out):
+        out[0], out[1], out[2] = a.sum(), np.prod(a), sum(a)
+
+    a, out = np.uint32([2**32 - 1, 2**31]), np.zeros(3, np.uint64)
+    run(kc.kernel(totals), 1, a, out)
+    assert list(out) == [a.sum(), a.prod(), 2**31 - 1]
+
+
 def test_casts_and_stores_wrap(value_of):
     assert value_of(lambda x, y: np.uint8(x) + np.int8(y), 300, 200) == 44 - 56
     assert value_of(lambda x, y: np.uint8(300) + np.uint32(-1), 0, 0) == 43
@@ -149,3 +209,71 @@ def test_an_int_must_fit_the_type_it_adapts_to(value_of, y):
     assert isinstance(caught.value, kc.Error)
     with pytest.raises(kc.Error, match=r"uint32|u32"):
         value_of(lambda x, _: x + y, np.uint32(1), 0)
+
+
+def test_a_formatted_string_cannot_be_compared(value_of):
+    with pytest.raises(kc.CompileError, match="not compare it"):
+        value_of(lambda x, y: f"a{x}" == "a1", 1, 0)
+
+
+def test_a_merged_uint32_is_a_python_int(value_of):
+    assert value_of(lambda x, y: (x if y else 7) << 16, np.uint32(2**31), 1) == 2**47
+
+
+def test_halves_are_computed_as_f32(value_of):
+    assert value_of(lambda x, y: x + y, np.float16(2048), np.float16(1)) == 2049
+
+
+def test_floor_of_a_uint64_is_exact(value_of):
+    assert value_of(lambda x, y: math.floor(x), np.uint64(2**60 + 1), 0, np.int64) == 2**60 + 1
+
+
+def test_a_negative_exponent_must_be_known(value_of):
+    assert value_of(lambda x, y: x**-1, 2, 0) == 0.5
+    with pytest.raises(ValueError, match="make the base a float"):
+        value_of(lambda x, y: x**y, 2, -1)
+
+
+def test_an_update_reads_its_element_last(run):
+    def overwrite(a):
+        a[0] = 5
+        return 1
+
+    def update(a):
+        a[0] += overwrite(a)
+
+    a = np.zeros(1)
+    run(kc.kernel(update), 1, a)
+    assert a[0] == 6
+
+
+def test_an_iterator_starts_again(value_of):
+    def twice(x, y):
+        pairs = zip((x, y), (y, x), strict=True)
+        return sum(p for p, _ in pairs) + sum(q for _, q in pairs)
+
+    assert value_of(twice, 1, 2) == 6
+
+
+def test_a_property_is_read_before_the_launch(run):
+    class Holder:
+        a = np.ones(2)
+
+        @property
+        def first(self):
+            return self.a[0]
+
+    def overwrite(holder):
+        holder.a[0] = 5
+        holder.a[1] = holder.first
+
+    run(kc.kernel(overwrite), 1, Holder())
+    assert list(Holder.a) == [5, 1]
+
+
+def test_a_complex_number_prints_both_parts_as_floats(run, capsys):
+    def show(z):
+        print(z)
+
+    run(kc.kernel(show), 1, 1 - 3j)
+    assert capsys.readouterr().out == "(1.0-3.0j)\n"

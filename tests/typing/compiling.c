@@ -70,6 +70,24 @@ static void errors_say_what_and_where(void) {
     }
 }
 
+static void lua_has_errors_of_its_own(void) {
+    static const struct {
+        const char *body, *problem;
+    } cases[] = {
+        {"x = out + 1", "1-D array of i64 and integer"},
+        {"s = tuple 2 2; m = call kernelcast.private s; row = get m 1; set m 2 row", "whole row"},
+        {"x = call lua.math.tointeger 0.5; t = tuple 1 x 3; it = call lua.ipairs t", "hold nil"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[256];
+        snprintf(text, sizeof text, "def k k.x out; %s", cases[i].body);
+        script s = {text, .things = {output()}, .rules = kernel_lua_rules()};
+        EXPECT(!script_compile(&s));
+        EXPECT_CONTAINS(s.diagnostic.problem, cases[i].problem);
+        script_free(&s);
+    }
+}
+
 static void an_error_has_its_chain_of_calls(void) {
     script s = {"def k k.x out\n\n call $f out\ndef f f.x a\n x = a * a", .things = {output()}};
     EXPECT(!script_compile(&s));
@@ -157,7 +175,8 @@ static void every_builtin_takes_or_refuses_any_arguments(void) {
 
 TEST_MAIN(TEST(shapes_pin_what_they_come_from), TEST(a_pinned_group_suits_only_its_like),
           TEST(a_flag_is_pinned_if_its_branches_conflict), TEST(errors_say_what_and_where),
-          TEST(an_error_has_its_chain_of_calls), TEST(what_is_pruned_is_no_error),
-          TEST(types_that_grow_without_end_meet_a_limit), TEST(a_counted_loop_has_the_plain_shape),
+          TEST(lua_has_errors_of_its_own), TEST(an_error_has_its_chain_of_calls),
+          TEST(what_is_pruned_is_no_error), TEST(types_that_grow_without_end_meet_a_limit),
+          TEST(a_counted_loop_has_the_plain_shape),
           TEST(both_forms_keep_the_sources_and_the_origin),
           TEST(every_builtin_takes_or_refuses_any_arguments))
