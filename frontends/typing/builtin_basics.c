@@ -29,6 +29,8 @@ const value *builtin_cast(typer *t, const value *type, const value *arguments) {
     const value *v = arguments->count ? arguments->items[0] : value_int(t, 0);
     if (to == KERNEL_BOOL)
         return value_number(t, value_truth(t, v), type->weak);
+    if (to == KERNEL_I64 && type->weak && scalar_is_wide(v))
+        return v;
     if (v->kind == VALUE_STRING && vm_is_float(to)) {
         static const char *const words[] = {"inf", "-inf", "nan", NULL};
         static const double numbers[] = {__builtin_inf(), -__builtin_inf(), __builtin_nan("")};

@@ -12,6 +12,8 @@ enum {
     COMPLEX = 1 << 9, /* the argument is made complex */
 };
 
+enum { BIAS = 1023, FRACTION_BITS = 52 }; /* of an f64 */
+
 static scalar_type float_type(const builtin_use *use, scalar_type given) {
     bool narrow = !given.weak && (given.type == KERNEL_F32 ||
                                   (use->variant & UFUNC && kernel_type_size(given.type) <= 2));
@@ -125,7 +127,7 @@ static const value *split(typer *t, const builtin_use *use) {
     term *whole = term_unary(t, KERNEL_OP_TRUNC, x[0]), *zero = term_int(t, term_type(whole), 0);
     term *exact = term_binary(t, KERNEL_OP_EQ, x[0], whole);
     term *part = term_select(t, exact, zero, term_binary(t, KERNEL_OP_SUB, x[0], whole));
-    if (use->variant)
+    if (use->variant & OPCODE)
         return value_results(
             t, scalar_is_float(use->at[0]) ? value_number(t, whole, weak) : use->at[0],
             value_number(t, part, weak));
@@ -142,7 +144,7 @@ static const value *sign_bit(typer *t, const builtin_use *use) {
 
 /* Three factors reach from the least f64 to the greatest, and each is a power of two. */
 static const value *scale(typer *t, const builtin_use *use) {
-    enum { REACH = 2100, BIAS = 1023, FRACTION_BITS = 52 };
+    enum { REACH = 2100 };
     term *x[3];
     bool weak = take_floats(t, &(builtin_use){use->name, use->variant, {use->at[0]}, NULL}, x);
     term *rest = scalar_index(t, use->at[1], "the exponent");
@@ -158,6 +160,30 @@ static const value *scale(typer *t, const builtin_use *use) {
     return value_number(t, term_convert(t, result, term_type(x[0])), weak);
 }
 
+/* EXP or EXP2 says which base. Equal arguments go apart, since two infinities have no gap. */
+static const value *add_logarithms(typer *t, const builtin_use *use) {
+    term *x[3];
+    bool weak = take_floats(t, use, x);
+    kernel_op op = (kernel_op)(use->variant & OPCODE);
+    kernel_type type = term_type(x[0]);
+    term *gap = term_unary(t, KERNEL_OP_ABS, term_binary(t, KERNEL_OP_SUB, x[0], x[1]));
+    gap = term_select(t, term_binary(t, KERNEL_OP_EQ, x[0], x[1]), term_int(t, type, 0), gap);
+    term *rest =
+        term_unary(t, KERNEL_OP_LOG1P, term_unary(t, op, term_unary(t, KERNEL_OP_NEG, gap)));
+    if (op == KERNEL_OP_EXP2)
+        rest = term_binary(t, KERNEL_OP_MUL, rest, term_float(t, type, M_LOG2E));
+    term *greater = term_binary(t, KERNEL_OP_MAX, x[0], x[1]);
+    return value_number(t, term_binary(t, KERNEL_OP_ADD, greater, rest), weak);
+}
+
+static const value *heaviside(typer *t, const builtin_use *use) {
+    term *x[3];
+    bool weak = take_floats(t, use, x);
+    term *step = term_convert(t, term_with(t, KERNEL_OP_GT, x[0], 0), term_type(x[0]));
+    step = term_select(t, term_unary(t, KERNEL_OP_IS_NAN, x[0]), x[0], step);
+    return value_number(t, term_select(t, term_with(t, KERNEL_OP_EQ, x[0], 0), x[1], step), weak);
+}
+
 static const value *is_close(typer *t, const builtin_use *use) {
     term *x[4];
     for (int i = 0; i < 4; i++)
@@ -171,6 +197,65 @@ static const value *is_close(typer *t, const builtin_use *use) {
     near = term_binary(t, KERNEL_OP_AND, near, term_unary(t, KERNEL_OP_IS_FINITE, size));
     return value_number(
         t, term_binary(t, KERNEL_OP_OR, near, term_binary(t, KERNEL_OP_EQ, x[0], x[1])), true);
+}
+
+/* ---- The bits of floats ---- */
+
+/* The float that is one further from zero than x, or with -1 one nearer. */
+static term *neighbour(typer *t, term *x, int steps) {
+    term *bits = term_bitcast(t, x, term_type(x) == KERNEL_F32 ? KERNEL_U32 : KERNEL_U64);
+    return term_bitcast(t, term_with(t, KERNEL_OP_ADD, bits, steps), term_type(x));
+}
+
+static const value *next_after(typer *t, const builtin_use *use) {
+    term *x[3];
+    bool weak = take_floats(t, use, x);
+    term *zero = term_with(t, KERNEL_OP_EQ, x[0], 0),
+         *up = term_binary(t, KERNEL_OP_LT, x[0], x[1]);
+    term *outward = term_binary(t, KERNEL_OP_EQ, up, term_with(t, KERNEL_OP_GT, x[0], 0));
+    outward = term_binary(t, KERNEL_OP_OR, outward, zero);
+    term *from = term_select(t, zero, term_binary(t, KERNEL_OP_COPYSIGN, x[0], x[1]), x[0]);
+    term *further = neighbour(t, from, 1);
+    term *next = term_select(t, outward, further, neighbour(t, from, -1));
+    term *differ = term_binary(t, KERNEL_OP_OR, up, term_binary(t, KERNEL_OP_GT, x[0], x[1]));
+    term *still = term_select(t, term_unary(t, KERNEL_OP_IS_NAN, x[0]), x[0], x[1]);
+    return value_number(t, term_select(t, differ, next, still), weak);
+}
+
+/* NumPy's has the sign of x. Python's is finite for the greatest float, and infinite for inf. */
+static const value *spacing(typer *t, const builtin_use *use) {
+    term *x[3];
+    bool weak = take_floats(t, use, x);
+    term *size = term_unary(t, KERNEL_OP_ABS, x[0]), *above = neighbour(t, size, 1);
+    term *gap = term_binary(t, KERNEL_OP_SUB, above, size), *usual, *other;
+    if (use->variant & UFUNC) {
+        usual = term_with(t, KERNEL_OP_GE, x[0], 0);
+        other = term_unary(t, KERNEL_OP_NEG, gap);
+    } else {
+        usual = term_unary(t, KERNEL_OP_IS_FINITE, gap);
+        other = term_binary(t, KERNEL_OP_SUB, size, neighbour(t, size, -1));
+    }
+    return value_number(t, term_select(t, usual, gap, other), weak);
+}
+
+/* A small number is scaled up first, so that it is not subnormal. */
+static const value *fraction_and_exponent(typer *t, const builtin_use *use) {
+    enum { LIFT = 60 };
+    term *x[3];
+    bool weak = take_floats(t, use, x);
+    term *real = term_convert(t, x[0], KERNEL_F64), *zero = term_i64(t, 0);
+    term *small = term_with(t, KERNEL_OP_LT, term_unary(t, KERNEL_OP_ABS, real), 1);
+    real = term_select(t, small, term_with(t, KERNEL_OP_MUL, real, INT64_C(1) << LIFT), real);
+    term *bits = term_bitcast(t, real, KERNEL_I64);
+    term *power = term_with(t, KERNEL_OP_SHR, bits, FRACTION_BITS);
+    power = term_with(t, KERNEL_OP_SUB, term_with(t, KERNEL_OP_AND, power, 2 * BIAS + 1), BIAS - 1);
+    bits = term_binary(t, KERNEL_OP_SUB, bits, term_with(t, KERNEL_OP_SHL, power, FRACTION_BITS));
+    power = term_binary(t, KERNEL_OP_SUB, power, term_select(t, small, term_i64(t, LIFT), zero));
+    term *fraction = term_convert(t, term_bitcast(t, bits, KERNEL_F64), term_type(x[0]));
+    term *usual = term_unary(t, KERNEL_OP_IS_FINITE, x[0]);
+    usual = term_binary(t, KERNEL_OP_AND, usual, term_with(t, KERNEL_OP_NE, x[0], 0));
+    const value *first = value_number(t, term_select(t, usual, fraction, x[0]), weak);
+    return value_results(t, first, value_number(t, term_select(t, usual, power, zero), true));
 }
 
 /* ---- Complex numbers ---- */
@@ -233,6 +318,16 @@ const builtin builtin_maths[] = {
     {"math.modf", split, "x", false},
     {"math.ldexp", scale, "x i", PLAIN},
     {"math.isclose", is_close, "a b ? rel_tol abs_tol", PLAIN},
+    {"math.nextafter", next_after, "x y", PLAIN},
+    {"math.ulp", spacing, "x", PLAIN},
+    {"math.frexp", fraction_and_exponent, "x", PLAIN},
+    {"numpy.nextafter", next_after, "x1 x2", UFUNC},
+    {"numpy.spacing", spacing, "x", UFUNC},
+    {"numpy.frexp", fraction_and_exponent, "x", UFUNC},
+    {"numpy.modf", split, "x", UFUNC},
+    {"numpy.heaviside", heaviside, "x1 x2", UFUNC},
+    {"numpy.logaddexp", add_logarithms, "x1 x2", KERNEL_OP_EXP | UFUNC},
+    {"numpy.logaddexp2", add_logarithms, "x1 x2", KERNEL_OP_EXP2 | UFUNC},
     {"numpy.radians", angle, "x", KERNEL_OP_MUL | UFUNC},
     {"numpy.deg2rad", angle, "x", KERNEL_OP_MUL | UFUNC},
     {"numpy.degrees", angle, "x", KERNEL_OP_DIV | UFUNC},

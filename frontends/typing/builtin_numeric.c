@@ -81,6 +81,8 @@ static const value *absolute(typer *t, const builtin_use *use) {
     if (use->at[0]->kind == VALUE_COMPLEX)
         return result_of(t, use, complex_abs(t, use->at[0]));
     const value *v = operator_apply(t, KERNEL_PLUS, real_argument(t, use, 0), NULL);
+    if (scalar_is_wide(v))
+        return v->term->wide < 0 ? operator_apply(t, KERNEL_NEGATE, v, NULL) : v;
     return result_of(t, use, value_with_term(t, v, term_unary(t, KERNEL_OP_ABS, v->term)));
 }
 
@@ -198,7 +200,7 @@ static const value *whole(typer *t, const builtin_use *use) {
         v = value_with_term(t, v, term_unary(t, (kernel_op)(use->variant & WHICH), v->term));
     if (use->variant & UFUNC)
         return result_of(t, use, v);
-    return value_number(t, scalar_cast(t, v, KERNEL_I64), true);
+    return scalar_is_wide(v) ? v : value_number(t, scalar_cast(t, v, KERNEL_I64), true);
 }
 
 /* NumPy rounds the scaled float. Python rounds the exact product, so what the scaling lost decides
@@ -300,6 +302,35 @@ static const value *common(typer *t, const builtin_use *use) {
     return result_of(t, use, value_number(t, result, true));
 }
 
+/* The ways to take k of n: in order, or with a variant in any. Each trip multiplies by the next
+ * factor and divides by the trip's number, in two parts so that only a result can overflow. */
+static const value *arrangements(typer *t, const builtin_use *use) {
+    term *n = integer_argument(t, use, 0), *k = use->at[1] ? integer_argument(t, use, 1) : n;
+    term_check(t, term_with(t, KERNEL_OP_GE, term_binary(t, KERNEL_OP_MIN, n, k), 0),
+               t->rules->value_error, typer_format(t, "%s() takes no negative number", use->name));
+    term *possible = term_binary(t, KERNEL_OP_LE, k, n), *one = term_i64(t, 1);
+    if (use->variant)
+        k = term_binary(t, KERNEL_OP_MIN, k, term_binary(t, KERNEL_OP_SUB, n, k));
+    k = term_select(t, possible, k, term_i64(t, 0));
+    term *ways = term_cell(t, term_convert(t, possible, KERNEL_I64));
+    term *taken = term_cell(t, term_i64(t, 0));
+    term_loop loop = term_begin_loop(t);
+    term_jump(t, term_binary(t, KERNEL_OP_GE, taken, k), loop.exit);
+    term *factor = term_binary(t, KERNEL_OP_SUB, n, taken);
+    term *trip = term_with(t, KERNEL_OP_ADD, taken, 1), *divisor = use->variant ? trip : one;
+    term *share = term_binary(t, KERNEL_OP_DIV, ways, divisor);
+    term *rest =
+        term_binary(t, KERNEL_OP_MUL, term_binary(t, KERNEL_OP_REM, ways, divisor), factor);
+    rest = term_binary(t, KERNEL_OP_DIV, rest, divisor);
+    term *room = term_binary(t, KERNEL_OP_SUB, term_i64(t, INT64_MAX), rest);
+    term_check(t, term_binary(t, KERNEL_OP_LE, share, term_binary(t, KERNEL_OP_DIV, room, factor)),
+               t->rules->overflow_error, typer_format(t, "%s() is beyond 64 bits", use->name));
+    term *next = term_binary(t, KERNEL_OP_ADD, term_binary(t, KERNEL_OP_MUL, share, factor), rest);
+    term_assign_all(t, 2, (term *[]){ways, taken}, (term *[]){next, trip});
+    term_end_loop(t, loop);
+    return value_number(t, term_read(t, ways), true);
+}
+
 /* The float's root is never too small, and at most 1 too large. */
 static const value *integer_root(typer *t, const builtin_use *use) {
     term *x = integer_argument(t, use, 0);
@@ -338,6 +369,9 @@ const builtin builtin_numeric[] = {
     {"builtins.round", round_to, "number ? ndigits", KERNEL_OP_RINT},
     {"math.gcd", common, "a b", KERNEL_OP_REM},
     {"math.lcm", common, "a b", KERNEL_OP_MUL},
+    {"math.factorial", arrangements, "n", false},
+    {"math.perm", arrangements, "n ? k", false},
+    {"math.comb", arrangements, "n k", true},
     {"math.isqrt", integer_root, "n", 0},
     {"cmath.conjugate", conjugate, "z", 0},
     {"numpy.absolute", absolute, "x", UFUNC},

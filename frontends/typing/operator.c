@@ -173,6 +173,8 @@ static bool comes_back(kernel_operation operation, const term *a, const term *b)
     bool small_b = term_type(b) == KERNEL_I64 && b->natural;
     return (operation == KERNEL_BIT_AND && (small_a || small_b)) ||
            (operation == KERNEL_MODULO && term_type(b) == KERNEL_I64) ||
+           (operation == KERNEL_SUBTRACT && b->wide == 0x1p64) ||
+           (operation == KERNEL_FLOOR_DIVIDE && term_is_constant(b) && b->bits > 1) ||
            (operation == KERNEL_SHIFT_RIGHT && term_is_constant(b) && b->bits);
 }
 
@@ -194,13 +196,18 @@ static double estimate(kernel_operation operation, const term *a, const term *b)
     }
 }
 
-/* Whether the result hangs on more than the low bits of a wide constant. */
-static bool needs_high_bits(kernel_operation operation, const value *a, const value *b) {
-    if (operation == KERNEL_POWER || operation == KERNEL_SHIFT_LEFT)
-        return scalar_is_wide(b);
-    return (scalar_is_wide(a) || scalar_is_wide(b)) &&
-           (operation == KERNEL_FLOOR_DIVIDE || operation == KERNEL_MODULO ||
-            operation == KERNEL_SHIFT_RIGHT);
+/* Whether the result hangs on more than the low bits of a wide constant. Adding or taking away
+ * 2**64 only says how to read the same bits. */
+static bool needs_high_bits(kernel_operation operation, const term *a, const term *b) {
+    bool wide = a->wide != 0 || b->wide != 0, known = term_is_constant(a) && term_is_constant(b);
+    switch (operation) {
+    case KERNEL_POWER:
+    case KERNEL_SHIFT_LEFT: return b->wide != 0 || (wide && !known);
+    case KERNEL_ADD:
+    case KERNEL_SUBTRACT: return wide && !known && a->wide + b->wide != 0x1p64;
+    case KERNEL_MULTIPLY: return wide && !known;
+    default: return wide && (operation < KERNEL_BIT_AND || operation > KERNEL_BIT_XOR);
+    }
 }
 
 /* Two of the language's own integers, which are unbounded in the language and 64 bits here. */
@@ -209,7 +216,7 @@ static term *compute_unbounded(typer *t, kernel_operation operation, const value
     if (operation == KERNEL_MODULO && b->term->wide == 0x1p64 && !b->term->bits)
         return term_binary(t, KERNEL_OP_AND, term_convert(t, a->term, KERNEL_U64),
                            term_int(t, KERNEL_U64, -1));
-    if (needs_high_bits(operation, a, b))
+    if (needs_high_bits(operation, a->term, b->term))
         return typer_fail(t,
                           "cannot apply '%s' to an %s beyond 64 bits\nwrite it as a float, or "
                           "keep its low bits with '&'",

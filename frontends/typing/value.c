@@ -3,6 +3,7 @@
 
 #include "frontends/typing/array.h"
 #include "frontends/typing/object.h"
+#include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
 
 const value value_unset = {.kind = VALUE_UNSET}, value_none = {.kind = VALUE_NONE};
@@ -138,7 +139,7 @@ term *value_truth(typer *t, const value *v) {
     if (v->kind == VALUE_NONE || t->rules->numbers_are_true)
         return term_bool(t, v->kind != VALUE_NONE);
     if (v->kind == VALUE_NUMBER)
-        return term_with(t, KERNEL_OP_NE, v->term, 0);
+        return scalar_is_wide(v) ? term_bool(t, true) : term_with(t, KERNEL_OP_NE, v->term, 0);
     if (v->kind == VALUE_COMPLEX) {
         term *real = value_truth(t, v->items[0]);
         return term_binary(t, KERNEL_OP_OR, real, value_truth(t, v->items[1]));

@@ -77,6 +77,9 @@ def least_from_huge(x):
         lambda x, y: min(10**20, x),
         lambda x, y: x if y < 0 else 2**64,
         lambda x, y: least_from_huge(x),
+        lambda x, y: (lambda n: (abs(n) + 2 * int(n) + 4 * round(n)) * y * bool(n))(-(2**70)),
+        lambda x, y: (x & (2**64 - 1)) - 2**64,
+        lambda x, y: (x & (2**64 - 1)) // 2**40 - 2**30,
     ],
 )
 def test_constants_may_outgrow_64_bits(value_of, function):
@@ -86,6 +89,8 @@ def test_constants_may_outgrow_64_bits(value_of, function):
 def test_a_constant_beyond_64_bits_is_no_integer_operand(value_of):
     with pytest.raises(kc.CompileError, match="beyond 64 bits"):
         value_of(lambda x, y: x // 10**20, 1, 0)
+    with pytest.raises(kc.CompileError, match="write it as a float"):
+        value_of(lambda x, y: x * 10**20 * y, 1, 0.5)
     with pytest.raises(OverflowError):
         value_of(lambda x, y: x + 2**64, np.uint64(1), 0)
 
