@@ -56,24 +56,17 @@ static FILE *open_source(const lua_Debug *info) {
     return plain ? fopen(info->source + 1, "re") : NULL;
 }
 
-/* As in Lua's lexer, a line ends with either of CR and LF, or with one of each. */
-static int read_character(FILE *source) {
-    int c = getc(source);
-    if (c != '\r' && c != '\n')
-        return c;
-    int next = getc(source);
-    if (next != (c == '\r' ? '\n' : '\r'))
-        ungetc(next, source);
-    return '\n';
-}
-
 /* Gives the line without its indentation, or an empty one if it cannot be read or is too long. */
 static void read_line(const lua_Debug *info, int number, char line[MAX_LINE]) {
     FILE *source = open_source(info);
     size_t length = 0;
-    for (int c; source && number > 0 && length < MAX_LINE && (c = read_character(source)) != EOF;) {
-        if (c == '\n')
-            number--;
+    int ended_by = 0;
+    for (int c; source && number > 0 && length < MAX_LINE && (c = getc(source)) != EOF;) {
+        /* As in Lua's lexer, a line ends with CR or LF, or with one of each in either order. */
+        bool ends = c == '\r' || c == '\n', second = ends && ended_by && c != ended_by;
+        ended_by = ends && !second ? c : 0;
+        if (ends)
+            number -= !second;
         else if (number == 1 && (length || !isspace(c)))
             line[length++] = (char)(isspace(c) ? ' ' : c);
     }

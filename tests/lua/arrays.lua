@@ -44,6 +44,17 @@ test("an empty table as an output says what to do", function()
   fails(function() run(fill, 1, {}, 0) end, "index 1 ", "cannot grow a table")
 end)
 
+test("a kernel cannot assign to a whole row", function()
+  fails(function() run(function(a) a[1], a[2] = a[2], a[1] end, 1, {{1}, {2}}) end, "row")
+  fails(function() run(fill, 1, kc.array("i64", 2, 2), 5) end, "row")
+end)
+
+test("a table's own field may be called shape", function()
+  local m = {1, 2, shape = {7}}
+  run(function(a) a[1] = a.shape[1] end, 1, m)
+  same(m, {7, 2})
+end)
+
 test("the host stores what a kernel would", function()
   local whole = {0, -1, 127, 128, 65536, -40000, 1 << 31, math.mininteger, math.maxinteger}
   local real = {0.0, -0.0, 0.1, -1 / 3, 65504.0, 65519.9, 65520.0, 2049.0, 2051.0, 257.0, 6e-8,
