@@ -15,8 +15,9 @@ if not (python.language_version().version_compare('>=3.11') and python_headers.f
 endif
 
 python_native_sources = files(
-  'native/arrays.c', 'native/compile.c', 'native/errors.c', 'native/launch.c', 'native/launcher.c',
-  'native/module.c', 'native/plan.c', 'native/program.c', 'native/range.c', 'native/steps.c',
+  'native/arrays.c', 'native/compile.c', 'native/errors.c', 'native/gil.c', 'native/launch.c',
+  'native/launcher.c', 'native/module.c', 'native/plan.c', 'native/program.c', 'native/range.c',
+  'native/steps.c',
 )
 subdir('kernelcast')
 

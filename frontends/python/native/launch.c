@@ -18,7 +18,7 @@ typedef struct output {
 typedef struct run {
     kernel_instance *instance;
     unsigned long caller;
-    PyThreadState *thread;
+    gil_leave leave;
     PyObject *exception; /* from a signal handler or sys.stdout; it has cancelled the launch */
     bool polled;
     pthread_mutex_t lock; /* guards `queue` */
@@ -76,18 +76,32 @@ static bool may_handle_signals(const run *r) {
     return r->caller == native.importing_thread || gettid() == getpid();
 }
 
+static void visit_python(run *r, output lines) {
+    gil_take(r->leave);
+    if (has_output(lines))
+        write_output(lines);
+    if (PyErr_Occurred() || PyErr_CheckSignals()) {
+        r->exception = errors_take();
+        kernel_cancel(r->instance);
+    }
+    r->leave = gil_release(r->leave.awaited);
+}
+
+/* A Python that is exiting may end a daemon thread that wants the GIL, while the pool still uses
+ * the launch on that thread's stack. */
+static void stay_for_ever(void *user) {
+    kernel_cancel(((run *)user)->instance);
+    for (;;)
+        pause();
+}
+
 /* On the launching thread, without the GIL: takes it if there is anything to do. */
 static void attend(run *r) {
     output lines = take_queue(r);
     if (!r->exception && (has_output(lines) || may_handle_signals(r))) {
-        PyEval_RestoreThread(r->thread);
-        if (has_output(lines))
-            write_output(lines);
-        if (PyErr_Occurred() || PyErr_CheckSignals()) {
-            r->exception = errors_take();
-            kernel_cancel(r->instance);
-        }
-        r->thread = PyEval_SaveThread();
+        pthread_cleanup_push(stay_for_ever, r);
+        visit_python(r, lines);
+        pthread_cleanup_pop(false);
     }
     free(lines.text);
 }
@@ -97,7 +111,7 @@ static bool on_poll(void *user, double done) {
     run *r = user;
     r->polled = true;
     attend(r);
-    return !r->exception;
+    return !r->exception && !gil_is_gone();
 }
 
 /* A thread that has got far ahead of sys.stdout slows down. It never waits, since a launch that
@@ -170,16 +184,17 @@ static bool set_unit(plan_runner *runner, const char *unit) {
 }
 
 /* Leaves a failure in `error`, since Python code may launch again before it is raised. */
-static kernel_status execute(run *r, const launch_call *call, kernel_error *error) {
+static kernel_status execute(run *r, const launch_call *call, bool calls_python,
+                             kernel_error *error) {
     kernel_set_poll(r->instance, on_poll, r);
     kernel_set_print(r->instance, on_print, r);
-    r->thread = PyEval_SaveThread();
+    r->leave = gil_release(!calls_python);
     kernel_status status = kernel_execute_passes(r->instance, call->range, call->passes);
     if (status)
         *error = *kernel_last_error();
     if (has_output(r->queue))
         attend(r);
-    PyEval_RestoreThread(r->thread);
+    gil_take(r->leave);
     return status;
 }
 
@@ -198,7 +213,7 @@ PyObject *launch_run(const plan_object *plan, plan_runner *runner, const launch_
              .caller = PyThread_get_thread_ident(),
              .lock = PTHREAD_MUTEX_INITIALIZER};
     kernel_error error;
-    kernel_status status = execute(&r, call, &error);
+    kernel_status status = execute(&r, call, plan->watcher != Py_None, &error);
     PyObject *cause = tell_watcher(plan, "end"), *report = NULL;
     if (r.exception)
         errors_restore(r.exception);

@@ -76,9 +76,9 @@ static PyObject *get_unit(PyObject *module, PyObject *index) {
     if (!PyArg_Parse(index, "i", &number))
         return NULL;
     kernel_unit_info info;
-    PyThreadState *thread = PyEval_SaveThread();
+    gil_leave leave = gil_release(true);
     bool found = kernel_get_unit(number, &info);
-    PyEval_RestoreThread(thread);
+    gil_take(leave);
     if (!found)
         return Py_NewRef(Py_None);
     return Py_BuildValue("syNN", info.unit, info.description, PyBool_FromLong(info.available),
@@ -116,7 +116,7 @@ static bool fill(PyObject *module) {
     native.passes = PyUnicode_InternFromString("passes");
     native.real = PyUnicode_InternFromString("real");
     native.imag = PyUnicode_InternFromString("imag");
-    if (PyErr_Occurred())
+    if (PyErr_Occurred() || !gil_watch_for_exit())
         return false;
     native.report_type = PyStructSequence_NewType(&report_description);
     return native.report_type && !PyModule_AddType(module, native.report_type) &&

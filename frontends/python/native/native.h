@@ -69,6 +69,22 @@ PyObject *errors_raise_diagnostic(const kernel_diagnostic *diagnostic, PyObject 
 PyObject *errors_take(void);
 PyObject *errors_restore(PyObject *exception);
 
+/* ---- gil.c ---- */
+
+typedef struct gil_leave {
+    PyThreadState *thread;
+    bool awaited;
+} gil_leave;
+
+/* Python's exit waits for an `awaited` thread to come back. It must run no Python meanwhile. */
+gil_leave gil_release(bool awaited);
+
+/* These two are for a thread without the GIL. Once that is gone, it should hurry back. */
+void gil_take(gil_leave leave);
+bool gil_is_gone(void);
+
+bool gil_watch_for_exit(void);
+
 /* ---- arrays.c ---- */
 
 /* Memory that an object has lent. */
