@@ -72,7 +72,7 @@ typedef struct kernel_description {
     int field_count;
     const kernel_field *fields;
 
-    int length;
+    int length; /* for OTHER, -1 if it may be empty or false: a kernel then cannot test it */
     const kernel_type *parameters;
 
     /* Functions with one identity are one function, and the first handle serves for all: that is

@@ -122,8 +122,12 @@ static const value *identical(typer *t, const value *a, const value *b) {
                              "compare its parts");
     if (a->kind == VALUE_OBJECT && b->kind == VALUE_OBJECT) {
         const void *identity = ((const object *)a->detail)->description->identity;
-        if (identity && identity == ((const object *)b->detail)->description->identity)
+        const void *other = ((const object *)b->detail)->description->identity;
+        if (identity && identity == other)
             return value_bool(t, true);
+        if (!identity && !other && a->detail != b->detail)
+            return typer_fail(t, "a kernel cannot compare a %s with a %s\ncompare their numbers",
+                              value_name(t, a), value_name(t, b));
     }
     if (a->kind == VALUE_TYPE && b->kind == VALUE_TYPE)
         return value_bool(t, a->tag == b->tag);

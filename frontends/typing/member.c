@@ -54,7 +54,9 @@ static const value *get_named(typer *t, const value *v, const char *name, bool a
     kernel_key key = {attribute || lenient ? KERNEL_KEY_ATTRIBUTE : KERNEL_KEY_NAME, name, 0};
     if (v->kind == VALUE_OBJECT)
         return object_get(t, (object *)v->detail, key);
-    const value *found = array_field(t, v, name);
+    /* A field called `size` does not hide the array's. */
+    const value *found = v->kind == VALUE_RECORDS && attribute ? array_attribute(t, v, name) : NULL;
+    found = found ? found : array_field(t, v, name);
     if (found)
         return v->kind == VALUE_TUPLE ? found : element_load(t, found);
     if (v->kind == VALUE_TUPLE && v->detail && attribute) {

@@ -149,6 +149,13 @@ term *value_truth(typer *t, const value *v) {
     if (value_is_array(v) || v->kind == VALUE_ELEMENT)
         return typer_fail(t, "an array is neither true nor false\ntest an element, or its length")
             ->term;
+    const object *other = object_of(v, KERNEL_KIND_OTHER);
+    if (other && other->description->length < 0)
+        return typer_fail(t,
+                          "a kernel cannot tell whether this %s is true\ntest it outside the "
+                          "kernel, and pass the bool in",
+                          value_name(t, v))
+            ->term;
     if (sequence_is_tuple(v) || v->kind == VALUE_RANGE)
         return term_with(t, KERNEL_OP_NE, sequence_length(t, v), 0);
     return term_bool(t, true);

@@ -1,6 +1,7 @@
 """Each way in which a kernel is meant to differ from Python, and the rules that it keeps."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -282,3 +283,17 @@ def test_a_complex_number_prints_both_parts_as_floats(run, capsys):
 
     run(kc.kernel(show), 1, 1 - 3j)
     assert capsys.readouterr().out == "(1.0-3.0j)\n"
+
+
+def test_objects_are_neither_compared_nor_tested_blindly(value_of):
+    one, other, empty = SimpleNamespace(x=1), SimpleNamespace(x=1), {}
+    assert value_of(lambda x, y: one.x if one and one is not None else 0, 0, 0) == 1
+    with pytest.raises(kc.CompileError, match="cannot compare"):
+        value_of(lambda x, y: one == other, 0, 0)
+    with pytest.raises(kc.CompileError, match="whether this dict is true"):
+        value_of(lambda x, y: x if empty else y, 0, 0)
+
+
+def test_a_field_does_not_hide_the_size_of_its_array(value_of):
+    grains = np.array([(0.5,), (0.25,)], [("size", "f8")])
+    assert value_of(lambda x, y: grains.size + grains[0].size + grains["size"][1], 0, 0) == 2.75

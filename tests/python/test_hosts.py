@@ -83,6 +83,20 @@ def test_each_item_prints_a_whole_line(run, capsys):
     assert sorted(capsys.readouterr().out.splitlines()) == sorted(f"item {i}" for i in range(3000))
 
 
+def test_an_errcheck_is_refused():
+    fabs = ctypes.CDLL(ctypes.util.find_library("m")).fabs
+    fabs.argtypes, fabs.restype = (ctypes.c_double,), ctypes.c_double
+
+    @kc.kernel
+    def size(out):
+        out[0] = fabs(-2)
+
+    size.execute(1, np.zeros(1))
+    fabs.errcheck = lambda result, *_: result + 1
+    with pytest.raises(kc.CompileError, match="errcheck"):
+        size.execute(1, np.zeros(1))
+
+
 @pytest.mark.pool
 def test_a_c_function(run):
     ldexp = ctypes.CDLL(ctypes.util.find_library("m")).ldexp

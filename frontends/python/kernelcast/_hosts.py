@@ -43,6 +43,11 @@ def describe(function: Any, path: str) -> Record:
             f"the C function '{path}' needs the GIL, which a launch does not hold",
             "load its library with ctypes.CDLL, or wrap it in a ctypes.CFUNCTYPE callback",
         )
+    if function.errcheck:
+        raise RefusalError(
+            f"the C function '{path}' has an errcheck, which a kernel cannot run",
+            "call it through a pointer that has none, and check its result in the kernel",
+        )
     if not function:
         raise RefusalError(f"the C function '{path}' is a null pointer")
     return {

@@ -135,12 +135,14 @@ class Oracle:
     def _describe_other(self, at: int) -> Record:
         value = self._steps.objects[at]
         _builtins.check_known(value, self._steps.paths[at])
+        may_be_false = hasattr(type(value), "__bool__") or hasattr(type(value), "__len__")
+        description: Record = {"kind": "other", "length": -1 if may_be_false else 0}
         is_unique = isinstance(value, ModuleType | type) or is_instance(value, "enum", "Enum")
         if is_unique or type(value) is object:
             self._steps.check_identity(at)
-            return {"kind": "other", "identity": value}
+            return {**description, "identity": value}
         self._steps.check_type(at)
-        return {"kind": "other"}
+        return description
 
     def _describe_function(self, at: int) -> Record | None:
         steps = self._steps

@@ -171,6 +171,7 @@ class Steps:
         self.check_identity(at)
         self.check_value(self.attribute(at, "argtypes"))
         self.check_identity(self.attribute(at, "restype"))
+        self.check_identity(self.attribute(at, "errcheck"))
         return description
 
     def pin(self, at: int, dimension: int, extent: int) -> None:
