@@ -213,8 +213,7 @@ KERNEL_API kernel_routine *kernel_routine_nest(kernel_routine *routine);
 
 /* ---- Rules ---- */
 
-/* Where languages differ. Copy a table that is near, and change it. All false is close to Python.
- */
+/* Where languages differ. Copy a near table, and change it. All false is close to Python. */
 typedef struct kernel_rules {
     int origin;            /* the first index, axis and id: 0 or 1 */
     bool negative_indices; /* they count from the end */

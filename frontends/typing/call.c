@@ -203,13 +203,10 @@ static const value *call_host(typer *t, const object *host, const value *argumen
     call->ambient = host->term->ambient;
     if (!d->type)
         return &value_none;
-    bool whole = vm_is_integer(d->type) && d->type != KERNEL_U64;
-    return value_number(t,
-                        term_convert(t, call,
-                                     whole                  ? KERNEL_I64
-                                     : vm_is_float(d->type) ? KERNEL_F64
-                                                            : d->type),
-                        true);
+    kernel_type type = vm_is_float(d->type) ? KERNEL_F64 : d->type;
+    if (vm_is_integer(type) && type != KERNEL_U64)
+        type = KERNEL_I64;
+    return value_number(t, term_convert(t, call, type), true);
 }
 
 static const value *with_first(typer *t, const value *first, const value *arguments) {

@@ -53,8 +53,7 @@ static bool is_small(const term *x) {
     return term_is_constant(x) && fabs(term_real(x)) < 0x1p53;
 }
 
-/* Rounding keeps the order, so the integer's own value matters only where it rounds to the float.
- */
+/* Rounding keeps the order, so the integer itself matters only where it rounds to the float. */
 static term *compare_exactly(typer *t, kernel_op op, term *integer, term *real) {
     kernel_type type = term_type(integer);
     term *rounded = term_convert(t, integer, KERNEL_F64);

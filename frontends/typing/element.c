@@ -180,9 +180,9 @@ static void accumulate(typer *t, const value *element, kernel_operation operatio
     }
     scalar_type read = {t->rules->reads[type].type, t->rules->reads[type].weak};
     scalar_type sum = scalar_promote(read, scalar_type_of(v));
-    term *x = scalar_is_float(v) || vm_is_float(type) ? term_convert(t, v->term, sum.type)
-              : v->weak ? term_convert(t, scalar_adapt(t, v, sum), type)
-                        : term_convert(t, v->term, type);
+    term *x = scalar_adapt(t, v, sum);
+    if (!scalar_is_float(v) && !vm_is_float(type))
+        x = term_convert(t, v->term, type);
     if (scalar_is_float(v))
         t->given_floats |= array_leaf(element)->term->sources;
     kernel_op op = operation == KERNEL_ADD ? KERNEL_OP_ATOMIC_ADD : KERNEL_OP_ATOMIC_SUB;

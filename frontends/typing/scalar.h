@@ -42,8 +42,7 @@ term *scalar_fits(typer *t, term *x, kernel_type type);
 /* A number in the type that it was promoted to. A weak integer must fit. */
 term *scalar_adapt(typer *t, const value *number, scalar_type to);
 
-/* A number as a cast or a store converts it: integers wrap, and floats must have an integer part.
- */
+/* A number as a cast or a store converts it: integers wrap, and floats must be in range. */
 term *scalar_cast(typer *t, const value *v, kernel_type type);
 
 /* An element or an argument, as the language reads it. */
