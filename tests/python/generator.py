@@ -156,7 +156,7 @@ class Program:
     def store(self, depth):
         target = self.element("own", 1)
         kind = self.type_of(target)
-        op = "" if kind is np.bool_ else self.random.choice(["", "+", "-", "*"])
+        op = "" if kind in (np.bool_, None) else self.random.choice(["", "+", "-", "*"])
         self.emit(depth, f"{target} {op}= {self.typed(kind, 2) if op else self.expression(2)}")
 
     def loop(self, depth):
