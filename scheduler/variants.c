@@ -89,7 +89,8 @@ static void choose_known_words(const variant *v, const uint64_t *words, bool *kn
     const vm_function *kernel = v->request.kernel;
     for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++) {
         uint32_t offset = VM_WORD_OFFSET + a, size = VM_WORD_SIZE + a, group = VM_WORD_GROUP + a;
-        known[offset] = words[offset] == 0 && has_been_stable(v->older, words, offset);
+        known[offset] =
+            is_within(words[offset], SMALL_VALUE) && has_been_stable(v->older, words, offset);
         known[size] = words[size] == 1;
         known[group] =
             kernel->features & VM_COOPERATES ||

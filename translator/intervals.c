@@ -71,7 +71,10 @@ static interval of_id(const ir_context *context, uint32_t axis) {
     bool known = assumed->known && assumed->known[word];
     if (grouped)
         return (interval){0, (known ? (int64_t)assumed->words[word] : VM_MAX_GROUP) - 1};
-    return known && !assumed->words[word] ? (interval){0, longest_axis(context) - 1} : anything;
+    int64_t first = known ? (int64_t)assumed->words[word] : 0;
+    return known ? over_corners(KERNEL_OP_ADD, (interval){first, first},
+                                (interval){0, longest_axis(context) - 1})
+                 : anything;
 }
 
 static interval of_argument(const ir_function *f, const interval *of, ir_value v) {

@@ -31,8 +31,9 @@ endforeach
 foreach unit : units
   foreach isa : unit == 'opencl' ? [instruction_sets[0]] : instruction_sets
     where = unit == 'opencl' ? unit : '@0@, up to @1@'.format(unit, isa)
-    options = {'env': {'KERNELCAST_UNIT': unit, 'KERNELCAST_ISA': isa}, 'suite': 'interpreter',
-      'timeout': 300}
+    repeats = unit == 'jit' and isa != instruction_sets[0] # the same C, for other native code
+    options = {'env': {'KERNELCAST_UNIT': unit, 'KERNELCAST_ISA': isa}, 'timeout': 300,
+      'suite': ['interpreter'] + (repeats ? ['unsanitized'] : [])}
     test('opcodes on ' + where, programs['opcodes'], args: 'in_one_launch', kwargs: options)
     test('halves on ' + where, programs['halves'], kwargs: options)
     # Fast math has no bound on devices.

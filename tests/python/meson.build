@@ -26,5 +26,7 @@ endforeach
 foreach name, selection : selections
   test(name, python,
     args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', '-m', selection, meson.current_source_dir()],
-    env: variables, depends: python_package, suite: 'python', timeout: 600)
+    env: variables, depends: python_package, timeout: 600,
+    # The extension's C is the same on every unit.
+    suite: ['python'] + (selection in ['jit', 'opencl'] ? ['unsanitized'] : []))
 endforeach

@@ -9,7 +9,7 @@ random_kernels = executable('random-kernels',
 # The interpreter against itself checks the generator: that its kernels are valid, trap only as
 # planned, and cover the opcode table.
 test('random-vm', random_kernels, args: ['--units', 'vm', '--count', '4000', '--launches', '1'],
-  timeout: 600)
+  suite: 'unsanitized', timeout: 600)
 
 # Kernels without races must give no report.
 test('random-check', random_kernels,
@@ -23,7 +23,7 @@ if 'jit' in units
       args: ['--units', 'jit', '--seed', run[1], '--count', run[2], '--size', '14',
         '--schedules', '1', '--launches', '2'],
       env: run[0] == 'native' ? {} : {'KERNELCAST_ISA': run[0]},
-      timeout: 600)
+      suite: run[0] == 'native' ? [] : 'unsanitized', timeout: 600)
   endforeach
 endif
 
