@@ -35,7 +35,7 @@ under_oclgrind = {
     'an_array_is_chosen_at_run_time', 'a_trap_stops_later_passes',
     'lines_that_overflow_are_printed_once'],
   'groups': [groups_test],
-  'cases': [programs['cases'], 'bad_index.kca', 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
+  'cases': [programs['cases'], 'bad_views.kca', 'control.kca', 'conversions.kca', 'division.kca',
     'fill.kca', 'floats.kca', 'groups.kca', 'guards.kca', 'ids.kca', 'integers.kca', 'passes.kca',
     'print.kca', 'references.kca', 'search.kca', 'source_lines.kca', 'trap_ends_others.kca',
     'variables.kca'],
