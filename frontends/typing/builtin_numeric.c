@@ -120,6 +120,22 @@ static bool suits(typer *t, const value *constant, const value *other) {
                        term_real(constant->term));
 }
 
+/* Whether a u64 meets a weak integer that may be negative, so that no one type holds both. */
+static bool straddle(const value *u64, const value *other) {
+    return term_type(u64->term) == KERNEL_U64 && other->weak &&
+           term_type(other->term) == KERNEL_I64 && !other->term->natural;
+}
+
+/* The lesser of those always fits the signed type, and the greater the unsigned one. */
+static const value *extreme_across_signs(typer *t, kernel_op op, const value *u64,
+                                         const value *other) {
+    bool lesser = op == KERNEL_OP_MIN;
+    const value *kept = lesser ? other : u64, *rival = lesser ? u64 : other;
+    const value *beyond = compare_values(t, lesser ? KERNEL_LESS : KERNEL_GREATER, rival, kept);
+    term *converted = term_convert(t, rival->term, term_type(kept->term));
+    return merge_choose(t, beyond->term, value_number(t, converted, kept->weak), kept);
+}
+
 /* The first is kept unless the second is beyond it, as Python and Lua both do. */
 static const value *keep_extreme(typer *t, const value *a, const value *b, const void *context) {
     kernel_op op = (kernel_op)((const builtin_use *)context)->variant;
@@ -131,6 +147,9 @@ static const value *keep_extreme(typer *t, const value *a, const value *b, const
             compare_values(t, op == KERNEL_OP_MIN ? KERNEL_LESS : KERNEL_GREATER, b, a);
         return merge_choose(t, beyond->term, b, a);
     }
+    if (straddle(a, b) || straddle(b, a))
+        return straddle(a, b) ? extreme_across_signs(t, op, a, b)
+                              : extreme_across_signs(t, op, b, a);
     scalar_type type = suits(t, a, b)   ? scalar_type_of(b)
                        : suits(t, b, a) ? scalar_type_of(a)
                                         : scalar_merge(t, a, b);

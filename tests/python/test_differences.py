@@ -76,6 +76,8 @@ def least_from_huge(x):
         lambda x, y: (-(2**64) < x < 2**64) + 2 * (x + 5 == 2**64) + 4 * (y < 10**30),
         lambda x, y: min(x, 2**63 - 1),
         lambda x, y: min(10**20, x),
+        lambda x, y: min(1 << 63, x) + min(-7, 2**64 - 1) + min(np.uint64(3), x),
+        lambda x, y: max(x, 1 << 63) // 2**62 + max(np.uint64(3), x),
         lambda x, y: x if y < 0 else 2**64,
         lambda x, y: least_from_huge(x),
         lambda x, y: (lambda n: (abs(n) + 2 * int(n) + 4 * round(n)) * y * bool(n))(-(2**70)),
