@@ -182,7 +182,8 @@ static void take_part(pass *p, bool owner) {
         }
     }
     p->launch->running--;
-    tallies_end(p->launch, tallied(p), tallies);
+    if (tallies)
+        tallies_end(p->launch, tallied(p), tallies);
     if (owner && total_items > 0 && !vm_stopped(p->launch))
         *pace_of(p, program) = (float)(total_time / total_items);
 }
@@ -207,7 +208,8 @@ static void run_pass(pass *p) {
     if (is_short(p, program)) {
         uint64_t *tallies = NULL;
         run_box(p, program, p->whole, &tallies);
-        tallies_end(p->launch, tallied(p), tallies);
+        if (tallies)
+            tallies_end(p->launch, tallied(p), tallies);
         atomic_store_explicit(&p->went_native, true, memory_order_relaxed);
         atomic_store_explicit(&p->launch->done, p->launch->done + p->items, memory_order_relaxed);
         return;

@@ -103,7 +103,7 @@ static void fold_in(const vm_variable *array, const tally *copy, char *target) {
 }
 
 void tallies_end(const vm_launch *launch, uint64_t tallied, uint64_t *words) {
-    for (uint64_t left = words ? tallied : 0; left; left &= left - 1) {
+    for (uint64_t left = tallied; left; left &= left - 1) {
         const vm_variable *array = lowest(launch, left);
         tally copy = tally_of(array, words);
         fold_in(array, &copy, tally_of(array, launch->words).view.data);

@@ -13,7 +13,7 @@ uint64_t tallies_choose(const vm_function *kernel, const uint64_t *words, bool d
  * memory runs out. */
 uint64_t *tallies_begin(const vm_launch *launch, uint64_t tallied);
 
-/* Folds the copies in, and frees them. NULL is allowed. */
+/* Folds the copies in, and frees them. */
 void tallies_end(const vm_launch *launch, uint64_t tallied, uint64_t *words);
 
 #endif

@@ -51,12 +51,18 @@ ir_value ir_range_value(ir_function *f, kernel_op op, uint32_t axis) {
     return (f->context->kernel->features & VM_COOPERATES ? id_in_group : id_in_range)(f, op, axis);
 }
 
-ir_value ir_item(ir_function *f) {
+ir_value ir_item_at(ir_function *f, const ir_value *local_ids) {
     ir_value item = ir_i64(f, 0);
     for (uint32_t axis = KERNEL_MAX_AXES; axis-- > 0;)
-        item = multiply_add(f, item, word(f, VM_WORD_GROUP, axis),
-                            id_in_group(f, KERNEL_OP_LOCAL_ID, axis));
+        item = multiply_add(f, item, word(f, VM_WORD_GROUP, axis), local_ids[axis]);
     return item;
+}
+
+ir_value ir_item(ir_function *f) {
+    ir_value local_ids[KERNEL_MAX_AXES];
+    for (uint32_t axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        local_ids[axis] = id_in_group(f, KERNEL_OP_LOCAL_ID, axis);
+    return ir_item_at(f, local_ids);
 }
 
 ir_value ir_group_items(ir_function *f) {

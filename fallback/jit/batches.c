@@ -155,23 +155,15 @@ static bool lanes_divide_group(widener *w, const jit_schedule *schedule) {
                      0);
 }
 
-/* A host function's failure is blamed on the item that the run's progress names. */
-static void record_item(widener *w, const ir_value *ids) {
-    ir_value item = ids[KERNEL_MAX_AXES - 1];
-    for (int a = KERNEL_MAX_AXES - 1; a-- > 0;)
-        item = ir_binary(w->to, KERNEL_OP_ADD,
-                         ir_binary(w->to, KERNEL_OP_MUL, item, group_size(w, a)), ids[a]);
-    IR_EMIT(w->to, IR_PROGRESS, IR_VOID, 0, item);
-}
-
 static void run_generally(widener *w, ir_value phase, const jit_schedule *schedule, nest box) {
     use_schedule(w, schedule, false);
     open_nest(w, &box);
     if (!lanes_divide_group(w, schedule))
         w->mask = tail_mask(w, ir_binary(w->to, KERNEL_OP_SUB, group_size(w, schedule->axis),
                                          box.first[schedule->axis]));
+    /* A host function's failure is blamed on the item that the run's progress names. */
     if (w->to->context->kernel->features & VM_USES_HOST)
-        record_item(w, box.first);
+        IR_EMIT(w->to, IR_PROGRESS, IR_VOID, 0, ir_item_at(w->to, box.first));
     widen_range(w, phase, ir_end(w->from, phase) + 1);
     close_nest(w, &box);
 }
