@@ -1,0 +1,16 @@
+"""The steps that each number from 1 up takes to reach 1. Some pass 2^31 on the way."""
+
+import numpy as np
+from posing import Kind, Problem, Random, benchmark, exactly
+
+
+@benchmark("Collatz steps, i64, 120,011", Kind.COMPUTE)
+def pose(random: Random) -> Problem:
+    steps = np.zeros(120_011, np.int32)
+    going = np.arange(1, len(steps))
+    n = going + 1
+    while len(going):
+        steps[going] += 1
+        n = np.where(n & 1, 3 * n + 1, n >> 1)
+        going, n = going[n != 1], n[n != 1]
+    return Problem(steps.shape, [exactly(steps)])

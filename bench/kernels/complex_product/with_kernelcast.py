@@ -1,0 +1,8 @@
+"""The kernel in plain Python."""
+
+import kernelcast as kc
+
+
+def complex_product(a, b, out):
+    i = kc.global_id(0)
+    out[i] = a[i] * b[i]

@@ -1,0 +1,19 @@
+"""The kernel in Numba."""
+
+from numba import float32 as f32
+from numba import prange
+from numba_options import kernel
+
+
+@kernel
+def nearest(points, centres, labels):
+    for i in prange(len(points)):
+        best, least = 0, f32(3e38)
+        for centre in range(len(centres)):
+            distance = f32(0)
+            for d in range(points.shape[1]):
+                apart = points[i, d] - centres[centre, d]
+                distance += apart * apart
+            if distance < least:
+                best, least = centre, distance
+        labels[i] = best
