@@ -13,19 +13,22 @@ static bool on_device(void) {
     return strncmp(tested_unit(), "opencl", strlen("opencl")) == 0;
 }
 
-/* Infinite if the result should be a NaN, an infinity or a zero and is not, or has the wrong sign.
- */
+/* Infinite if the result should be a NaN or a zero and is not, or has the wrong sign. Infinity is
+ * the number after the largest, and stands for all beyond it; a true infinity allows no other. */
 static double error_in_ulp(kernel_type type, double result, long double exact) {
-    double rounded = value_of(type, bits_of(type, exact));
     if (isnan(result) || isnan(exact))
         return isnan(result) && isnan(exact) ? 0 : INFINITY;
     if (!signbit(result) != !signbit(exact))
         return INFINITY;
-    if (isinf(result) || isinf(rounded) || exact == 0)
-        return result == rounded ? 0 : INFINITY;
-    int digits = type == KERNEL_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
-    int lowest = type == KERNEL_F32 ? FLT_MIN_EXP : DBL_MIN_EXP, exponent = ilogbl(exact) + 1;
-    return (double)ldexpl(fabsl(result - exact), digits - (exponent > lowest ? exponent : lowest));
+    if (isinf(exact) || exact == 0)
+        return result == exact ? 0 : INFINITY;
+    bool single = type == KERNEL_F32;
+    int digits = single ? FLT_MANT_DIG : DBL_MANT_DIG, lowest = single ? FLT_MIN_EXP : DBL_MIN_EXP;
+    int highest = single ? FLT_MAX_EXP : DBL_MAX_EXP;
+    long double beyond = ldexpl(1, highest), size = fabsl(exact);
+    long double error = isinf(result) ? fmaxl(beyond - size, 0) : fabsl(result - exact);
+    int exponent = size < beyond ? ilogbl(exact) + 1 : highest;
+    return (double)ldexpl(error, digits - (exponent > lowest ? exponent : lowest));
 }
 
 /* Whether a result is at an end of the type's range, where docs/maths.md sets devices no bound. */
