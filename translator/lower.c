@@ -3,7 +3,6 @@
 #include "translator/lowering.h"
 
 #include "translator/ids.h"
-#include "vm/library.h"
 
 #include <assert.h>
 
@@ -30,17 +29,7 @@ void lower_assert_divisor(lowering *l, ir_value divisor) {
 
 /* ---- Values ---- */
 
-static void lower_function(lowering *l, const vm_function *function);
-
 static void lower_arithmetic(lowering *l, const vm_step *step) {
-    ir_context *context = l->f->context;
-    if (context->target.estimates && vm_library_estimates(step->op, step->to)) {
-        const vm_function *estimate = vm_library_function(step->op, step->to);
-        context->memory.failed |= !estimate;
-        if (estimate)
-            lower_function(l, estimate);
-        return;
-    }
     ir_value operands[3] = {0};
     lower_pop_many(l, vm_arity(step->op), operands);
     if ((step->op == KERNEL_OP_DIV || step->op == KERNEL_OP_REM) && vm_is_integer(step->to))
@@ -100,6 +89,8 @@ static void lower_sync(lowering *l, const vm_step *step) {
 }
 
 /* ---- Control ---- */
+
+static void lower_function(lowering *l, const vm_function *function);
 
 /* A scan or the like is many times quicker if it knows that every item is active, as they are in
  * all but the last group behind a bounds test. So it gets a version for that. */

@@ -39,6 +39,13 @@ ir_pass ir_relax_atomics;
 /* Gives the form that ir.h describes for a kernel that cooperates, with variables. */
 ir_pass ir_cut_phases;
 
+/* Replaces most MATH opcodes by formulas that are within fast math's bounds. */
+ir_pass ir_inline_maths;
+
+/* For widened code, in place: divides vectors of integers, and under fast math, inlines sines and
+ * cosines and multiplies by reciprocals. */
+void ir_expand_arithmetic(ir_function *f);
+
 /* Runs a pass in place. It checks the result, so that a faulty pass costs a unit and no more. */
 void ir_run(ir_function *f, ir_pass *pass);
 

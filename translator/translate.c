@@ -47,6 +47,8 @@ kernel_status ir_translate(ir_context *context, ir_function *result) {
     ir_run(result, ir_promote_variables);
     ir_optimise(result);
     ir_run(result, ir_apply_intervals);
+    if (context->target.estimates)
+        ir_run(result, ir_inline_maths);
     if (context->kernel->features & VM_USES_ATOMICS) {
         ir_run(result, ir_relax_atomics);
         ir_run(result, ir_promote_variables);

@@ -16,6 +16,11 @@
 /* Whether the remainder r of a truncating division must move to take the sign of b. */
 #define SIGNS_DIFFER " $r 0T ne  $r 0T lt  $b 0T lt  ne  and "
 
+/* For integers: whether x is below zero and b above, and the reverse. The bounds of either operand
+ * often decide these. */
+#define BELOW(x) " " x " 0T lt  $b 0T gt  and "
+#define ABOVE(x) " " x " 0T gt  $b 0T lt  and "
+
 /* Each opcode's code, and then that for floats if it differs. A capital T stands for the type's
  * name, so 1T is a constant of it, and a capital U for the unsigned type of its size. */
 // clang-format off
@@ -28,7 +33,7 @@ static const char *const definitions[][2] = {
     [KERNEL_OP_TO_F16] = {
         "function f(a: f32) -> u16\n"
         "var size: u32, normal: bool, wide: u32, cut: u32\n"
-        "$a abs bitcast u32  set $size\n"
+        "$a bitcast u32 0x7fffffffu32 and  set $size\n"
         "$size 0x38800000u32 ge  set $normal\n"
         "$size 0x38000000u32 sub  $size 0x7fffffu32 and 0x800000u32 or  $normal select  set $wide\n"
         "13u32  126u32 $size 23u32 shr sub 25u32 min  $normal select  set $cut\n"
@@ -62,12 +67,14 @@ static const char *const definitions[][2] = {
         "$a trunc  set $whole\n"
         "$whole 1T $a copysign add  $whole  $a $whole sub abs 0.5T ge  select end"},
 
-    /* For floats, (a - r) / b is within rounding error of the whole number that is wanted. */
+    /* A negative quotient of integers rounds down if a is first moved one step towards zero, and
+     * the result one away. For floats, (a - r) / b is within rounding error of the whole number
+     * that is wanted. */
     [KERNEL_OP_FLOOR_DIV] = {
-        BINARY "var q: T, r: T\n"
-        "$a $b div  set $q\n"
-        "$a $q $b mul sub  set $r\n"
-        "$q" SIGNS_DIFFER "convert T sub end",
+        BINARY "var up: T, down: T\n"
+        BELOW("$a") "convert T  set $up\n"
+        ABOVE("$a") "convert T  set $down\n"
+        "$a $up add $down sub  $b div  $up sub $down sub end",
 
         BINARY "var q: T, r: T, whole: T\n"
         "$a $b fmod  set $r\n"
@@ -81,7 +88,7 @@ static const char *const definitions[][2] = {
     [KERNEL_OP_FLOOR_MOD] = {
         BINARY "var r: T\n"
         "$a $b rem  set $r\n"
-        "$r $b add  $r" SIGNS_DIFFER "select end",
+        "$r $b add  $r" BELOW("$r") ABOVE("$r") "or select end",
 
         BINARY "var r: T\n"
         "$a $b fmod  set $r\n"
@@ -113,37 +120,6 @@ static const char *const definitions[][2] = {
         "$same true ballot and end",
 
         MATCH "$a bitcast U match_any end"},
-
-    /* The rest are MATH opcodes for f32 under fast math. */
-
-    /* a = n ln 2 + r, where adding 1.5 * 2^23 rounds n into the low bits, and ln 2 comes in two
-     * parts so that r is exact. A Taylor series gives exp(r), and two halves of 2^n scale it, so
-     * that overflow and denormals round as they should. */
-    [KERNEL_OP_EXP] = {
-        UNARY "var n: T, r: T, whole: i32, half: i32\n"
-        "$a -105T max 89T min  set $a\n"
-        "$a 0x1.715476p0T mul 0x1.8p23T add  dup bitcast i32 0x4b400000i32 sub  set $whole\n"
-        "0x1.8p23T sub  set $n\n"
-        "$a  $n 0x1.62e4p-1T mul sub  $n 0x1.7f7d1cp-20T mul sub  set $r\n"
-        "$whole 1i32 shr  set $half\n"
-        "$r 1.984127e-4T mul 1.3888889e-3T add  $r mul 8.333334e-3T add  $r mul 4.1666668e-2T add\n"
-        "$r mul 0.16666667T add  $r mul 0.5T add  $r mul 1T add  $r mul 1T add\n"
-        "$half 127i32 add 23i32 shl bitcast T mul\n"
-        "$whole $half sub 127i32 add 23i32 shl bitcast T mul end"},
-
-    /* a = 2^e (1 + f), with 1 + f within a factor of sqrt(2) of 1, and ln(1 + f) = 2 atanh(s) for
-     * s = f / (2 + f). The first term, 2s, is written f - sf, which keeps the error of s small. */
-    [KERNEL_OP_LOG] = {
-        UNARY "var tiny: bool, bits: i32, e: T, f: T, s: T, z: T\n"
-        "$a 0x1p-126T lt  set $tiny\n"
-        "$a 0x1p23T mul $a $tiny select  bitcast i32 0x3f3504f3i32 sub  set $bits\n"
-        "$bits 23i32 shr convert T  23T 0T $tiny select sub  set $e\n"
-        "$bits 0x7fffffi32 and 0x3f3504f3i32 add bitcast T 1T sub  set $f\n"
-        "$f $f 2T add div  dup set $s  dup mul  set $z\n"
-        "$z 0.22222222T mul 0.2857143T add  $z mul 0.4T add  $z mul 0.6666667T add  $z mul\n"
-        "$f sub $s mul $f add  $e 0x1.62e43p-1T mul add\n"
-        "$a  $a infT lt  select\n"
-        "-infT nanT $a 0T eq select  $a 0T gt  select end"},
 };
 
 /* Every scan and reduction, with blanks for the team, its full size, the team again, the operator
@@ -197,11 +173,6 @@ static const vm_function *assemble_once(_Atomic(kernel_module *) *kept, const ch
         return made->functions.at;
     kernel_module_free(made);
     return module->functions.at;
-}
-
-bool vm_library_estimates(kernel_op op, kernel_type type) {
-    return vm_opcodes[op].kind == VM_KIND_MATH && type == KERNEL_F32 &&
-           op < COUNT_OF(definitions) && definitions[op][0];
 }
 
 const vm_function *vm_library_function(kernel_op op, kernel_type type) {

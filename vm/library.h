@@ -19,8 +19,4 @@ bool vm_library_combines(kernel_op combine);
  * KERNEL_OP_CALL it is a pattern to copy, whose only call stands for the operator. */
 const vm_function *vm_library_collective(kernel_op op, kernel_type type, kernel_op combine);
 
-/* Whether it also has a function for a MATH opcode, within fast math's bound. Inlined, that is
- * quicker than a call, around which native code must save every vector. */
-bool vm_library_estimates(kernel_op op, kernel_type type);
-
 #endif

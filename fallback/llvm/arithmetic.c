@@ -105,8 +105,35 @@ static llvm_value divide(const emitter *e, const operation *o) {
                  BUILD(e, BinOp, with_sign ? LLVMSDiv : LLVMUDiv, o->a, divisor));
 }
 
+static llvm_value low_half(const emitter *e, ir_type type, llvm_value word) {
+    return BUILD(e, And, word, emit_constant(e, type, UINT32_MAX));
+}
+
+static llvm_value high_half(const emitter *e, ir_type type, llvm_value word) {
+    return BUILD(e, LShr, word, emit_constant(e, type, 32));
+}
+
+/* Vectors have no product of 128 bits, so this is long multiplication by halves. */
+static llvm_value multiply_halves(const emitter *e, const operation *o) {
+    ir_type t = o->type;
+    llvm_value a[] = {low_half(e, t, o->a), high_half(e, t, o->a)};
+    llvm_value b[] = {low_half(e, t, o->b), high_half(e, t, o->b)};
+    llvm_value first =
+        BUILD(e, Add, BUILD(e, Mul, a[1], b[0]), high_half(e, t, BUILD(e, Mul, a[0], b[0])));
+    llvm_value second = BUILD(e, Add, BUILD(e, Mul, a[0], b[1]), low_half(e, t, first));
+    llvm_value high = BUILD(e, Add, BUILD(e, Mul, a[1], b[1]),
+                            BUILD(e, Add, high_half(e, t, first), high_half(e, t, second)));
+    if (!vm_is_signed(t.element))
+        return high;
+    llvm_value sign = emit_constant(e, t, 63); /* read as unsigned, a negative is 2^64 too great */
+    high = BUILD(e, Sub, high, BUILD(e, And, BUILD(e, BinOp, LLVMAShr, o->a, sign), o->b));
+    return BUILD(e, Sub, high, BUILD(e, And, BUILD(e, BinOp, LLVMAShr, o->b, sign), o->a));
+}
+
 static llvm_value multiply_high(const emitter *e, const operation *o) {
     unsigned bits = 8 * kernel_type_size(o->type.element);
+    if (bits == 64 && o->type.lanes > 1)
+        return multiply_halves(e, o);
     bool with_sign = vm_is_signed(o->type.element);
     LLVMTypeRef twice = emit_integer_type(e, 2 * bits, o->type.lanes);
     llvm_value product = BUILD(e, Mul, BUILD(e, IntCast2, o->a, twice, with_sign),
@@ -148,6 +175,74 @@ static llvm_value integer_operation(const emitter *e, const operation *o) {
     }
 }
 
+/* ---- Conversions ---- */
+
+/* Before AVX-512, x86 converts 64-bit integers one lane at a time. Their halves convert together:
+ * in the low bits of a power of two, an integer reads as a float that is greater by that power. */
+static bool converts_by_halves(ir_type integer) {
+    return kernel_type_size(integer.element) == 8 && integer.lanes > 1 &&
+           (vm_cpu_isa() == VM_AVX2 || vm_cpu_isa() == VM_SSE2);
+}
+
+static llvm_value real(const emitter *e, ir_type type, double value) {
+    return emit_constant(e, type, vm_float_bits(KERNEL_F64, value));
+}
+
+static llvm_value halves_to_f64(const emitter *e, ir_type type, llvm_value a) {
+    ir_type f64 = {KERNEL_F64, type.lanes};
+    double offset = vm_is_signed(type.element) ? 0x1p63 : 0; /* which makes the high half natural */
+    llvm_value high = BUILD(e, Xor, high_half(e, type, a), real(e, type, 0x1p84 + offset));
+    llvm_value low = BUILD(e, Or, low_half(e, type, a), real(e, type, 0x1p52));
+    high = BUILD(e, FSub, BUILD(e, BitCast, high, emit_type(e, f64)),
+                 real(e, f64, 0x1p84 + offset + 0x1p52));
+    return BUILD(e, FAdd, high, BUILD(e, BitCast, low, emit_type(e, f64)));
+}
+
+/* For an f64 in the type's range. The high half is rounded, so the low one has a sign. */
+static llvm_value f64_to_halves(const emitter *e, ir_type type, llvm_value a) {
+    ir_type f64 = {KERNEL_F64, type.lanes};
+    llvm_value whole = intrinsic(e, "llvm.trunc", 1, &(operation){.type = f64, .a = a});
+    llvm_value high = BUILD(e, FAdd, whole, real(e, f64, 0x1.8p84));
+    llvm_value low = BUILD(e, FSub, whole, BUILD(e, FSub, high, real(e, f64, 0x1.8p84 + 0x1.8p52)));
+    high = BUILD(e, BinOp, LLVMShl, BUILD(e, BitCast, high, emit_type(e, type)),
+                 emit_constant(e, type, 32));
+    low = BUILD(e, Sub, BUILD(e, BitCast, low, emit_type(e, type)), real(e, type, 0x1.8p52));
+    return BUILD(e, Add, high, low);
+}
+
+/* Where an f64 would round the integer, gathers the bits that it lacks into the lowest that it has.
+ * The f64 is then exact, and rounds to the same f32 as the integer. */
+static llvm_value with_sticky_bit(const emitter *e, ir_type type, llvm_value a) {
+    llvm_value lacked = emit_constant(e, type, 0x7ff);
+    llvm_value carry = BUILD(e, Add, BUILD(e, And, a, lacked), lacked);
+    llvm_value gathered = BUILD(e, And, BUILD(e, Or, a, carry), BUILD(e, Not, lacked));
+    uint64_t offset = (uint64_t)vm_is_signed(type.element) << 52;
+    llvm_value top = BUILD(e, LShr, BUILD(e, Add, a, emit_constant(e, type, offset)),
+                           emit_constant(e, type, 53));
+    return BUILD(e, Select, BUILD(e, ICmp, LLVMIntEQ, top, emit_constant(e, type, 0)), a, gathered);
+}
+
+/* NEON converts vectors of 64-bit integers only to f64, and LLVM 19 would round twice for f32. */
+static llvm_value integer_to_float(const emitter *e, ir_type type, llvm_value a, ir_type to) {
+    LLVMOpcode cast = vm_is_signed(type.element) ? LLVMSIToFP : LLVMUIToFP;
+    if (kernel_type_size(type.element) < 8 || type.lanes == 1 || vm_cpu_isa() == VM_AVX512)
+        return BUILD(e, Cast, cast, a, emit_type(e, to));
+    if (to.element == KERNEL_F32)
+        a = with_sticky_bit(e, type, a);
+    a = converts_by_halves(type)
+            ? halves_to_f64(e, type, a)
+            : BUILD(e, Cast, cast, a, emit_type(e, (ir_type){KERNEL_F64, to.lanes}));
+    return BUILD(e, FPCast, a, emit_type(e, to));
+}
+
+/* Right only for what is in range. SSE2 has no instruction to truncate. */
+static llvm_value float_to_integer(const emitter *e, llvm_value a, ir_type to) {
+    if (converts_by_halves(to) && vm_cpu_isa() != VM_SSE2)
+        return f64_to_halves(e, to,
+                             BUILD(e, FPCast, a, emit_type(e, (ir_type){KERNEL_F64, to.lanes})));
+    return BUILD(e, Cast, vm_is_signed(to.element) ? LLVMFPToSI : LLVMFPToUI, a, emit_type(e, to));
+}
+
 /* LLVM's own saturating conversion goes lane by lane on x86. */
 static llvm_value saturate(const emitter *e, const operation *o) {
     bool with_sign = vm_is_signed(o->to.element);
@@ -157,8 +252,7 @@ static llvm_value saturate(const emitter *e, const operation *o) {
     llvm_value above = emit_constant(e, o->type, vm_float_bits(from, ldexp(1, bits)));
     llvm_value below =
         emit_constant(e, o->type, vm_float_bits(from, with_sign ? -ldexp(1, bits) : 0));
-    llvm_value result =
-        BUILD(e, Cast, with_sign ? LLVMFPToSI : LLVMFPToUI, o->a, emit_type(e, o->to));
+    llvm_value result = float_to_integer(e, o->a, o->to);
     result = BUILD(e, Select, BUILD(e, FCmp, LLVMRealOGE, o->a, above),
                    emit_constant(e, o->to, largest), result);
     result = BUILD(e, Select, BUILD(e, FCmp, LLVMRealOLE, o->a, below),
@@ -175,12 +269,8 @@ static llvm_value convert(const emitter *e, const operation *o) {
                             o->to.lanes);
     if (vm_is_float(from))
         return vm_is_float(to) ? BUILD(e, FPCast, o->a, type) : saturate(e, o);
-    /* For NEON, LLVM 19 would go by way of f64, and so round twice. */
-    if (vm_cpu_isa() == VM_NEON && to == KERNEL_F32 && kernel_type_size(from) == 8 &&
-        o->to.lanes > 1)
-        return call_routine(e, o);
     llvm_value a = from == KERNEL_BOOL ? emit_to_i1(e, o->a, o->to.lanes) : o->a;
-    return vm_is_float(to) ? BUILD(e, Cast, vm_is_signed(from) ? LLVMSIToFP : LLVMUIToFP, a, type)
+    return vm_is_float(to) ? integer_to_float(e, o->type, a, o->to)
                            : BUILD(e, IntCast2, a, type, vm_is_signed(from));
 }
 

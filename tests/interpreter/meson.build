@@ -2,7 +2,7 @@ samples = static_library('samples', 'functions.c', 'reference.c', 'samples.c',
   c_args: '-ffp-contract=off', dependencies: harness_dep)
 
 programs = {}
-foreach name : ['groups', 'halves', 'lockstep', 'maths', 'opcodes', 'printing', 'routines']
+foreach name : ['division', 'groups', 'halves', 'lockstep', 'maths', 'opcodes', 'printing', 'routines']
   programs += {name: executable('test_' + name, name + '.c', link_with: samples,
     dependencies: [harness_dep, name == 'routines' ? internal_dep : kernelcast_dep])}
 endforeach
@@ -36,6 +36,9 @@ foreach unit : units
       'suite': ['interpreter'] + (repeats ? ['unsanitized'] : [])}
     test('opcodes on ' + where, programs['opcodes'], args: 'in_one_launch', kwargs: options)
     test('halves on ' + where, programs['halves'], kwargs: options)
+    if unit == 'jit'
+      test('division on ' + where, programs['division'], kwargs: options)
+    endif
     # Fast math has no bound on devices.
     test('maths on ' + where, programs['maths'], args: unit == 'opencl' ? ['within_bounds'] : [],
       kwargs: options)

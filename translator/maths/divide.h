@@ -1,0 +1,14 @@
+/* Exact division of vectors of integers, for which processors have no instruction. */
+#ifndef TRANSLATOR_MATHS_DIVIDE_H
+#define TRANSLATOR_MATHS_DIVIDE_H
+
+#include "translator/build.h"
+
+typedef struct maths_division {
+    ir_value quotient, remainder;
+} maths_division;
+
+/* DIV and REM of two vectors. `steady` says that the loop around them does not change b. */
+maths_division maths_divide(ir_function *f, ir_value a, ir_value b, bool steady);
+
+#endif
