@@ -14,20 +14,15 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from posing import Problem
+from results import Timing
 from sides import Side
-from trial import InvalidRunError, Trial, allocate, settle
+from trial import LONG_RUN, InvalidRunError, Trial, allocate, settle
 
 
 @dataclass
 class Pace:
     rounds: int
     seconds: float  # of each variant's turn in a round
-
-
-@dataclass
-class Timing:
-    seconds: float  # the median over the rounds, of the fastest variant
-    variant: str  # a peer's build, or Kernelcast's schedule
 
 
 Steps = Generator[Any, None, None]
@@ -83,26 +78,38 @@ class Worker:
 def side_steps(side: Side, name: str, problem: Problem, pace: Pace) -> Steps:
     values = allocate(problem)
     launches = side.prepare(name, problem, values)
-    trials = {label: Trial(launch, problem, values) for label, launch in launches.items()}
-    for trial in trials.values():
-        trial.run()
+    trials = [Trial(variant, launch, problem, values) for variant, launch in launches.items()]
+    for trial in trials:
+        trial.check()
     yield
-    for trial in trials.values():
+    for trial in trials:
         trial.warm_up()
+    least = min(trial.estimate for trial in trials)
+    is_long = least > LONG_RUN
+    # Only the variants that may yet prove the fastest go on.
+    trials = [trial for trial in trials if trial.estimate <= least * (1 if is_long else 1.5)]
     yield
-    samples: dict[str, list[float]] = {label: [] for label in trials}
-    for _ in range(pace.rounds):
-        for label, trial in trials.items():
-            samples[label].append(trial.sample(pace.seconds))
+    for turn in range(pace.rounds):
+        for trial in [] if is_long and turn % 2 else trials:
+            trial.sample(pace.seconds)
         yield
-    for label, trial in trials.items():
-        try:
-            if objection := trial.check():
-                raise InvalidRunError(objection)
-        except InvalidRunError as error:
-            raise InvalidRunError(f"{label} {error}".strip()) from None
-    seconds, best = min((statistics.median(times), label) for label, times in samples.items())
-    yield Timing(seconds, best or trials[best].description)
+    best = min(trials, key=lambda trial: statistics.median(trial.samples))
+    if objection := best.check():
+        raise InvalidRunError(objection)
+    yield Timing(statistics.median(best.samples), best.variant)
+
+
+def run_apart(label: str, environment: dict[str, str], function: Callable[[], Any]) -> Any:
+    """What the function returns in a child process, or None if it fails."""
+
+    def steps() -> Steps:
+        yield function()
+
+    worker = Worker(label, environment, steps)
+    try:
+        return worker.wait()
+    finally:
+        worker.close()
 
 
 def hold_contest(name: str, problem: Problem, sides: list[Side], pace: Pace) -> dict[str, Timing]:

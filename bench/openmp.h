@@ -1,32 +1,30 @@
-/* For the openmp.c of each benchmark, which is built twice: with and without `omp simd`. */
+/* For the openmp.c of each benchmark, which is built twice: with and without `omp simd`. Each
+ * defines `run`, whose parameters posing.py describes. */
 #ifndef BENCH_OPENMP_H
 #define BENCH_OPENMP_H
 
-#include "bench/problem.h"
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
 
-typedef void bench_openmp_kernel(const bench_problem *problem);
-
-#define DECLARE_OPENMP(name) bench_openmp_kernel name##_plain, name##_simd;
-OPENMP_BENCHMARKS(DECLARE_OPENMP)
-
-/* OPENMP names the function. SIMD is a clause for `omp parallel for`, and SIMD_LOOP marks a loop
- * inside one. */
+/* SIMD is a clause for `omp parallel for`. The others mark a loop inside one. */
 #if WITH_SIMD
-#define OPENMP(name) name##_simd
+#define PRAGMA(text) _Pragma(#text)
 #define SIMD simd
-#define SIMD_LOOP _Pragma("omp simd")
+#define SIMD_LOOP PRAGMA(omp simd)
+#define SIMD_REDUCTION(...) PRAGMA(omp simd reduction(__VA_ARGS__))
 #else
-#define OPENMP(name) name##_plain
 #define SIMD
 #define SIMD_LOOP
+#define SIMD_REDUCTION(...)
 #endif
 
-static inline void *bench_array(const bench_problem *problem, const char *name) {
-    return bench_find(problem, name)->view.data;
+static inline int min(int a, int b) {
+    return a < b ? a : b;
 }
 
-static inline int bench_size(const bench_problem *problem, int axis) {
-    return (int)problem->range.size[axis];
+static inline int max(int a, int b) {
+    return a > b ? a : b;
 }
 
 #endif

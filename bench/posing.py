@@ -10,7 +10,7 @@ import importlib
 import pickle
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,9 @@ class Output:
     initial: Array | int | None = None  # what each run must find there, if the kernel reads it
 
 
+Argument = Array | Output | np.float32 | float | int
+
+
 @dataclass
 class Pass:
     """What OpenCL C does for a pass of the bytecode: this kernel, with these integers last."""
@@ -62,12 +65,23 @@ class Problem:
     """
 
     size: Shape
-    arguments: list[Array | Output | np.float32 | float | int]
+    arguments: list[Argument]
     extents: Shape = ()
     offset: Shape | None = None
     group: Shape | None = None
-    column_major: bool = False  # whether the range has its fastest axis first after all
+    column_major: bool = False  # whether the range has its fastest axis first instead
     passes: tuple[Pass, ...] = ()
+
+    def fastest_first(self) -> "Problem":
+        """With the range as OpenCL C and the handwritten bytecode take it."""
+        if self.column_major:
+            return self
+        axes = {name: getattr(self, name) for name in ("size", "offset", "group")}
+        return replace(self, column_major=True, **{name: x[::-1] for name, x in axes.items() if x})
+
+    def count_bytes(self) -> int:
+        arrays = (x.low if isinstance(x, Output) else x for x in self.arguments)
+        return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
 
 Pose = Callable[[Random], Problem]
@@ -138,3 +152,20 @@ def within(value: Array, error: Array | complex, dtype: DTypeLike = f32) -> Outp
 
 def exactly(value: Array, initial: Array | int | None = None) -> Output:
     return Output(value, value, initial)
+
+
+def pose_sum(random: Random, count: int) -> list[Argument]:
+    """The values are 0 and 1, so that rounding cannot hide a lost addition."""
+    values = random_bytes(random, count, 2).astype(f32)
+    return [values, exactly(f32([np.count_nonzero(values)]), initial=0)]
+
+
+def pose_histogram(random: Random, count: int) -> list[Argument]:
+    values = random_bytes(random, count)
+    return [values, exactly(np.bincount(values, minlength=256).astype(np.int32), initial=0)]
+
+
+def pose_product(random: Random, side: int) -> list[Argument]:
+    a, b = uniform(random, (2, side, side))
+    product = a.astype(float) @ b
+    return [a, b, within(product, 1e-5 * product)]

@@ -1,15 +1,15 @@
-"""The ways to run a benchmark. A side imports its library only when it is prepared."""
+"""The ways to run a benchmark. A side loads its library only when it is prepared."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from posing import Problem
-from trial import Launch
-
-Launches = dict[str, Launch]  # by variant, of which the fastest counts
+import with_c
+import with_peers
+import with_python
+from posing import KERNELS, Benchmark, Kind, Problem
+from trial import Launches
 
 
 @dataclass
@@ -18,43 +18,78 @@ class Side:
     description: str
     prepare: Callable[[str, Problem, list[Any]], Launches]
     environment: dict[str, str] = field(default_factory=dict)
+    peer_file: str | None = None  # what a kernel's folder must hold for a peer to run it
+    version: Callable[[], str] | None = None  # of a peer
+    brief: bool = False  # whether it keeps to the starting suite and the bytecode, unless named
+
+    def runs(self, benchmark: Benchmark, named: bool) -> bool:
+        if self.peer_file:
+            return (KERNELS / benchmark.name / self.peer_file).exists()
+        is_core = benchmark.starting or benchmark.kind in (Kind.GROUPS, Kind.ATOMIC, Kind.LAUNCH)
+        return named or is_core or not self.brief
 
 
-def find_function(name: str, module: str) -> Any:
-    return getattr(importlib.import_module(f"kernels.{name}.{module}"), name)
-
-
-def objection(warm_unit: str, report: Any) -> str | None:
-    if report.unit.startswith(warm_unit) and (warm_unit == "vm" or report.interpreted == 0):
-        return None
-    return f"it did not run wholly on {warm_unit}, but on {report.unit}: {report.reason}"
-
-
-def with_kernelcast(
-    name: str, problem: Problem, values: list[Any], fastmath: bool = True, warm_unit: str = "jit"
-) -> Launches:
-    import kernelcast as kc
-
-    kernel = kc.kernel(fastmath=fastmath)(find_function(name, "with_kernelcast"))
-    if problem.offset:
-        items = kc.Range(problem.size, offset=problem.offset)
-    else:
-        items = problem.size if len(problem.size) > 1 else problem.size[0]
-    run = partial(kernel.execute, items, *values)
-    return {"": Launch(run, None, partial(objection, warm_unit), lambda report: report.schedule)}
-
-
-def with_numba(name: str, problem: Problem, values: list[Any]) -> Launches:
-    return {"": Launch(partial(find_function(name, "with_numba"), *values))}
-
-
-CPU = {"KERNELCAST_UNIT": "cpu"}
+PYTHON, C = with_python.prepare, with_c.prepare
+CPU, VM = {"KERNELCAST_UNIT": "cpu"}, {"KERNELCAST_UNIT": "vm"}
 SIDES = {
     side.name: side
     for side in [
-        Side("cpu", "", with_kernelcast, CPU),
-        Side("strict", "", partial(with_kernelcast, fastmath=False), CPU),
-        Side("vm", "", partial(with_kernelcast, warm_unit="vm"), {"KERNELCAST_UNIT": "vm"}),
-        Side("numba", "", with_numba),
+        Side("cpu", "from Python on the pool, fast math, once it runs wholly native", PYTHON, CPU),
+        Side("c", "the same from C, on handwritten bytecode where there is any", C, CPU),
+        Side(
+            "strict",
+            "cpu without fast math, as is the default",
+            partial(PYTHON, fastmath=False),
+            CPU,
+        ),
+        Side("c-strict", "c without fast math", partial(C, fastmath=False), CPU, brief=True),
+        Side("single", "cpu on one thread", PYTHON, CPU | {"KERNELCAST_THREADS": "1"}),
+        Side("vm", "the interpreter alone, from Python, fast math", PYTHON, VM),
+        Side("c-vm", "the same from C", C, VM, brief=True),
+        Side(
+            "opencl",
+            "generated OpenCL C on PoCL, from C, fast math, transfers included",
+            C,
+            with_peers.POCL | {"KERNELCAST_UNIT": "opencl"},
+            brief=True,
+        ),
+        Side(
+            "numba",
+            "peer: parallel=True, fastmath=True",
+            with_peers.numba,
+            peer_file="with_numba.py",
+            version=partial(with_peers.package_version, "numba"),
+        ),
+        Side(
+            "pocl",
+            "peer: OpenCL C, -cl-fast-relaxed-math, buffers resident, the best group size",
+            with_peers.pocl,
+            with_peers.POCL,
+            "kernel.cl",
+            with_peers.pocl_version,
+        ),
+        Side(
+            "openmp",
+            "peer: C, -O3 -march=native -ffast-math, the better of with and without simd",
+            with_peers.openmp,
+            peer_file="openmp.c",
+            version=with_peers.compiler_version,
+        ),
+        Side(
+            "ispc",
+            "peer: fast math, tasks on all cores, the best width",
+            with_peers.ispc,
+            peer_file="kernel.ispc",
+            version=with_peers.ispc_version,
+        ),
+        Side(
+            "taichi",
+            "peer: CPU, fast math, fields already filled",
+            with_peers.taichi,
+            with_peers.TAICHI,
+            "with_taichi.py",
+            partial(with_peers.package_version, "taichi"),
+        ),
     ]
 }
+THE_THREE = "numba", "pocl", "openmp"  # the peers whose best the targets name

@@ -14,6 +14,7 @@ from posing import UNWRITTEN, Array, Output, Problem
 # In seconds. A sample repeats a short run until the clock's own cost is lost in it.
 SHORTEST_SAMPLE, WARM_UP_ROUND, LONGEST_WAIT = 200e-6, 0.01, 10
 NAP = 0.005  # longer than a tick of the system's clock, at which other threads' time is counted
+LONG_RUN = 0.05  # one that needs no warm-up to speak of, and few samples
 MAX_WARM_UP_ROUNDS = 20
 
 
@@ -34,6 +35,9 @@ class Launch:
     # For a side with arrays of its own: these copy the argument of that index there, and back.
     upload: Callable[[int], None] = lambda index: None
     download: Callable[[int], None] = lambda index: None
+
+
+Launches = dict[str, Launch]  # by variant, of which the fastest counts
 
 
 def allocate(problem: Problem) -> list[Any]:
@@ -58,12 +62,12 @@ def settle() -> None:
 
 
 class Trial:
-    def __init__(self, launch: Launch, problem: Problem, values: list[Any]) -> None:
-        self.launch, self.values = launch, values
+    def __init__(self, variant: str, launch: Launch, problem: Problem, values: list[Any]) -> None:
+        self.variant, self.launch, self.values = variant, launch, values
         self.outputs = {i: x for i, x in enumerate(problem.arguments) if isinstance(x, Output)}
         self.restored = {i: x.initial for i, x in self.outputs.items() if x.initial is not None}
-        self.estimate = math.inf  # of a warm run's seconds
-        self.description = ""
+        self.estimate = math.inf  # the seconds of the fastest run so far
+        self.samples: list[float] = []
 
     def restore(self) -> None:
         for i, initial in self.restored.items():
@@ -75,8 +79,8 @@ class Trial:
         self.restore()
         start = time.perf_counter()
         result = self.launch.run()
-        self.estimate = time.perf_counter() - start
-        self.description = self.launch.describe(result)
+        self.estimate = min(self.estimate, time.perf_counter() - start)
+        self.variant = self.launch.describe(result) or self.variant
         return self.launch.objection(result)
 
     def check(self) -> str | None:
@@ -92,6 +96,7 @@ class Trial:
             if not right[at := right.argmin()]:
                 raise InvalidRunError(
                     f"element {at} of argument {i} is {value[at]}, not from {low[at]} to {high[at]}"
+                    f" (variant '{self.variant}')"
                 )
         return objection
 
@@ -105,18 +110,18 @@ class Trial:
                 objection = self.run()
             settle()
             warm_rounds = 0 if objection else warm_rounds + 1
-            if warm_rounds == 2:
+            if warm_rounds == (2 if self.estimate < LONG_RUN else 1):
                 return
         raise InvalidRunError(objection)
 
-    def sample(self, seconds: float) -> float:
-        """The median time of a run, over about so long."""
+    def sample(self, seconds: float) -> None:
+        """Adds the median time of a run, over about so long, to `samples`."""
         timer = self.launch.time or timeit.Timer(self.launch.run).timeit
         runs = 1 if self.restored else math.ceil(SHORTEST_SAMPLE / self.estimate)
-        samples, stop = [], time.perf_counter() + seconds
+        times, stop = [], time.perf_counter() + seconds
         # A short run would feel the sleeping threads, and the caches that another side has filled.
         discarded = int(self.estimate < 2 * seconds)
-        while len(samples) <= discarded or time.perf_counter() < stop:
+        while len(times) <= discarded or time.perf_counter() < stop:
             self.restore()
-            samples.append(timer(runs) / runs)
-        return statistics.median(samples[discarded:])
+            times.append(timer(runs) / runs)
+        self.samples.append(statistics.median(times[discarded:]))

@@ -1,11 +1,14 @@
 /* out = a + b */
 #include "bench/openmp.h"
 
-void OPENMP(add)(const bench_problem *problem) {
-    const float *restrict a = bench_array(problem, "a"), *restrict b = bench_array(problem, "b");
-    float *restrict out = bench_array(problem, "out");
-    int length = bench_size(problem, 0);
+void run(const float *restrict a, const float *restrict b, float *restrict out, int length) {
 #pragma omp parallel for SIMD
     for (int i = 0; i < length; i++)
         out[i] = a[i] + b[i];
+}
+
+/* A call from Python would cost as much as the launch. */
+void repeat(int runs, const float *a, const float *b, float *out, int length) {
+    for (int i = 0; i < runs; i++)
+        run(a, b, out, length);
 }

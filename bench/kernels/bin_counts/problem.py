@@ -6,8 +6,8 @@ from posing import Kind, Problem, Random, benchmark, exactly, f32
 
 @benchmark("Histogram by +=, 100 bins, 4,000,037", Kind.OTHER)
 def pose(random: Random) -> Problem:
-    # Sixty-fourths, and bins a sixteenth wide, leave rounding no choice of bin.
-    values = np.floor(random.standard_normal(4_000_037, f32) * 64) / 64
+    # No value is near the edge of a bin, so rounding cannot move it to another.
+    values = (np.floor(random.standard_normal(4_000_037, f32) * 64) + 0.5) / 64
     low, width, bins = f32(-3), f32(1 / 16), 100
     counts = np.histogram(values, bins + 1, (low, low + width * (bins + 1)))[0][:bins]
     out = exactly(counts.astype(np.int32), initial=0)

@@ -1,8 +1,6 @@
 /* The prices of European calls and puts. */
 #include "bench/openmp.h"
 
-#include <math.h>
-
 static inline float normal(float d) {
     float k = 1 / (1 + 0.2316419f * fabsf(d));
     float series = (1.330274429f * k - 1.821255978f) * k + 1.781477937f;
@@ -11,15 +9,8 @@ static inline float normal(float d) {
     return d > 0 ? 1 - tail : tail;
 }
 
-void OPENMP(black_scholes)(const bench_problem *problem) {
-    const float *restrict spot = bench_array(problem, "spot");
-    const float *restrict strike = bench_array(problem, "strike");
-    const float *restrict years = bench_array(problem, "years");
-    float *restrict calls = bench_array(problem, "calls");
-    float *restrict puts = bench_array(problem, "puts");
-    float rate = bench_find(problem, "rate")->real;
-    float volatility = bench_find(problem, "volatility")->real;
-    int options = bench_size(problem, 0);
+void run(const float *restrict spot, const float *restrict strike, const float *restrict years,
+         float *restrict calls, float *restrict puts, float rate, float volatility, int options) {
 #pragma omp parallel for SIMD
     for (int i = 0; i < options; i++) {
         float now = spot[i], time = years[i], spread = volatility * sqrtf(time);

@@ -1,8 +1,7 @@
 /* An image under a square filter, with clamped borders. */
 kernel void convolution(global const float *restrict image, global const float *restrict weights,
-                        global float *restrict out, int width) {
+                        global float *restrict out, int width, int rows, int columns) {
     int x = get_global_id(0), y = get_global_id(1), radius = width / 2;
-    int columns = get_global_size(0), rows = get_global_size(1);
     float sum = 0;
     for (int i = 0; i < width; i++) {
         int row = clamp(y + i - radius, 0, rows - 1);

@@ -2,16 +2,12 @@
 #include "bench/openmp.h"
 
 static inline int clamp(int at, int length) {
-    at = at > 0 ? at : 0;
-    return at < length - 1 ? at : length - 1;
+    return min(max(at, 0), length - 1);
 }
 
-void OPENMP(convolution)(const bench_problem *problem) {
-    const float *restrict image = bench_array(problem, "image");
-    const float *restrict weights = bench_array(problem, "weights");
-    float *restrict out = bench_array(problem, "out");
-    int width = bench_find(problem, "width")->integer, radius = width / 2;
-    int columns = bench_size(problem, 0), rows = bench_size(problem, 1);
+void run(const float *restrict image, const float *restrict weights, float *restrict out, int width,
+         int rows, int columns) {
+    int radius = width / 2;
 #pragma omp parallel for
     for (int y = 0; y < rows; y++) {
         SIMD_LOOP

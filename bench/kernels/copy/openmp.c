@@ -4,10 +4,8 @@
 #include <omp.h>
 #include <string.h>
 
-void OPENMP(copy)(const bench_problem *problem) {
-    const float *restrict a = bench_array(problem, "a");
-    float *restrict out = bench_array(problem, "out");
-    size_t length = (size_t)bench_size(problem, 0);
+void run(const float *restrict a, float *restrict out, int n) {
+    size_t length = (size_t)n;
 #if WITH_SIMD
 #pragma omp parallel for simd
     for (size_t i = 0; i < length; i++)

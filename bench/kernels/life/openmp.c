@@ -1,10 +1,8 @@
 /* One generation of Life, inside a frame of dead cells. */
 #include "bench/openmp.h"
 
-void OPENMP(life)(const bench_problem *problem) {
-    const uint8_t *restrict cells = bench_array(problem, "cells");
-    uint8_t *restrict next = bench_array(problem, "next");
-    ptrdiff_t width = bench_size(problem, 0), height = bench_size(problem, 1), pitch = width + 2;
+void run(const uint8_t *restrict cells, uint8_t *restrict next, int height, int width) {
+    ptrdiff_t pitch = width + 2;
 #pragma omp parallel for
     for (ptrdiff_t y = 1; y <= height; y++) {
         const uint8_t *row = cells + y * pitch, *above = row - pitch, *below = row + pitch;

@@ -1,12 +1,8 @@
 /* For each pixel, the steps that z = z^2 + c takes to pass |z| = 2. */
 #include "bench/openmp.h"
 
-void OPENMP(mandelbrot)(const bench_problem *problem) {
-    int32_t *restrict steps = bench_array(problem, "steps");
-    float left = bench_find(problem, "left")->real, top = bench_find(problem, "top")->real;
-    float pixel = bench_find(problem, "pixel")->real;
-    int limit = bench_find(problem, "limit")->integer;
-    int width = bench_size(problem, 0), height = bench_size(problem, 1);
+void run(int32_t *restrict steps, float left, float top, float pixel, int limit, int height,
+         int width) {
 #pragma omp parallel for schedule(dynamic)
     for (int row = 0; row < height; row++) {
         SIMD_LOOP

@@ -11,10 +11,7 @@ static inline float fraction(uint32_t bits) {
     return (float)(int32_t)(bits >> 8) * 0x1p-24f;
 }
 
-void OPENMP(monte_carlo)(const bench_problem *problem) {
-    const uint32_t *restrict seeds = bench_array(problem, "seeds");
-    int32_t *restrict hits = bench_array(problem, "hits");
-    int samples = bench_find(problem, "samples")->integer, streams = bench_size(problem, 0);
+void run(const uint32_t *restrict seeds, int32_t *restrict hits, int samples, int streams) {
 #pragma omp parallel for SIMD
     for (int i = 0; i < streams; i++) {
         uint32_t state = seeds[i];

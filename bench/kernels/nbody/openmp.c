@@ -1,16 +1,9 @@
 /* The softened gravitational pull of all bodies on each. */
 #include "bench/openmp.h"
 
-#include <math.h>
-
-void OPENMP(nbody)(const bench_problem *problem) {
-    const float *restrict x = bench_array(problem, "x"), *restrict y = bench_array(problem, "y");
-    const float *restrict z = bench_array(problem, "z");
-    const float *restrict mass = bench_array(problem, "mass");
-    float *restrict ax = bench_array(problem, "ax"), *restrict ay = bench_array(problem, "ay");
-    float *restrict az = bench_array(problem, "az");
-    float softening = bench_find(problem, "softening")->real;
-    int bodies = bench_size(problem, 0);
+void run(const float *restrict x, const float *restrict y, const float *restrict z,
+         const float *restrict mass, float *restrict ax, float *restrict ay, float *restrict az,
+         float softening, int bodies) {
 #pragma omp parallel for SIMD
     for (int i = 0; i < bodies; i++) {
         float sum_x = 0, sum_y = 0, sum_z = 0;

@@ -1,12 +1,8 @@
 /* For each row of points, the nearest row of centres. */
 #include "bench/openmp.h"
 
-void OPENMP(nearest)(const bench_problem *problem) {
-    const float *restrict points = bench_array(problem, "points");
-    const float *restrict centres = bench_array(problem, "centres");
-    int32_t *restrict labels = bench_array(problem, "labels");
-    int count = bench_find(problem, "count")->integer, length = bench_size(problem, 0);
-    int dimensions = bench_find(problem, "dimensions")->integer;
+void run(const float *restrict points, const float *restrict centres, int32_t *restrict labels,
+         int count, int dimensions, int length) {
 #pragma omp parallel for SIMD
     for (int i = 0; i < length; i++) {
         int best = 0;
