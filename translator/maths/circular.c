@@ -39,13 +39,15 @@ static ir_value has_sign(const formula *m, ir_value word) {
     return BINARY(LT, ir_convert(m->f, word, type), ir_const(m->f, ir_scalar(type), 0));
 }
 
-/* One series serves, about the function's nearest zero. */
+/* One series serves, about the function's nearest zero. Its rounding errors must not take it past
+ * 1, which callers rely on. */
 static ir_value by_half_turns(const formula *m, bool cosine, ir_value x) {
     ir_value rounder = NUMBER(m->rounder), inverse = NUMBER(M_1_PI), half = NUMBER(0.5);
     ir_value turns = cosine ? ADD(MAD(x, inverse, half), rounder) : MAD(x, inverse, rounder);
     ir_value n = SUB(turns, rounder), r = reduce(m, x, cosine ? SUB(n, half) : n, 1);
     r = flip_sign(m, r, as_sign(m, TO_BITS(turns), 0));
-    return odd_series(m, maths_wide_sin_series, r, MUL(r, r));
+    ir_value wave = odd_series(m, maths_wide_sin_series, r, MUL(r, r));
+    return BINARY(MIN, BINARY(MAX, wave, NUMBER(-1)), NUMBER(1));
 }
 
 /* Two shorter series, which value numbering shares between a sine and a cosine. */

@@ -162,30 +162,43 @@ ir_value maths_log2(const formula *m, ir_value x) {
     return unless_special(m, x, MAD(log_near_one(m, p.f), NUMBER(M_LOG2E), p.e));
 }
 
-/* ln x to a dozen bits more than the type has, by 2 atanh(s / 2) for s = f / (1 + f / 2). What s
- * lost in rounding comes back through the derivative. */
+/* For ln(1 + f) = 2 atanh(s / 2): s = f / (1 + f / 2), and what its rounding takes from that. */
+static sum fine_ratio(const formula *m, ir_value f) {
+    ir_value half = MUL(f, NUMBER(0.5)), s = DIV(f, ADD(half, NUMBER(1)));
+    return (sum){s, DIV(MAD(NEG(s), half, SUB(f, s)), MAD(s, NUMBER(0.5), NUMBER(1)))};
+}
+
+/* The multiples of e and s are summed exactly, and the rest is a hundredth of the result. */
+ir_value maths_log10(const formula *m, ir_value x) {
+    parts p = take_apart(m, x);
+    sum s = fine_ratio(m, p.f), factor = constant(m, M_LOG10E, 1.098319650216765e-17);
+    ir_value z = MUL(s.high, s.high);
+    ir_value rest = MAD(MAD(SERIES(fine_log, z), z, NUMBER(1.0 / 12)), MUL(z, s.high), s.low);
+    double two =
+        BY_TYPE(0x1.344p-2, 0x1.34413509f6p-2); /* short, so that its multiples are exact */
+    double two_rest = BY_TYPE(0x1.34413509f6p-2 - two, 0) + 3.694239077158931e-13;
+    sum first = exact_multiply_add(m, s.high, factor.high, MUL(p.e, NUMBER(two)));
+    rest = MAD(rest, factor.high, MAD(s.high, factor.low, MAD(p.e, NUMBER(two_rest), first.low)));
+    return unless_special(m, x, ADD(first.high, rest));
+}
+
+/* ---- Powers ---- */
+
+/* ln x to a dozen bits more than the type has. */
 static sum fine_log(const formula *m, ir_value x) {
     parts p = take_apart(m, x);
-    ir_value half = MUL(p.f, NUMBER(0.5)), s = DIV(p.f, ADD(half, NUMBER(1)));
-    ir_value lost = DIV(MAD(NEG(s), half, SUB(p.f, s)), MAD(s, NUMBER(0.5), NUMBER(1)));
+    sum ratio = fine_ratio(m, p.f);
+    ir_value s = ratio.high;
     sum square = exact_product(m, s, s), cube = exact_product(m, square.high, s);
     sum twelfth = constant(m, 1.0 / 12, 0x1p-54 / 12), ln2 = constant(m, M_LN2, ln2_rest);
     sum factor = exact_multiply_add(m, SERIES(fine_log, square.high), square.high, twelfth.high);
     sum near = exact_multiply_add(m, cube.high, factor.high, s);
-    lost = MAD(MAD(square.low, s, cube.low), factor.high, lost);
+    ir_value lost = MAD(MAD(square.low, s, cube.low), factor.high, ratio.low);
     lost = MAD(ADD(factor.low, twelfth.low), cube.high, lost);
     ir_value high = MAD(p.e, ln2.high, near.high);
     ir_value low = ADD(MAD(p.e, ln2.high, NEG(high)), near.high);
     return (sum){high, ADD(low, MAD(p.e, ln2.low, ADD(near.low, lost)))};
 }
-
-ir_value maths_log10(const formula *m, ir_value x) {
-    sum ln = fine_log(m, x), factor = constant(m, M_LOG10E, 1.098319650216765e-17);
-    ir_value low = MAD(ln.high, factor.low, MUL(ln.low, factor.high));
-    return unless_special(m, x, MAD(ln.high, factor.high, low));
-}
-
-/* ---- Powers ---- */
 
 static ir_value is_whole(const formula *m, ir_value x) {
     return BINARY(EQ, UNARY(TRUNC, x), x);
