@@ -85,13 +85,16 @@ def side_steps(side: Side, name: str, problem: Problem, pace: Pace) -> Steps:
     for trial in trials:
         trial.warm_up()
     least = min(trial.estimate for trial in trials)
-    is_long = least > LONG_RUN
     # Only the variants that may yet prove the fastest go on.
-    trials = [trial for trial in trials if trial.estimate <= least * (1 if is_long else 1.5)]
+    trials = [
+        trial for trial in trials if trial.estimate <= least * (1 if least > LONG_RUN else 1.5)
+    ]
     yield
+    interval = 1 + round(least / (2 * LONG_RUN))  # the longer a run, the more rounds it sits out
     for turn in range(pace.rounds):
-        for trial in [] if is_long and turn % 2 else trials:
-            trial.sample(pace.seconds)
+        if turn % interval == 0:
+            for trial in trials:
+                trial.sample(pace.seconds)
         yield
     best = min(trials, key=lambda trial: statistics.median(trial.samples))
     if objection := best.check():

@@ -25,7 +25,7 @@ from with_peers import output_of
 
 # Under `jit` a launch waits for its compile, so none is skipped or overtaken.
 COMPILING = {"KERNELCAST_UNIT": "jit", "KERNELCAST_LOG": "1"}
-REPEATS, FIRST_RESULT_PROCESSES, CHANGING_LAUNCHES = 3, 5, 1000
+REPEATS, FIRST_RESULT_PROCESSES, CHANGING_LAUNCHES = 3, 3, 1000
 SIZES = 1, 2, 4, 8, 16
 FIRST_IN_PYTHON = {"cpu": "kernelcast", "numba": "numba", "pocl": "pocl", "taichi": "taichi"}
 FIRST_IN_C = "c", "c-vm", "opencl"

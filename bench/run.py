@@ -157,9 +157,9 @@ def main() -> int:
                 measure_kernel(benchmarks[name], sides, options, results)
             if options.json:
                 results.save(options.json)
-    print_tables(results, benchmarks)
     if options.chart:
         draw_chart(results, benchmarks, options.chart)
+    print_tables(results, benchmarks)
     return 1 if Worker.failures else 0
 
 

@@ -65,9 +65,16 @@ def judge(results: Results, benchmarks: dict[str, Benchmark]) -> Iterator[Standi
             ("Starting suite over ISPC, mean", starting, side, ISPC, mean, 2),
             ("Compute-bound over the best of three, mean", compute, side, THE_THREE, mean, 4),
             ("The same without fast math", compute, strict, THE_THREE, mean, None),
-            ("The same without the starting suite", later, side, THE_THREE, mean, None),
+            (
+                "Later compute-bound over the best of three, mean",
+                later,
+                side,
+                THE_THREE,
+                mean,
+                None,
+            ),
             ("Compute-bound over ISPC, mean", compute, side, ISPC, mean, 2),
-            ("The same without the starting suite", later, side, ISPC, mean, None),
+            ("Later compute-bound over ISPC, mean", later, side, ISPC, mean, None),
             ("Worst kernel over the best of three", suite, side, THE_THREE, extreme, 0.9),
         ]:
             yield Standing(f"{language}: {title}", combine(speeds(kernels, who, others)), target)

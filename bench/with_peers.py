@@ -76,7 +76,10 @@ def ispc_version() -> str:
 def pocl_version() -> str:
     import pyopencl as cl
 
-    return re.search(r"PoCL (\S+)", cl.get_platforms()[0].version)[1]
+    try:
+        return re.search(r"PoCL (\S+)", cl.get_platforms()[0].version)[1]
+    except cl.Error as error:
+        raise InvalidRunError(f"there is no PoCL in {PREFIX}: {error}") from None
 
 
 def numba(name: str, problem: Problem, values: list[Any]) -> Launches:
