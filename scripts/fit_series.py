@@ -55,6 +55,7 @@ ALL = [
     odd("wide_sin", (4, 8), 1.58, mp.sin),
     odd("sin", (3, 6), 0.795, mp.sin),
     Series("cos", (3, 6), 0, (0.795,) * 2, lambda r: (r**2, (mp.cos(r) - 1) / r**2, r**2)),
+    odd("tan", (6, 14), 0.795, mp.tan),
     odd("atan", (8, 19), 1, mp.atan),
     odd("asin", (5, 12), 0.5, mp.asin),
     Series("erf", (6, 12), 0, (0.875,) * 2, lambda x: (x**2, mp.erf(x) / x - 1, x / mp.erf(x))),

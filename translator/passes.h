@@ -42,9 +42,9 @@ ir_pass ir_cut_phases;
 /* Replaces most MATH opcodes by formulas that are within fast math's bounds. */
 ir_pass ir_inline_maths;
 
-/* For widened code, in place: divides vectors of integers, and under fast math, inlines sines and
- * cosines and multiplies by reciprocals. */
-void ir_expand_arithmetic(ir_function *f);
+/* For widened code: spells out integer division and fmod, and under fast math, the circular
+ * functions and division by a reciprocal. */
+ir_pass ir_expand_arithmetic;
 
 /* Runs a pass in place. It checks the result, so that a faulty pass costs a unit and no more. */
 void ir_run(ir_function *f, ir_pass *pass);

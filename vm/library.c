@@ -16,10 +16,8 @@
 /* Whether the remainder r of a truncating division must move to take the sign of b. */
 #define SIGNS_DIFFER " $r 0T ne  $r 0T lt  $b 0T lt  ne  and "
 
-/* For integers: whether x is below zero and b above, and the reverse. The bounds of either operand
- * often decide these. */
-#define BELOW(x) " " x " 0T lt  $b 0T gt  and "
-#define ABOVE(x) " " x " 0T gt  $b 0T lt  and "
+/* Whether the integers x and b lie on opposite sides of zero, in tests that bounds often decide. */
+#define OPPOSED(x) " " x " 0T lt $b 0T gt and  " x " 0T gt $b 0T lt and  or "
 
 /* Each opcode's code, and then that for floats if it differs. A capital T stands for the type's
  * name, so 1T is a constant of it, and a capital U for the unsigned type of its size. */
@@ -71,10 +69,10 @@ static const char *const definitions[][2] = {
      * the result one away. For floats, (a - r) / b is within rounding error of the whole number
      * that is wanted. */
     [KERNEL_OP_FLOOR_DIV] = {
-        BINARY "var up: T, down: T\n"
-        BELOW("$a") "convert T  set $up\n"
-        ABOVE("$a") "convert T  set $down\n"
-        "$a $up add $down sub  $b div  $up sub $down sub end",
+        BINARY "var negative: bool\n"
+        OPPOSED("$a") "set $negative\n"
+        "$a  1T 1T neg $b 0T gt select  add  $a  $negative select  $b div\n"
+        "$negative convert T sub end",
 
         BINARY "var q: T, r: T, whole: T\n"
         "$a $b fmod  set $r\n"
@@ -88,7 +86,7 @@ static const char *const definitions[][2] = {
     [KERNEL_OP_FLOOR_MOD] = {
         BINARY "var r: T\n"
         "$a $b rem  set $r\n"
-        "$r $b add  $r" BELOW("$r") ABOVE("$r") "or select end",
+        "$r $b add  $r" OPPOSED("$r") "select end",
 
         BINARY "var r: T\n"
         "$a $b fmod  set $r\n"

@@ -248,7 +248,7 @@ static bool begin(widener *w, const ir_function *from, ir_function *to,
 static ir_function finished(ir_function f) {
     ir_run(&f, ir_promote_variables);
     ir_optimise(&f);
-    ir_expand_arithmetic(&f);
+    ir_run(&f, ir_expand_arithmetic);
     return f;
 }
 

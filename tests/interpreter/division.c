@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* A run of columns has operands of one size, since a vector divides by its largest lane's way. */
-enum { RUN = 32, SIZES = 64, COLUMNS = 4 * SIZES * RUN };
+enum { RUN = 32, SIZES = 64, COLUMNS = 8 * SIZES * RUN };
 
 static const char *const divisions[] = {"div", "rem", "floor_div", "floor_mod"};
 
@@ -104,6 +104,8 @@ static void constant_divisors(void) {
         for (int k = 0; k < COUNT(constants); k++)
             sheet_add(&s, type, "$a %" PRId64 " convert %s %s", constants[k],
                       kernel_type_name(type), divisions[(k + type) % COUNT(divisions)]);
+        for (int op = 0; op < COUNT(divisions); op++)
+            sheet_add(&s, type, "$a 8%s %s", kernel_type_name(type), divisions[op]);
         for (int i = 0; i < COLUMNS; i++)
             a[i] = dividend(type, i, (uint64_t)constants[random_bits() % COUNT(constants)]);
         check_sheet(&s, a, a, a);

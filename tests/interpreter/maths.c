@@ -96,4 +96,46 @@ static void within_fast_bounds(void) {
     check_functions(KERNEL_F64, true);
 }
 
-TEST_MAIN(TEST(within_bounds), TEST(within_fast_bounds))
+static const opcode *row_of(kernel_op op) {
+    const opcode *code = opcodes;
+    while (code->op != op)
+        code++;
+    return code;
+}
+
+/* Native code has other formulas for a sine or a cosine alone, and for an exponent that it knows.
+ */
+static void check_special_forms(kernel_type type) {
+    static const double powers[] = {0, 0.5, 1, 2, -1, -0.5, 1.5, 3, -7.5, 8};
+    uint64_t *a = new_words(COLUMNS), *b = new_words(COLUMNS), *operands[] = {a, b, b};
+    for (int i = 0; i < COLUMNS; i++)
+        hard_operands(type, &a[i], &b[i]);
+    sheet s = {.type = type, .fast = true};
+    sheet_add(&s, type, "$a sin");
+    sheet_add(&s, type, "$b cos");
+    for (int k = 0; k < COUNT(powers); k++)
+        sheet_add(&s, type, "$a %g%s pow", powers[k], kernel_type_name(type));
+    uint64_t *results = sheet_run(&s, tested_unit(), operands, COLUMNS, COLUMNS);
+
+    check_bound(&s, row_of(KERNEL_OP_SIN), operands, results);
+    check_bound(&s, row_of(KERNEL_OP_COS), (uint64_t *[]){b, a, a}, results + COLUMNS);
+    int beyond_one = 0;
+    for (int i = 0; i < 2 * COLUMNS; i++)
+        beyond_one += fabs(value_of(type, results[i])) > 1;
+    EXPECT_INT(beyond_one, 0);
+    for (size_t k = 0; k < COUNT(powers); k++) {
+        for (int i = 0; i < COLUMNS; i++)
+            b[i] = bits_of(type, powers[k]);
+        check_bound(&s, row_of(KERNEL_OP_POW), operands, results + (2 + k) * COLUMNS);
+    }
+    free(results);
+    free(a);
+    free(b);
+}
+
+static void special_forms(void) {
+    check_special_forms(KERNEL_F32);
+    check_special_forms(KERNEL_F64);
+}
+
+TEST_MAIN(TEST(within_bounds), TEST(within_fast_bounds), TEST(special_forms))

@@ -1,4 +1,4 @@
-/* Sine, cosine and the inverse circular functions. Each works on a magnitude, and puts the sign
+/* The circular functions, their inverses and hypot. Each works on a magnitude, and puts the sign
  * back last, since fast math's arithmetic may lose that of a zero. */
 #include "translator/maths/functions.h"
 
@@ -9,7 +9,7 @@ static ir_value odd_series(const formula *m, const maths_series *pair, ir_value 
     return MAD(formula_series(m, pair, z), MUL(z, x), x);
 }
 
-/* ---- Sine and cosine ---- */
+/* ---- Sine, cosine and tangent ---- */
 
 /* x - n pi `unit`, for a unit of 1 or 1/2. Three parts of pi leave it accurate at every zero. */
 static ir_value reduce(const formula *m, ir_value x, ir_value n, double unit) {
@@ -50,27 +50,40 @@ static ir_value by_half_turns(const formula *m, bool cosine, ir_value x) {
     return BINARY(MIN, BINARY(MAX, wave, NUMBER(-1)), NUMBER(1));
 }
 
-/* Two shorter series, which value numbering shares between a sine and a cosine. */
-static ir_value by_quarter_turns(const formula *m, bool cosine, ir_value x) {
-    ir_value turns = MAD(x, NUMBER(M_2_PI), NUMBER(m->rounder)), quadrant = TO_BITS(turns);
-    ir_value r = reduce(m, x, SUB(turns, NUMBER(m->rounder)), 0.5), z = MUL(r, r);
-    ir_value both[] = {odd_series(m, maths_sin_series, r, z), MAD(SERIES(cos, z), z, NUMBER(1))};
-    ir_value size = CHOOSE(has_sign(m, as_sign(m, quadrant, 0)), both[!cosine], both[cosine]);
-    return flip_sign(m, size, sign_of(m, as_sign(m, ADD(quadrant, WORD(cosine)), 1)));
+/* An angle as a number of quarter turns, and the rest. */
+typedef struct quarters {
+    ir_value count, odd, r;
+} quarters;
+
+static quarters in_quarters(const formula *m, ir_value x) {
+    ir_value turns = MAD(x, NUMBER(M_2_PI), NUMBER(m->rounder)), count = TO_BITS(turns);
+    return (quarters){count, has_sign(m, as_sign(m, count, 0)),
+                      reduce(m, x, SUB(turns, NUMBER(m->rounder)), 0.5)};
 }
 
-/* Huge angles go to the routine. Only their own lanes do, so that neighbours make no difference. */
+/* Two shorter series, which value numbering shares between a sine and a cosine. */
+static ir_value by_quarter_turns(const formula *m, bool cosine, ir_value x) {
+    quarters q = in_quarters(m, x);
+    ir_value z = MUL(q.r, q.r);
+    ir_value both[] = {odd_series(m, maths_sin_series, q.r, z), MAD(SERIES(cos, z), z, NUMBER(1))};
+    ir_value sign = sign_of(m, as_sign(m, ADD(q.count, WORD(cosine)), 1));
+    return flip_sign(m, CHOOSE(q.odd, both[!cosine], both[cosine]), sign);
+}
+
+static ir_value tangent(const formula *m, ir_value x) {
+    quarters q = in_quarters(m, x);
+    ir_value near = odd_series(m, maths_tan_series, q.r, MUL(q.r, q.r));
+    return CHOOSE(q.odd, DIV(NUMBER(-1), near), near);
+}
+
 ir_value maths_wave(const formula *m, kernel_op op, ir_value x, bool paired) {
-    bool cosine = op == KERNEL_OP_COS;
     ir_value size = ABS(x), huge = BINARY(LT, NUMBER(BY_TYPE(0x1p17, 0x1p40)), size);
-    ir_value usual = (paired ? by_quarter_turns : by_half_turns)(m, cosine, size);
-    if (!cosine)
+    ir_value usual = op == KERNEL_OP_TAN ? tangent(m, size)
+                                         : (paired ? by_quarter_turns
+                                                   : by_half_turns)(m, op == KERNEL_OP_COS, size);
+    if (op != KERNEL_OP_COS)
         usual = flip_sign(m, usual, sign_of(m, TO_BITS(x)));
-    ir_value region = ir_open_if(m->f, formula_any(m->f, huge), IR_RARE);
-    ir_value mended = CHOOSE(huge, ir_unary(m->f, op, x), usual);
-    formula_end_arm(m->f, region, 1, &mended);
-    formula_end_arm(m->f, region, 1, &usual);
-    return usual;
+    return formula_unless(m, huge, usual, op, x, 0);
 }
 
 /* ---- Inverses ---- */
@@ -115,4 +128,13 @@ ir_value maths_atan2(const formula *m, ir_value y, ir_value x) {
     ir_value ratio = CHOOSE(BINARY(EQ, rise, run), level, slope(m, rise, run));
     ir_value arc = angle(m, ratio, BINARY(LT, run, rise));
     return BINARY(COPYSIGN, CHOOSE(has_sign(m, TO_BITS(x)), SUB(NUMBER(M_PI), arc), arc), y);
+}
+
+/* An infinite side gives infinity, even beside a NaN. */
+ir_value maths_hypot(const formula *m, ir_value y, ir_value x) {
+    ir_value rise = ABS(y), run = ABS(x), infinity = NUMBER(INFINITY);
+    ir_value ratio = CHOOSE(BINARY(EQ, rise, run), NUMBER(1), slope(m, rise, run));
+    ir_value length = MUL(BINARY(MAX, run, rise), UNARY(SQRT, MAD(ratio, ratio, NUMBER(1))));
+    return CHOOSE(BINARY(OR, BINARY(EQ, rise, infinity), BINARY(EQ, run, infinity)), infinity,
+                  length);
 }

@@ -2,7 +2,7 @@
  * for as they run. What depends only on a divisor that all lanes share folds into scalar code. */
 #include "translator/maths/divide.h"
 
-#include "translator/maths/formula.h"
+#include <math.h>
 
 /* An f64 can divide integers from -2^SMALL_BITS up to 2^SMALL_BITS. */
 enum { SMALL_BITS = 50 };
@@ -119,4 +119,17 @@ maths_division maths_divide(ir_function *f, ir_value a, ir_value b, bool steady)
     ir_value zero = like(f, a, 0), by_zero = BINARY(EQ, b, zero);
     return (maths_division){CHOOSE(by_zero, zero, result.quotient),
                             CHOOSE(by_zero, zero, result.remainder)};
+}
+
+/* ---- Floats ---- */
+
+/* A quarter more covers the error in a quotient that is not huge, even one by a reciprocal. The
+ * whole part is then right or one too great, and either way leaves a rest that a float holds. */
+ir_value maths_fmod(const formula *m, ir_value a, ir_value b) {
+    ir_value x = ABS(a), y = ABS(b), whole = UNARY(TRUNC, ADD(DIV(x, y), NUMBER(0.25)));
+    ir_value rest = MAD(NEG(whole), y, x);
+    rest = CHOOSE(BINARY(LT, rest, NUMBER(0)), ADD(rest, y), rest);
+    ir_value easy = BINARY(AND, BINARY(LT, whole, NUMBER(BY_TYPE(0x1p20, 0x1p49))),
+                           BINARY(LT, y, NUMBER(INFINITY)));
+    return formula_unless(m, UNARY(NOT, easy), BINARY(COPYSIGN, rest, a), KERNEL_OP_FMOD, a, b);
 }

@@ -56,3 +56,14 @@ void formula_end_arm(ir_function *f, ir_value region, uint32_t count, ir_value *
 ir_value formula_any(ir_function *f, ir_value mask) {
     return IR_EMIT(f, IR_ANY, ir_scalar(KERNEL_BOOL), 0, mask);
 }
+
+ir_value formula_unless(const formula *m, ir_value hard, ir_value usual, kernel_op op, ir_value a,
+                        ir_value b) {
+    if (ir_is_const(m->f, hard))
+        return CHOOSE(hard, ir_binary(m->f, op, a, b), usual);
+    ir_value region = ir_open_if(m->f, formula_any(m->f, hard), IR_RARE);
+    ir_value mended = CHOOSE(hard, ir_binary(m->f, op, a, b), usual);
+    formula_end_arm(m->f, region, 1, &mended);
+    formula_end_arm(m->f, region, 1, &usual);
+    return usual;
+}

@@ -33,6 +33,11 @@ void formula_end_arm(ir_function *f, ir_value region, uint32_t count, ir_value *
 /* Whether a bool holds in any lane. */
 ir_value formula_any(ir_function *f, ir_value mask);
 
+/* `usual`, but for the lanes that are `hard`, which seldom any is: those get op(a, b) from its
+ * routine. Only they do, so that a lane's neighbours make no difference to it. */
+ir_value formula_unless(const formula *m, ir_value hard, ir_value usual, kernel_op op, ir_value a,
+                        ir_value b);
+
 #define BY_TYPE(f32, f64) (m->type == KERNEL_F32 ? (f32) : (f64))
 
 #define NUMBER(x) ir_const(m->f, ir_scalar(m->type), vm_float_bits(m->type, x))

@@ -1,5 +1,5 @@
 /* The maths functions as IR, within fast math's bounds in docs/maths.md and with C's results for
- * zeros, infinities and NaNs. Only `maths_wave` branches. */
+ * zeros, infinities and NaNs. Only maths_wave branches. */
 #ifndef TRANSLATOR_MATHS_FUNCTIONS_H
 #define TRANSLATOR_MATHS_FUNCTIONS_H
 
@@ -24,9 +24,10 @@ ir_value maths_asin(const formula *m, ir_value x);
 ir_value maths_acos(const formula *m, ir_value x);
 ir_value maths_atan(const formula *m, ir_value x);
 ir_value maths_atan2(const formula *m, ir_value y, ir_value x);
+ir_value maths_hypot(const formula *m, ir_value y, ir_value x);
 
-/* SIN or COS, in widened code; it needs formula_fuses. `paired` says that the other of the two is
- * wanted as well. */
+/* SIN, COS or TAN, in widened code; it needs formula_fuses. `paired` says that both the sine and
+ * the cosine are wanted. */
 ir_value maths_wave(const formula *m, kernel_op op, ir_value x, bool paired);
 
 #endif

@@ -41,6 +41,7 @@ static ir_value formula_of(const formula *m, kernel_op op, ir_value a, ir_value 
     case KERNEL_OP_ACOS: return maths_acos(m, a);
     case KERNEL_OP_ATAN: return maths_atan(m, a);
     case KERNEL_OP_ATAN2: return maths_atan2(m, a, b);
+    case KERNEL_OP_HYPOT: return maths_hypot(m, a, b);
     case KERNEL_OP_LOG10: return formula_fuses() ? maths_log10(m, a) : 0;
     case KERNEL_OP_ERF: return formula_fuses() ? maths_erf(m, a) : 0;
     case KERNEL_OP_POW: {

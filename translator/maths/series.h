@@ -17,6 +17,7 @@ extern const maths_series
     maths_wide_sin_series[2], /* sin r = r + r^3 P(r^2), for |r| <= pi / 2 */
     maths_sin_series[2],      /* the same for |r| <= pi / 4 */
     maths_cos_series[2],      /* cos r = 1 + r^2 P(r^2), for |r| <= pi / 4 */
+    maths_tan_series[2],      /* tan r = r + r^3 P(r^2), for |r| <= pi / 4 */
     maths_atan_series[2],     /* atan x = x + x^3 P(x^2), for |x| <= 1 */
     maths_asin_series[2],     /* asin x = x + x^3 P(x^2), for |x| <= 1 / 2 */
     maths_erf_series[2],      /* erf x = x + x P(x^2), for |x| <= 7 / 8 */

@@ -46,7 +46,7 @@ typedef float64x2_t vector_F64;
 /* X(opcode, function, arity, accuracy, accuracy under fast math, when libm takes the lane) */
 // clang-format off
 #define FUNCTIONS(X) \
-    X(EXP,       exp,       1, u10, u10, BETWEEN(a, 709.78, 709.79)) \
+    X(EXP,       exp,       1, u10, u10, (sizeof a == 8) & BETWEEN(a, 709.78, 709.79)) \
     X(EXP2,      exp2,      1, u10, u35, false) \
     X(EXP10,     exp10,     1, u10, u35, false) \
     X(EXPM1,     expm1,     1, u10, u10, false) \
