@@ -97,6 +97,7 @@ typedef struct vm_launch {
     uint64_t *words;
     vm_host **hosts;                   /* by function index */
     size_t local_bytes, private_bytes; /* the sizes of the two blocks */
+    int lane_axis;                     /* of the interpreter, from vm_fit_interpreter */
 
     kernel_print_callback print;
     void *print_user;
@@ -128,6 +129,9 @@ typedef struct vm_program {
 
 /* The interpreter, which takes every verified kernel and needs no preparing. */
 extern const vm_program vm_interpreter;
+
+/* The same with the grain and the axis that suit a launch's strides. Call it before each pass. */
+vm_program vm_fit_interpreter(vm_launch *launch);
 
 static inline bool vm_stopped(const vm_launch *launch) {
     /* Relaxed: the flag carries no data. The trap is read only after the threads are joined. */

@@ -124,6 +124,8 @@ struct vm_function {
     uint32_t index; /* in the module's functions */
     bool from_library;
     VECTOR(vm_step) steps;
+    VECTOR(struct vm_action) actions; /* the steps as the interpreter reads them, */
+    VECTOR(uint64_t) constants;       /* and the bits that it keeps in each frame */
     uint32_t parameter_slots, frame_slots, result_slots;
     uint32_t stack_slots, nesting; /* the most that the function itself needs */
     uint32_t word_count;           /* for a kernel, the words in a launch */

@@ -21,6 +21,11 @@ static inline uint32_t vm_slot_count(vm_type type) {
     return type.rank ? VM_SLOT_EXTENTS + 2U * type.rank : 1;
 }
 
+/* The type in each of those slots. */
+static inline kernel_type vm_slot_type(vm_type type) {
+    return type.rank ? KERNEL_I64 : type.element;
+}
+
 static inline vm_type vm_scalar(kernel_type element) {
     return (vm_type){.element = element};
 }
@@ -35,6 +40,10 @@ static inline bool vm_is_signed(kernel_type type) {
 
 static inline bool vm_is_integer(kernel_type type) {
     return type >= KERNEL_I8 && type <= KERNEL_U64;
+}
+
+static inline bool vm_is_wide_integer(kernel_type type) {
+    return type == KERNEL_I64 || type == KERNEL_U64;
 }
 
 static inline bool vm_is_float(kernel_type type) {

@@ -26,29 +26,29 @@ static void forbid(const walk *w, const vm_mask *absent, const vm_step *parted) 
 }
 
 static void enter_region(walk *w, const vm_region *region) {
-    const vm_step *arm = region->arm, *end = &w->function->steps.at[arm->next];
+    const vm_step *arm = region->arm->step, *end = &w->function->steps.at[arm->next];
     if (end->op == KERNEL_OP_ELSE)
         end = &w->function->steps.at[end->next];
-    if (arm->op == KERNEL_OP_IF)
+    if (arm->op == KERNEL_OP_IF && region->split)
         forbid(w, &region->at_else, arm);
-    if (arm->op == KERNEL_OP_ELSE) {
+    if (arm->op == KERNEL_OP_ELSE && region->split && region->awaited) {
         vm_mask took_other_arm;
         vm_mask_subtract(&took_other_arm, &region->at_end, &region->at_else);
         forbid(w, &took_other_arm, arm);
     }
     bool finishes = finishes_after(w, end);
-    if (!finishes)
+    if (!finishes && region->awaited)
         forbid(w, &region->at_end, arm);
     w->end_finishes = finishes && arm->op != KERNEL_OP_LOOP;
 }
 
 static void enter_call(walk *w, const vm_frame *frame) {
-    w->return_finishes = finishes_after(w, frame->call);
+    w->return_finishes = finishes_after(w, frame->call->step);
     w->function = frame->function;
     vm_mask returned;
     vm_mask_subtract(&returned, &frame->entered, &frame->running);
     if (!w->return_finishes)
-        forbid(w, &returned, frame->call);
+        forbid(w, &returned, frame->call->step);
 }
 
 static void find_absent(vm_batch *batch) {

@@ -22,18 +22,12 @@ const vm_exact_routines *vm_exact(void) {
     return by_isa[vm_cpu_isa()].exact;
 }
 
-static vm_routine *for_type(vm_routine *const *row, kernel_type type) {
-    vm_routine *routine = row[type] ? row[type] : row[vm_unsigned(type)];
-    assert(routine);
-    return routine;
-}
-
 vm_routine *vm_find_routine(kernel_op op, kernel_type type, kernel_type to, bool fast) {
     if (vm_opcodes[op].kind == VM_KIND_MATH)
         return by_isa[vm_cpu_isa()].maths->maths[op][type == KERNEL_F64][fast];
-    if (op == KERNEL_OP_CONVERT)
-        return for_type(vm_exact()->convert[type == KERNEL_BOOL ? KERNEL_U8 : type], to);
-    return for_type(vm_exact()->pure[op], type);
+    vm_routine *routine = vm_exact_routine(vm_exact(), op, type, to);
+    assert(routine);
+    return routine;
 }
 
 uint64_t vm_compute(kernel_op op, kernel_type type, kernel_type to, bool fast,

@@ -28,7 +28,7 @@ static vm_value update(vm_batch *batch, const vm_step *step, vm_value *address, 
     if (step->op == KERNEL_OP_ATOMIC_CAS)
         vm_spread(batch, expected, size);
     if (step->op == KERNEL_OP_ATOMIC_CAS || (step->op != KERNEL_OP_ATOMIC_STORE && !step->dropped))
-        old.lanes = vm_new_lanes(batch);
+        old.lanes = vm_new_lanes(batch, size);
     for (size_t w = batch->first / 64; w <= batch->last / 64 && !batch->halted; w++)
         vm_atomic_lanes(step->op, type, batch->active.words[w],
                         (char *const *)from_lane(address, sizeof(char *), 64 * w),
@@ -45,7 +45,7 @@ static vm_value add_wider(vm_batch *batch, const vm_step *step, const vm_value *
     vm_routine *widen = vm_find_routine(KERNEL_OP_CONVERT, type, step->to, false),
                *add = vm_find_routine(op, step->to, step->to, false),
                *narrow = vm_find_routine(KERNEL_OP_CONVERT, step->to, type, false);
-    vm_value olds = {.lanes = vm_new_lanes(batch)};
+    vm_value olds = {.lanes = vm_new_lanes(batch, batch->sizes[type])};
     if (!olds.lanes)
         return olds;
     VM_EACH_LANE(lane, &batch->active) {
@@ -69,6 +69,7 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step) {
     int arity = vm_atomic_arity(step->op);
     vm_value value = arity > 0 ? vm_pop(batch) : vm_uniform(0);
     vm_value expected = arity > 1 ? vm_pop(batch) : vm_uniform(0);
+    batch->halted |= batch->probe != NULL; /* a rehearsal ends where it would have an effect */
     vm_value address = vm_pop_indices(batch, step->type);
     if (batch->halted)
         return;
@@ -88,7 +89,7 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step) {
 void vm_run_sleep(vm_batch *batch) {
     vm_value time = vm_pop(batch);
     int64_t nanoseconds = (int64_t)vm_lane_bits(&time, sizeof nanoseconds, batch->first);
-    if (!batch->checker) /* which has no other thread to make way for */
+    if (!batch->checker && !batch->probe) /* which have no other thread to make way for */
         batch->halted |= !vm_sleep(batch->launch, nanoseconds);
     vm_release(batch, time.lanes);
 }
@@ -103,7 +104,7 @@ void vm_repeat_wait(vm_batch *batch, vm_region *loop) {
         loop->trips = 0;
         return;
     }
-    batch->step = loop->arm;
+    batch->step = loop->arm->step;
     vm_trap trap = {.site.fault = VM_FAULT_DEADLOCK};
     if (!batch->checker) {
         vm_blame(batch, batch->first, &trap);

@@ -7,16 +7,28 @@
 #ifndef VM_INTERPRETER_BATCH_H
 #define VM_INTERPRETER_BATCH_H
 
+#include "vm/interpreter/action.h"
 #include "vm/interpreter/mask.h"
 #include "vm/interpreter/routines.h"
 #include "vm/wait.h"
 
 #define VM_INLINE __attribute__((always_inline)) static inline
 
-/* Packed lanes of any type. Values share them, and only a sole owner may write to them. */
+typedef struct vm_bounds {
+    int64_t low, high;
+} vm_bounds;
+
+#define VM_UNBOUNDED ((vm_bounds){INT64_MIN, INT64_MAX})
+
+/* Packed lanes of any type. Values share them, and only a sole owner may write to them. Those of a
+ * 64-bit value may be *narrow*: each is a u8, an i16 or an i32, and stands for the same as an i64.
+ */
 typedef struct vm_lanes {
-    unsigned char *bytes;
+    unsigned char *bytes; /* its `room`, or elements in a steady array */
     uint32_t references;
+    uint32_t size;    /* of a lane */
+    vm_bounds bounds; /* for 64-bit values; those of narrow lanes are within their type's */
+    unsigned char *room;
     struct vm_lanes *next_free;
 } vm_lanes;
 
@@ -29,37 +41,53 @@ typedef struct vm_value {
     uint64_t base, slope;
 } vm_value;
 
-/* An open block, loop or if. */
+/* An open block, loop or if. While all its lanes go one way it needs neither mask. */
 typedef struct vm_region {
-    const vm_step *arm; /* the step that opened it, or its else once that is reached */
-    size_t height;      /* of the stack at its start */
-    uint64_t trips;     /* of a loop that `waits`, since this many lanes were left in it: */
+    const vm_action *arm; /* the action that opened it, or its else once that is reached */
+    uint64_t trips;       /* of a loop that `waits`, since this many lanes were left in it: */
     uint32_t waiting;
+    bool split, awaited;     /* whether each of these is set: */
     vm_mask at_else, at_end; /* the lanes that wait there; in the else arm, those that took it */
 } vm_region;
 
-/* A call in progress. Its slots are its variables, then its results, then its stack. */
+/* A variable that was set while some lanes waited. Its slot is right for the lanes of the mask,
+ * which include all the active ones, and so it may stay a ramp. The other lanes are in `rest`. */
+typedef struct vm_layer {
+    size_t slot, size;
+    vm_value rest;
+    vm_mask mask;
+} vm_layer;
+
+/* A call in progress. */
 typedef struct vm_frame {
     const vm_function *function;
-    const vm_step *call; /* NULL for the kernel */
+    const vm_action *call; /* NULL for the kernel */
     size_t first_slot;
     uint32_t first_region;
     uint32_t depth;
     vm_mask entered, running; /* the lanes that made the call, and those yet to return */
 } vm_frame;
 
-enum { VM_CACHE_LINE = 64, VM_REPEATS = 16 };
+enum {
+    VM_LANES = 512,    /* the most in a batch that is not a group */
+    VM_SHORT_ROW = 64, /* rows with fewer items than this share a batch */
+    VM_CACHE_LINE = 64,
+    VM_REPEATS = 16,
+    VM_LAYERS = 16,
+};
 
 typedef struct vm_batch {
     vm_launch *launch;
     struct checker *checker; /* NULL except on the `check` unit */
+    struct vm_probe *probe;  /* NULL except in the rehearsal that chooses the lane axis */
     const vm_exact_routines *exact;
     size_t sizes[KERNEL_BF16 + 1]; /* kernel_type_size, without the call */
     arena memory;
     bool halted;
 
     uint32_t count;    /* of lanes */
-    uint32_t capacity; /* the most in any batch of the slice, rounded up to a multiple of 8 */
+    uint32_t most;     /* in any batch of the slice */
+    uint32_t capacity; /* that, rounded up to whole words of a mask */
     vm_value ids[KERNEL_MAX_AXES];
     bool is_group; /* if so, lanes count along axis 0 first, and these are set: */
     vm_value local_ids[KERNEL_MAX_AXES];
@@ -67,33 +95,52 @@ typedef struct vm_batch {
     char *local_block, *private_blocks; /* the second has one for each lane */
     vm_waiter waiter;
 
-    const vm_step *step, *next; /* `next` is NULL once the kernel has finished */
+    const vm_step *step;
+    const vm_action *next; /* NULL once the kernel has finished */
     VECTOR(vm_frame) frames;
     VECTOR(vm_region) regions;
     vm_value *slots, *variables, *top; /* all, the innermost frame's, and the first unused */
     size_t slot_capacity;
+    vm_layer *layers; /* room for VM_LAYERS, made when first needed */
+    uint32_t layer_count;
 
     /* These follow from `active`, which only vm_activate changes. */
     vm_mask active;
     uint32_t first, last; /* active lanes */
-    uint32_t begin, end;  /* the lanes that routines compute: those, widened to whole vectors */
+    uint32_t begin, end;  /* the lanes that routines compute: those, widened to whole blocks */
     bool dense;           /* whether all from `first` to `last` are active */
-    vm_lanes *flags;      /* `active` as bools, made when first needed */
+    bool whole;           /* whether all that are running in the innermost frame are */
+
+    struct vm_steady *steady; /* made when first needed */
 
     vm_lanes *free_lanes;
     struct vm_repeat {
         uint64_t pattern;
-        size_t size;
         vm_lanes *lanes;
     } repeats[VM_REPEATS]; /* uniform values lately spread, since loops use the same ones again */
 } vm_batch;
+
+/* ---- Batches (interpreter.c, dispatch.c, probe.c) ---- */
+
+/* Readies a zeroed batch for that many lanes. Its `memory` is to be freed. */
+void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes);
 
 /* Runs a slice in batches. Those are its groups if `by_groups`, as a kernel that cooperates needs.
  */
 void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
                   struct checker *checker);
 
-/* ---- Values (lanes.c). Each has one owner, who passes it on or releases it. ---- */
+/* Starts the kernel on all lanes, whose ids are set. */
+void vm_start_batch(vm_batch *batch);
+
+/* Runs a share of a batch that is short enough to do without a poll, and takes that from `fuel`. */
+void vm_run_batch(vm_batch *batch, int32_t *fuel);
+
+/* Tells the probe where the active lanes are about to load or store. */
+void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size);
+
+/* ---- Values (lanes.c). Each has one owner, who passes it on or releases it; a pointer borrows.
+ * ---- */
 
 static inline vm_value vm_uniform(uint64_t bits) {
     return (vm_value){.base = bits};
@@ -106,11 +153,6 @@ static inline bool vm_is_uniform(const vm_value *value) {
 /* Whether two values are plainly equal, without a look at their lanes. */
 static inline bool vm_is_same(const vm_value *a, const vm_value *b) {
     return a->lanes == b->lanes && a->base == b->base && a->slope == b->slope;
-}
-
-/* The type in each slot of a value. */
-static inline kernel_type vm_slot_type(vm_type type) {
-    return type.rank ? KERNEL_I64 : type.element;
 }
 
 static inline vm_value vm_share(vm_value value) {
@@ -142,23 +184,40 @@ static inline void vm_drop_to(vm_batch *batch, const vm_value *slot) {
 
 /* The slow halves of the next two. */
 vm_lanes *vm_allocate_lanes(vm_batch *batch);
-vm_lanes *vm_lanes_of_ramp(vm_batch *batch, uint64_t base, uint64_t slope, size_t size);
+vm_lanes *vm_make_lanes(vm_batch *batch, const vm_value *value, size_t size, uint32_t begin,
+                        uint32_t end);
 
 /* Lanes with any contents, or NULL. */
-static inline vm_lanes *vm_new_lanes(vm_batch *batch) {
+static inline vm_lanes *vm_new_lanes(vm_batch *batch, size_t size) {
     vm_lanes *lanes = batch->free_lanes ? batch->free_lanes : vm_allocate_lanes(batch);
     if (lanes) {
         batch->free_lanes = lanes->next_free;
+        lanes->bytes = lanes->room;
         lanes->references = 1;
+        lanes->size = (uint32_t)size;
+        lanes->bounds = VM_UNBOUNDED;
     }
     return lanes;
 }
 
-/* Gives a value lanes if it has none. False if that fails. */
+static inline bool vm_has_lanes_of(const vm_value *value, size_t size) {
+    return value->lanes && value->lanes->size == size;
+}
+
+/* A share in a value's active lanes at that size, or NULL. A 64-bit value may be asked for at less.
+ */
+static inline vm_lanes *vm_lanes_of(vm_batch *batch, const vm_value *value, size_t size) {
+    return vm_has_lanes_of(value, size)
+               ? vm_share(*value).lanes
+               : vm_make_lanes(batch, value, size, batch->begin, batch->end);
+}
+
+/* Puts those in place of the value. False if that fails. */
 static inline bool vm_spread(vm_batch *batch, vm_value *value, size_t size) {
-    if (!value->lanes)
-        *value = (vm_value){.lanes = vm_lanes_of_ramp(batch, value->base, value->slope, size)};
-    return value->lanes != NULL;
+    vm_lanes *lanes = vm_lanes_of(batch, value, size);
+    vm_release(batch, value->lanes);
+    *value = (vm_value){.lanes = lanes};
+    return lanes != NULL;
 }
 
 /* A memcpy of one lane, without the call. */
@@ -175,36 +234,67 @@ static inline uint64_t vm_lane_bits(const vm_value *value, size_t size, uint32_t
     if (!value->lanes)
         return value->base + lane * value->slope;
     const unsigned char *bytes = value->lanes->bytes;
-    switch (size) {
+    bool narrow = value->lanes->size < size;
+    switch (value->lanes->size) {
     case 1: return bytes[lane];
-    case 2: return ((const lane_U16 *)bytes)[lane];
-    case 4: return ((const lane_U32 *)bytes)[lane];
+    case 2:
+        return narrow ? (uint64_t)((const lane_I16 *)bytes)[lane] : ((const lane_U16 *)bytes)[lane];
+    case 4:
+        return narrow ? (uint64_t)((const lane_I32 *)bytes)[lane] : ((const lane_U32 *)bytes)[lane];
     default: return ((const lane_U64 *)bytes)[lane];
     }
 }
 
-/* Moves a value into the active lanes of `target`, and keeps the rest. */
-void vm_merge(vm_batch *batch, vm_value *target, vm_value value, size_t size);
+/* Copies the lanes of a mask, which is not empty, into `target`, and keeps the rest. */
+void vm_merge(vm_batch *batch, vm_value *target, const vm_value *value, size_t size,
+              const vm_mask *mask);
 
-/* Takes a bool, and finds the active lanes where it is true. False if there are none. */
-bool vm_where(vm_batch *batch, vm_value condition, vm_mask *mask);
+/* Finds the active lanes where a bool is true. False if there are none. */
+bool vm_where(const vm_batch *batch, const vm_value *condition, vm_mask *mask);
 
 /* The mask must not be empty. */
 void vm_activate(vm_batch *batch, const vm_mask *mask);
 void vm_activate_all(vm_batch *batch);
 
-/* ---- Arithmetic (compute.c) ---- */
+/* ---- Variables (variables.c) ---- */
 
-/* Takes the two operands of a PURE opcode, and leaves its result in place of the first. */
-void vm_run_binary(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
-                   vm_value *operands);
+/* Moves a value into the active lanes of a variable's slot. */
+void vm_assign(vm_batch *batch, vm_value *slot, vm_value value, size_t size);
+
+/* Makes all variables right for lanes that are about to be active again. */
+void vm_reveal(vm_batch *batch, const vm_mask *lanes);
+
+/* Forgets the layers of the innermost frame. */
+void vm_drop_layers(vm_batch *batch);
+
+/* ---- Arithmetic (compute.c, narrow.c). Nothing but vm_check_divisor traps. ---- */
+
+/* A PURE or MATH opcode, with T = `type`, and its vm_arity(op) operands. */
+typedef struct vm_operation {
+    kernel_op op;
+    kernel_type type, to;
+    int arity;
+    const vm_value *operands[3];
+} vm_operation;
+
+vm_value vm_apply(vm_batch *batch, const vm_operation *operation);
+
+/* The same by the opcode's routine, whatever is known about the operands. */
+vm_value vm_apply_routine(vm_batch *batch, const vm_operation *operation);
+
+/* The same where T or the result is a 64-bit integer. */
+vm_value vm_apply_wide(vm_batch *batch, const vm_operation *operation);
+
+/* Takes two integers of one type, for a PURE opcode that keeps to that type or compares. */
+vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b);
+
+/* Takes a 64-bit value that lies within those bounds, and makes it narrow if they allow. */
+vm_value vm_narrow(vm_batch *batch, vm_value value, vm_bounds bounds);
 
 /* Traps if an active lane of the divisor is zero. */
-void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor);
+void vm_check_divisor(vm_batch *batch, kernel_type type, const vm_value *divisor);
 
-void vm_run_arithmetic(vm_batch *batch, const vm_step *step);
-
-/* ---- Arrays (memory.c) ---- */
+/* ---- Arrays (memory.c, steady.c, transfer.c, views.c) ---- */
 
 static inline void *vm_pointer_to(uint64_t address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
@@ -214,11 +304,35 @@ static inline vm_value *vm_top_array(const vm_batch *batch, vm_type type) {
     return batch->top - vm_slot_count(type);
 }
 
+/* Traps unless index < limit, as unsigned numbers, in every active lane. */
+void vm_check_below(vm_batch *batch, vm_site site, const vm_value *array, const vm_value *index,
+                    const vm_value *limit);
+
 /* Pops and checks the indices above a reference, which stays. It gives the element's address unless
  * the batch halts. */
 vm_value vm_pop_indices(vm_batch *batch, vm_type type);
 
-void vm_run_array(vm_batch *batch, const vm_step *step);
+/* The lanes' addresses are base + offset, which lets the offset be narrow. */
+typedef struct vm_address {
+    uint64_t base;
+    vm_value offset;
+} vm_address;
+
+/* A share in the elements at a ramp of addresses in a parameter, or NULL if it has no quick way. */
+vm_lanes *vm_read_steady(vm_batch *batch, uint32_t parameter, uint64_t base, uint64_t slope,
+                         size_t size);
+
+vm_value vm_read(vm_batch *batch, const vm_address *address, size_t size);
+void vm_write(vm_batch *batch, const vm_address *address, const vm_value *value, size_t size);
+
+/* Both borrow the action's operands. */
+vm_value vm_run_load(vm_batch *batch, const vm_action *action);
+void vm_run_store(vm_batch *batch, const vm_action *action);
+
+void vm_run_vector(vm_batch *batch, const vm_step *step);
+
+/* `extent`, `pick`, `slice`, `step`, and a `select` of references. */
+void vm_run_view(vm_batch *batch, const vm_step *step);
 
 /* ---- Cooperation (atomics.c, group.c) ---- */
 
@@ -229,12 +343,12 @@ void vm_run_group(vm_batch *batch, const vm_step *step);
 /* Ends a trip of a loop that `waits`. */
 void vm_repeat_wait(vm_batch *batch, vm_region *loop);
 
-/* ---- Control flow and variables (control.c) ---- */
+/* ---- Control flow (control.c) ---- */
 
-/* Starts the kernel on all lanes. */
 void vm_enter_kernel(vm_batch *batch);
-void vm_run_control(vm_batch *batch, const vm_step *step);
-void vm_run_set(vm_batch *batch, const vm_step *step);
+
+/* It borrows any condition. */
+void vm_run_control(vm_batch *batch, const vm_action *action);
 
 /* ---- What the world outside sees (effects.c) ---- */
 

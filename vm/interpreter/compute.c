@@ -1,93 +1,124 @@
-/* PURE and MATH steps. A result stays a ramp where it can; otherwise a routine computes it. */
+/* PURE and MATH opcodes. A result comes from what is known of the operands where it can; otherwise
+ * a routine computes it. */
 #include "vm/interpreter/ramp.h"
 
-/* Inlined for each arity, so that its loops disappear. */
-VM_INLINE void run_routine(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
-                           vm_value *operands, int arity) {
-    vm_routine *routine = batch->exact->pure[op][type];
-    if (!routine)
-        routine = vm_find_routine(op, type, to, batch->launch->kernel->fast_math);
+static vm_routine *routine_of(const vm_batch *batch, const vm_operation *o) {
+    vm_routine *routine = vm_exact_routine(batch->exact, o->op, o->type, o->to);
+    return routine ? routine
+                   : vm_find_routine(o->op, o->type, o->to, batch->launch->kernel->fast_math);
+}
+
+static bool commutes(kernel_op op) {
+    return op == KERNEL_OP_ADD || op == KERNEL_OP_MUL;
+}
+
+/* Runs a routine. The operand numbered `single`, if there is one, goes to it as one lane. This is
+ * inlined for each arity, so that its loops disappear. */
+VM_INLINE vm_value call(vm_batch *batch, vm_routine *routine, const vm_operation *o, int arity,
+                        int single) {
+    /* Maths is slow enough for the lanes at the edges of a block to count. */
+    bool exact = o->op < KERNEL_OP_EXP;
+    size_t begin = exact ? batch->begin : batch->first, end = exact ? batch->end : batch->last + 1;
     const void *inputs[3] = {0};
-    bool uniform = true;
+    vm_lanes *made[3] = {0};
 #pragma GCC unroll 3
     for (int i = 0; i < arity; i++) {
-        uniform &= vm_is_uniform(&operands[i]);
-        inputs[i] = &operands[i].base;
+        size_t size = i == 2 && o->op == KERNEL_OP_SELECT ? sizeof(bool) : batch->sizes[o->type];
+        const vm_value *operand = o->operands[i];
+        if (i == single)
+            inputs[i] = &operand->base;
+        else if (vm_has_lanes_of(operand, size))
+            inputs[i] = operand->lanes->bytes + begin * size;
+        else if ((made[i] = vm_lanes_of(batch, operand, size)))
+            inputs[i] = made[i]->bytes + begin * size;
     }
-    if (uniform) {
-        uint64_t bits = 0;
-        routine(&bits, inputs[0], inputs[1], inputs[2], 1);
-        operands[0] = vm_uniform(bits);
-        return;
-    }
-#pragma GCC unroll 3
-    for (int i = 0; i < arity; i++) {
-        size_t size = op == KERNEL_OP_SELECT && i == 2 ? sizeof(bool) : batch->sizes[type];
-        if (vm_spread(batch, &operands[i], size))
-            inputs[i] = operands[i].lanes->bytes + batch->begin * size;
-    }
-    vm_lanes *result = vm_new_lanes(batch);
-    if (!batch->halted)
-        routine(result->bytes + batch->begin * batch->sizes[to], inputs[0], inputs[1], inputs[2],
-                batch->end - batch->begin);
+    vm_lanes *result = vm_new_lanes(batch, batch->sizes[o->to]);
 #pragma GCC unroll 3
     for (int i = 0; i < arity; i++)
-        vm_release(batch, operands[i].lanes);
-    operands[0] = (vm_value){.lanes = result};
+        vm_release(batch, made[i]); /* which leaves their contents alone */
+    if (!batch->halted)
+        routine(result->bytes + begin * result->size, inputs[0], inputs[1], inputs[2], end - begin);
+    return (vm_value){.lanes = result};
 }
 
-void vm_run_binary(vm_batch *batch, kernel_op op, kernel_type type, kernel_type to,
-                   vm_value *operands) {
-    run_routine(batch, op, type, to, operands, 2);
+static vm_value call_on_uniforms(const vm_batch *batch, const vm_operation *o) {
+    uint64_t bits = 0;
+    routine_of(batch, o)(&bits, &o->operands[0]->base, &o->operands[o->arity > 1]->base,
+                         &o->operands[o->arity - 1]->base, 1);
+    return vm_uniform(bits);
 }
 
-void vm_check_divisor(vm_batch *batch, kernel_type type, vm_value divisor) {
-    vm_value is_zero = vm_combine(batch, KERNEL_OP_EQ, type, vm_share(divisor), vm_uniform(0));
+static vm_value apply_binary(vm_batch *batch, const vm_operation *o) {
+    const vm_value *a = o->operands[0], *b = o->operands[1];
+    if (vm_is_uniform(a) && vm_is_uniform(b))
+        return call_on_uniforms(batch, o);
+    if (vm_is_uniform(a) && commutes(o->op))
+        return apply_binary(batch, &(vm_operation){o->op, o->type, o->to, 2, {b, a}});
+    vm_routine *routine;
+    if (vm_is_uniform(b) && (routine = vm_routine_for(batch->exact->by_uniform[o->op], o->type)))
+        return call(batch, routine, o, 2, 1);
+    if (vm_is_uniform(a) && (routine = vm_routine_for(batch->exact->from_uniform[o->op], o->type)))
+        return call(batch, routine, o, 2, 0);
+    return call(batch, routine_of(batch, o), o, 2, -1);
+}
+
+vm_value vm_apply_routine(vm_batch *batch, const vm_operation *o) {
+    if (o->arity == 2)
+        return apply_binary(batch, o);
+    if (vm_is_uniform(o->operands[0]) && vm_is_uniform(o->operands[o->arity / 2]) &&
+        vm_is_uniform(o->operands[o->arity - 1]))
+        return call_on_uniforms(batch, o);
+    return o->arity == 1 ? call(batch, routine_of(batch, o), o, 1, -1)
+                         : call(batch, routine_of(batch, o), o, 3, -1);
+}
+
+/* The operand of a select that all active lanes take, or NULL. Only a 64-bit integer gains enough,
+ * by staying a ramp or keeping its bounds, to pay for a look at the condition's lanes. */
+static const vm_value *find_choice(const vm_batch *batch, const vm_operation *o) {
+    const vm_value *a = o->operands[0], *b = o->operands[1], *condition = o->operands[2];
+    if (!condition->lanes || vm_is_same(a, b))
+        return condition->base ? a : b;
+    vm_mask ayes;
+    if (!vm_is_wide_integer(o->type))
+        return NULL;
+    return !vm_where(batch, condition, &ayes) ? b : vm_mask_equal(&ayes, &batch->active) ? a : NULL;
+}
+
+/* The operand that is the result of an `and` or an `or` of bools, or NULL. */
+static const vm_value *find_decider(const vm_operation *o) {
+    for (int i = 0; i < 2; i++)
+        if (!o->operands[i]->lanes)
+            return o->operands[o->operands[i]->base == (o->op == KERNEL_OP_OR) ? i : 1 - i];
+    return NULL;
+}
+
+vm_value vm_apply(vm_batch *batch, const vm_operation *o) {
+    const vm_value *same = NULL;
+    if (o->op == KERNEL_OP_SELECT)
+        same = find_choice(batch, o);
+    else if (o->type == KERNEL_BOOL && (o->op == KERNEL_OP_AND || o->op == KERNEL_OP_OR))
+        same = find_decider(o);
+    if (same)
+        return vm_share(*same);
+    return vm_is_wide_integer(o->type) || vm_is_wide_integer(o->to) ? vm_apply_wide(batch, o)
+                                                                    : vm_apply_routine(batch, o);
+}
+
+vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b) {
+    bool compares = op >= KERNEL_OP_EQ && op <= KERNEL_OP_GE;
+    vm_value result =
+        vm_apply(batch, &(vm_operation){op, type, compares ? KERNEL_BOOL : type, 2, {&a, &b}});
+    vm_release(batch, a.lanes);
+    vm_release(batch, b.lanes);
+    return result;
+}
+
+void vm_check_divisor(vm_batch *batch, kernel_type type, const vm_value *divisor) {
+    if (vm_is_uniform(divisor) && divisor->base)
+        return;
+    vm_value is_zero = vm_combine(batch, KERNEL_OP_EQ, type, vm_share(*divisor), vm_uniform(0));
     vm_mask zero;
-    if (vm_where(batch, is_zero, &zero))
+    if (vm_where(batch, &is_zero, &zero))
         vm_trap_lane(batch, vm_mask_next(&zero, 0), (vm_trap){.site.fault = VM_FAULT_DIVISION});
-}
-
-/* References are chosen slot by slot. */
-static void run_select(vm_batch *batch, vm_type type) {
-    vm_value condition = vm_pop(batch);
-    uint32_t count = vm_slot_count(type);
-    vm_value *b = batch->top - count, *a = b - count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (condition.lanes && !vm_is_same(&a[i], &b[i])) {
-            vm_value operands[] = {a[i], b[i], vm_share(condition)};
-            kernel_type lane = vm_slot_type(type);
-            run_routine(batch, KERNEL_OP_SELECT, lane, lane, operands, 3);
-            a[i] = operands[0];
-        } else {
-            vm_release(batch, condition.base ? b[i].lanes : a[i].lanes);
-            a[i] = condition.base ? a[i] : b[i];
-        }
-    }
-    batch->top = b;
-    vm_release(batch, condition.lanes);
-}
-
-static bool keeps_bits(const vm_step *step) {
-    return step->op == KERNEL_OP_BITCAST ||
-           (step->op == KERNEL_OP_CONVERT && vm_is_wide_integer(step->type.element) &&
-            vm_is_wide_integer(step->to));
-}
-
-void vm_run_arithmetic(vm_batch *batch, const vm_step *step) {
-    kernel_op op = step->op;
-    kernel_type type = step->type.element;
-    int arity = vm_arity(op);
-    if (arity == 2) {
-        if ((op == KERNEL_OP_DIV || op == KERNEL_OP_REM) && vm_is_integer(type))
-            vm_check_divisor(batch, type, batch->top[-1]);
-        vm_value *operands = --batch->top - 1;
-        if (!vm_combine_ramps(batch, op, type, &operands[0], &operands[1]))
-            run_routine(batch, op, type, step->to, operands, 2);
-    } else if (op == KERNEL_OP_SELECT) {
-        run_select(batch, step->type);
-    } else if (!keeps_bits(step)) {
-        batch->top -= arity - 1;
-        run_routine(batch, op, type, step->to, batch->top - 1, arity);
-    }
+    vm_release(batch, is_zero.lanes);
 }

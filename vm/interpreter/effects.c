@@ -6,7 +6,7 @@
 uint32_t vm_current_line(const vm_batch *batch) {
     uint32_t line = batch->step ? batch->step->line : 0;
     for (uint32_t f = batch->frames.count; !line && f > 1; f--)
-        line = batch->frames.at[f - 1].call->line;
+        line = batch->frames.at[f - 1].call->step->line;
     return line;
 }
 
@@ -32,7 +32,8 @@ void vm_trap_memory(vm_batch *batch) {
 
 void vm_run_assert(vm_batch *batch, const vm_step *step) {
     vm_mask failed;
-    vm_where(batch, vm_pop(batch), &failed);
+    vm_where(batch, batch->top - 1, &failed);
+    vm_drop_to(batch, batch->top - 1);
     vm_mask_subtract(&failed, &batch->active, &failed);
     if (vm_mask_any(&failed))
         vm_trap_lane(batch, vm_mask_next(&failed, 0),
@@ -63,8 +64,8 @@ void vm_run_host_call(vm_batch *batch, const vm_step *step) {
     const vm_function *host = step->callee;
     const vm_value *arguments = batch->top - host->parameter_count;
     vm_site site = {.fault = VM_FAULT_HOST, .line = vm_current_line(batch), .host = host};
-    vm_lanes *results = host->results.count ? vm_new_lanes(batch) : NULL;
-    size_t size = results ? batch->sizes[host->results.at->element] : 0;
+    size_t size = host->results.count ? batch->sizes[host->results.at->element] : 0;
+    vm_lanes *results = size ? vm_new_lanes(batch, size) : NULL;
     VM_EACH_LANE(lane, &batch->active) {
         uint64_t bits[VM_MAX_PARAMETERS], result;
         int64_t item[KERNEL_MAX_AXES];

@@ -3,6 +3,9 @@
 #include "vm/interpreter/routines.h"
 
 #include <math.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 __extension__ typedef __int128 wide_signed;
 __extension__ typedef unsigned __int128 wide_unsigned;
@@ -11,6 +14,12 @@ __extension__ typedef unsigned __int128 wide_unsigned;
 
 /* The libm function for the type of a. */
 #define LIBM(name, ...) _Generic(a, float: name##f, double: name)(__VA_ARGS__)
+
+/* a / b, rounded towards zero. Only floats divide in vectors, and an f64 is exact enough for 32
+ * bits. With a half added, no true quotient is near enough to a whole number for the inverse to
+ * matter. */
+#define QUOTIENT \
+    (WIDTH(a) < 64 ? (int32_t)(((double)a + copysign(0.5, (double)a)) * (1.0 / (double)b)) : a / b)
 
 /* The families of types. Where the sign makes no difference, UNSIGNED serves for all. */
 // clang-format off
@@ -28,10 +37,10 @@ __extension__ typedef unsigned __int128 wide_unsigned;
     UNSIGNED(X, MUL,      BINARY,  1U * a * b) \
     FLOATS(X,   MUL,      BINARY,  a * b) \
     UNSIGNED(X, DIV,      BINARY,  b == 0 ? 0 : a / b) \
-    SIGNED(X,   DIV,      BINARY,  b == 0 ? 0 : b == -1 ? -(uint64_t)a : (uint64_t)(a / b)) \
+    SIGNED(X,   DIV,      BINARY,  b == 0 ? 0 : b == -1 ? -(uint64_t)a : (uint64_t)QUOTIENT) \
     FLOATS(X,   DIV,      BINARY,  a / b) \
     UNSIGNED(X, REM,      BINARY,  b == 0 ? 0 : a % b) \
-    SIGNED(X,   REM,      BINARY,  b == 0 || b == -1 ? 0 : a % b) \
+    SIGNED(X,   REM,      BINARY,  b == 0 || b == -1 ? 0 : a - QUOTIENT * b) \
     SIGNLESS(X, NEG,      UNARY,   -a) \
     UNSIGNED(X, ABS,      UNARY,   a) \
     SIGNED(X,   ABS,      UNARY,   a < 0 ? -(uint64_t)a : (uint64_t)a) \
@@ -96,45 +105,159 @@ __extension__ typedef unsigned __int128 wide_unsigned;
     SATURATE(X, U64, 0, UINT64_MAX)
 // clang-format on
 
-/* Every operand is read before the expression, which leaves the loop without branches. */
+#define LANE(RESULT, reads, expression) \
+    reads;                              \
+    ((lane_##RESULT *)out)[i] = (lane_##RESULT)(expression)
+
+/* Every operand is read before the expression, which leaves the loop without branches. Whole blocks
+ * are unrolled, so that a call takes too few jumps to wipe out what the processor has learnt about
+ * the interpreter's own. The interpreter leaves a rest only if it is a single lane. */
 #define ROUTINE(name, RESULT, reads, expression)                                                  \
     static void name(void *restrict out, const void *all_a, const void *all_b, const void *all_c, \
                      size_t count) {                                                              \
         (void)all_b, (void)all_c;                                                                 \
-        for (size_t i = 0; i < count; i++) {                                                      \
-            reads;                                                                                \
-            ((lane_##RESULT *)out)[i] = (lane_##RESULT)(expression);                              \
+        size_t block = 0;                                                                         \
+        for (; block + VM_BLOCK <= count; block += VM_BLOCK) {                                    \
+            _Pragma("GCC unroll 8") for (size_t k = 0; k < VM_BLOCK; k++) {                       \
+                size_t i = block + k;                                                             \
+                LANE(RESULT, reads, expression);                                                  \
+            }                                                                                     \
+        }                                                                                         \
+        for (size_t i = block; i < count; i++) {                                                  \
+            __asm__ volatile(""); /* which keeps this loop small, as it cannot be vectorised */   \
+            LANE(RESULT, reads, expression);                                                      \
         }                                                                                         \
     }
 
 #define READ(T, operand) lane_##T operand = ((const lane_##T *)all_##operand)[i]
+#define READ_UNIFORM(T, operand) lane_##T operand = *(const lane_##T *)all_##operand
+
+#define PAIR(name, RESULT, T, e)                     \
+    ROUTINE(name, RESULT, READ(T, a); READ(T, b), e) \
+    ROUTINE(name##_by_uniform, RESULT, READ(T, a); READ_UNIFORM(T, b), e)
 
 #define UNARY(name, T, e) ROUTINE(name, T, READ(T, a), e)
-#define BINARY(name, T, e) ROUTINE(name, T, READ(T, a); READ(T, b), e)
-#define COMPARE(name, T, e) ROUTINE(name, BOOL, READ(T, a); READ(T, b), e)
+#define BINARY(name, T, e) PAIR(name, T, T, e)
+#define COMPARE(name, T, e) PAIR(name, BOOL, T, e)
 #define TERNARY(name, T, e) ROUTINE(name, T, READ(T, a); READ(T, b); READ(T, c), e)
 #define CHOICE(name, T, e) ROUTINE(name, T, READ(T, a); READ(T, b); READ(BOOL, c), e)
 
 #define DEFINE_OPERATION(T, op, shape, e) shape(op##_##T, T, e)
 #define DEFINE_CONVERSION(T, TO, e) ROUTINE(T##_to_##TO, TO, READ(T, a), e)
-#define DEFINE_MERGE(T, e) \
-    ROUTINE(merge_##T, T, READ(T, a); READ(BOOL, b); lane_##T old = ((lane_##T *)out)[i], e)
 
 OPERATIONS(DEFINE_OPERATION)
 CONVERSIONS(DEFINE_CONVERSION)
-UNSIGNED(DEFINE_MERGE, old ^ ((old ^ a) & -(__typeof__(a))b))
+
+#define DEFINE_FROM_UNIFORM(T, op, e) \
+    ROUTINE(op##_##T##_from_uniform, T, READ_UNIFORM(T, a); READ(T, b), e)
+#define FROM_UNIFORM(X) SIGNLESS(X, SUB, a - b) FLOATS(X, DIV, a / b)
+
+FROM_UNIFORM(DEFINE_FROM_UNIFORM)
+
+/* The product with the inverse is at most one short of the quotient. */
+static void divide_wide(lane_U64 *restrict out, const lane_U64 *lanes, uint64_t divisor,
+                        bool remainders, size_t count) {
+    uint64_t inverse = UINT64_MAX / divisor;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t quotient = (uint64_t)((wide_unsigned)lanes[i] * inverse >> 64);
+        quotient += lanes[i] - quotient * divisor >= divisor;
+        out[i] = remainders ? lanes[i] - quotient * divisor : quotient;
+    }
+}
+
+/* ---- Ramps and masks ---- */
 
 static void ramp(lane_U64 *out, uint64_t base, uint64_t slope, size_t count) {
     for (size_t i = 0; i < count; i++, base += slope)
         out[i] = base;
 }
 
+static void narrow_ramp(lane_U32 *out, uint32_t base, uint32_t slope, size_t count) {
+    for (size_t i = 0; i < count; i++, base += slope)
+        out[i] = base;
+}
+
+static bool is_ramp(const lane_U32 *lanes, uint32_t slope) {
+    uint32_t expected = lanes[0], difference = 0;
+    for (size_t i = 0; i < 64; i++, expected += slope)
+        difference |= lanes[i] ^ expected;
+    return !difference;
+}
+
+/* A vector of lanes finds its bits in a mask by a vector of these. */
+#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+static const uint32_t bit_of[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+
+/* All ones if lane i of a half word is a member. */
+#define MEMBER(T, bits, i) (lane_##T)(((bits) & bit_of[i]) ? -1 : 0)
+
+#define DEFINE_MERGE(T, ...)                                                            \
+    static void merge_##T(void *restrict out, const void *lanes, const uint64_t *words, \
+                          size_t count) {                                               \
+        lane_##T *to = out;                                                             \
+        const lane_##T *from = lanes;                                                   \
+        for (size_t half = 0; half < 2 * count; half++, to += 32, from += 32) {         \
+            uint32_t bits = ((const lane_U32 *)words)[half];                            \
+            for (size_t i = 0; bits && i < 32; i++)                                     \
+                to[i] ^= (to[i] ^ from[i]) & MEMBER(T, bits, i);                        \
+        }                                                                               \
+    }
+
+UNSIGNED(DEFINE_MERGE, )
+
+/* The bounds stand in for lanes that are not members. */
+static void measure(int32_t *bounds, const lane_I32 *lanes, const uint64_t *words, size_t count) {
+    int32_t low = bounds[0], high = bounds[1], stand_in = low;
+    for (size_t half = 0; half < 2 * count; half++, lanes += 32) {
+        uint32_t bits = ((const lane_U32 *)words)[half];
+        for (size_t i = 0; i < 32; i++) {
+            int32_t value = stand_in ^ ((stand_in ^ lanes[i]) & MEMBER(I32, bits, i));
+            low = value < low ? value : low;
+            high = value > high ? value : high;
+        }
+    }
+    bounds[0] = low, bounds[1] = high;
+}
+
+/* The low bits of 16 bytes. In the products, no two partial ones meet, so none carries. */
+static uint64_t pack_sixteen(const lane_BOOL *lanes) {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8(_mm_slli_epi16(_mm_loadu_si128((const void *)lanes), 7));
+#else
+    const uint64_t low_bits = 0x0101010101010101, gatherer = 0x0102040810204080;
+    const lane_U64 *halves = (const lane_U64 *)lanes;
+    return (halves[0] & low_bits) * gatherer >> 56 | (halves[1] & low_bits) * gatherer >> 56 << 8;
+#endif
+}
+
+static void pack(uint64_t *words, const lane_BOOL *lanes, size_t count) {
+    for (size_t w = 0; w < count; w++, lanes += 64)
+        words[w] = pack_sixteen(lanes) | pack_sixteen(lanes + 16) << 16 |
+                   pack_sixteen(lanes + 32) << 32 | pack_sixteen(lanes + 48) << 48;
+}
+
 #define OPERATION_ENTRY(T, op, ...) [KERNEL_OP_##op][KERNEL_##T] = op##_##T,
 #define CONVERSION_ENTRY(T, TO, ...) [KERNEL_##T][KERNEL_##TO] = T##_to_##TO,
+
+#define BY_UNIFORM_ENTRY(T, op, shape, ...) shape##_ENTRY(T, op)
+#define BINARY_ENTRY(T, op) [KERNEL_OP_##op][KERNEL_##T] = op##_##T##_by_uniform,
+#define COMPARE_ENTRY BINARY_ENTRY
+#define FROM_UNIFORM_ENTRY(T, op, e) [KERNEL_OP_##op][KERNEL_##T] = op##_##T##_from_uniform,
+#define UNARY_ENTRY(T, op)
+#define TERNARY_ENTRY(T, op)
+#define CHOICE_ENTRY(T, op)
 
 const vm_exact_routines VM_JOIN(vm_exact_, ISA) = {
     .pure = {OPERATIONS(OPERATION_ENTRY)},
     .convert = {CONVERSIONS(CONVERSION_ENTRY)},
-    .merge = {[1] = merge_U8, [2] = merge_U16, [4] = merge_U32, [8] = merge_U64},
+    .by_uniform = {OPERATIONS(BY_UNIFORM_ENTRY)},
+    .from_uniform = {FROM_UNIFORM(FROM_UNIFORM_ENTRY)},
+    .divide_wide = divide_wide,
     .ramp = ramp,
+    .narrow_ramp = narrow_ramp,
+    .is_ramp = is_ramp,
+    .merge = {[1] = merge_U8, [2] = merge_U16, [4] = merge_U32, [8] = merge_U64},
+    .measure = measure,
+    .pack = pack,
 };

@@ -76,7 +76,7 @@ void vm_run_group(vm_batch *batch, const vm_step *step) {
     if (!find_ramp(batch, op, &result)) {
         kernel_type type = arity == 2 ? step->type.element : arity ? KERNEL_U32 : KERNEL_I64;
         bool whole = op == KERNEL_OP_GROUP_RANK || op == KERNEL_OP_GROUP_READ;
-        result.lanes = vm_new_lanes(batch);
+        result.lanes = vm_new_lanes(batch, batch->sizes[type]);
         team members;
         for (uint32_t lane = 0;
              result.lanes && find_team(batch, lane, whole ? VM_MAX_LANES : VM_SUBGROUP, &members);

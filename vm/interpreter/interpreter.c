@@ -1,115 +1,41 @@
-/* The lockstep interpreter: cuts a slice into batches, and runs the kernel's steps on each. */
-#include "vm/interpreter/ramp.h"
+/* The lockstep interpreter: cuts a slice into batches, and runs the kernel on each. */
+#include "vm/interpreter/batch.h"
 
+#include "support/integer.h"
 #include "vm/check/hooks.h"
 
-/* A step takes from nanoseconds to, for the slowest maths, tens of microseconds. */
-enum { STEPS_PER_POLL = 256 };
-
-/* ---- Steps ---- */
-
-VM_INLINE void push_copy(vm_batch *batch, const vm_value *slots, vm_type type) {
-    for (uint32_t i = 0; i < vm_slot_count(type); i++)
-        vm_push(batch, vm_share(slots[i]));
-}
-
-static vm_value range_value(vm_batch *batch, kernel_op op, uint32_t axis) {
-    const uint64_t *words = batch->launch->words;
-    uint64_t offset = words[VM_WORD_OFFSET + axis], size = words[VM_WORD_SIZE + axis];
-    uint64_t group = words[VM_WORD_GROUP + axis];
-    switch (op) {
-    case KERNEL_OP_GLOBAL_ID: return vm_share(batch->ids[axis]);
-    case KERNEL_OP_GLOBAL_SIZE: return vm_uniform(size);
-    case KERNEL_OP_GLOBAL_OFFSET: return vm_uniform(offset);
-    case KERNEL_OP_GROUP_SIZE: return vm_uniform(group);
-    case KERNEL_OP_NUM_GROUPS: return vm_uniform(size / group);
-    case KERNEL_OP_PASS_ID: return vm_uniform(words[VM_WORD_PASS]);
-    case KERNEL_OP_LANE_ID:
-        return vm_combine(batch, KERNEL_OP_AND, KERNEL_U64, (vm_value){.slope = 1},
-                          vm_uniform(VM_SUBGROUP - 1));
-    default: break;
-    }
-    if (batch->is_group)
-        return op == KERNEL_OP_LOCAL_ID ? vm_share(batch->local_ids[axis])
-                                        : vm_uniform(batch->group_ids[axis]);
-    vm_value position = vm_combine(batch, KERNEL_OP_SUB, KERNEL_U64, vm_share(batch->ids[axis]),
-                                   vm_uniform(offset));
-    return vm_combine(batch, op == KERNEL_OP_LOCAL_ID ? KERNEL_OP_REM : KERNEL_OP_DIV, KERNEL_U64,
-                      position, vm_uniform(group));
-}
-
-static void run_step(vm_batch *batch, const vm_step *step) {
-    switch (step->op) {
-    case KERNEL_OP_CONST: vm_push(batch, vm_uniform(step->bits)); return;
-    case KERNEL_OP_GET: push_copy(batch, batch->variables + step->slot, step->type); return;
-    case KERNEL_OP_SET: vm_run_set(batch, step); return;
-    case KERNEL_OP_DUP:
-        push_copy(batch, batch->top - vm_slot_count(step->type), step->type);
-        return;
-    case KERNEL_OP_DROP: vm_drop_to(batch, batch->top - vm_slot_count(step->type)); return;
-    case KERNEL_OP_PRINT: vm_run_print(batch, step); return;
-    case KERNEL_OP_ASSERT: vm_run_assert(batch, step); return;
-    /* Lanes run in lockstep and atomics are sequentially consistent, so these two order nothing
-     * more. */
-    case KERNEL_OP_BARRIER:
-        if (batch->checker)
-            check_barrier(batch);
-        return;
-    case KERNEL_OP_FENCE:
-        if (batch->checker)
-            check_fence(batch, step->ordering);
-        return;
-    case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;
-    default: break;
-    }
-    switch (vm_opcodes[step->op].kind) {
-    case VM_KIND_CONTROL: vm_run_control(batch, step); return;
-    case VM_KIND_ARRAY: vm_run_array(batch, step); return;
-    case VM_KIND_ATOMIC: vm_run_atomic(batch, step); return;
-    case VM_KIND_GROUP: vm_run_group(batch, step); return;
-    case VM_KIND_ID:
-    case VM_KIND_QUERY: vm_push(batch, range_value(batch, step->op, step->index)); return;
-    default: vm_run_arithmetic(batch, step); return;
-    }
-}
-
-/* `fuel` counts down the steps to the next poll, across batches. */
-static void run_batch(vm_batch *batch, uint32_t *fuel) {
-    vm_enter_kernel(batch);
-    while (batch->next && !batch->halted) {
-        batch->step = batch->next++;
-        run_step(batch, batch->step);
-        if (--*fuel == 0) {
-            *fuel = STEPS_PER_POLL;
-            batch->halted |= !vm_poll(batch->launch);
-        }
-    }
-}
-
-/* ---- Batches ---- */
+enum {
+    /* An action takes from nanoseconds to, for the slowest maths, tens of microseconds. */
+    ACTIONS_PER_POLL = 256,
+    MOST_PRIVATE_BYTES = 1 << 20, /* in a batch that is wider than VM_SHORT_ROW */
+};
 
 /* A walk through a slice in row order. */
 typedef struct cursor {
     const vm_slice *slice;
+    int axis;       /* that rows run along */
+    uint32_t lanes; /* the most in a batch */
     int64_t at[KERNEL_MAX_AXES];
     int64_t stride[KERNEL_MAX_AXES]; /* the size of a group if batches are groups, or else 1 */
     bool finished;
 } cursor;
 
-static uint64_t slice_length(const vm_slice *slice, int axis) {
-    return (uint64_t)slice->end[axis] - (uint64_t)slice->begin[axis];
+static int64_t slice_length(const vm_slice *slice, int axis) {
+    return slice->end[axis] - slice->begin[axis];
 }
 
 /* Passes up to `most` work-items of the current row, and gives their number. */
 static uint32_t pass_items(cursor *walk, uint32_t most) {
-    uint64_t left = (uint64_t)walk->slice->end[0] - (uint64_t)walk->at[0];
+    int64_t left = walk->slice->end[walk->axis] - walk->at[walk->axis];
     if (left > most) {
-        walk->at[0] += most;
+        walk->at[walk->axis] += most;
         return most;
     }
-    walk->at[0] = walk->slice->begin[0];
+    walk->at[walk->axis] = walk->slice->begin[walk->axis];
     walk->finished = true;
-    for (int a = 1; a < KERNEL_MAX_AXES && walk->finished; a++) {
+    for (int a = 0; a < KERNEL_MAX_AXES && walk->finished; a++) {
+        if (a == walk->axis)
+            continue;
         walk->at[a] += walk->stride[a];
         walk->finished = walk->at[a] == walk->slice->end[a];
         if (walk->finished)
@@ -120,22 +46,29 @@ static uint32_t pass_items(cursor *walk, uint32_t most) {
 
 /* Fills the batch from several rows, whose ids make no ramp. */
 static void gather_rows(vm_batch *batch, cursor *walk) {
+    const vm_slice *slice = walk->slice;
     vm_lanes *ids[KERNEL_MAX_AXES] = {0};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        if (slice_length(walk->slice, a) > 1)
-            ids[a] = vm_new_lanes(batch);
-    for (batch->count = 0; batch->count < VM_LANES && !walk->finished;) {
+        if (slice_length(slice, a) > 1)
+            ids[a] = vm_new_lanes(batch, sizeof(int64_t));
+    for (batch->count = 0; batch->count < walk->lanes && !walk->finished;) {
         cursor start = *walk;
-        uint32_t count = pass_items(walk, VM_LANES - batch->count);
+        uint32_t count = pass_items(walk, walk->lanes - batch->count);
         for (int a = 0; a < KERNEL_MAX_AXES; a++)
             if (ids[a])
                 batch->exact->ramp((lane_U64 *)ids[a]->bytes + batch->count, (uint64_t)start.at[a],
-                                   a == 0, count);
+                                   a == walk->axis, count);
         batch->count += count;
     }
+    vm_activate_all(batch);
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         if (ids[a])
-            batch->ids[a] = (vm_value){.lanes = ids[a]};
+            batch->ids[a] = vm_narrow(batch, (vm_value){.lanes = ids[a]},
+                                      (vm_bounds){slice->begin[a], slice->end[a] - 1});
+}
+
+static int64_t count_items(const vm_slice *slice) {
+    return slice_length(slice, 0) * slice_length(slice, 1) * slice_length(slice, 2);
 }
 
 /* A batch within one row has ramps for ids, which is worth leaving some lanes unused. */
@@ -144,25 +77,28 @@ static void fill_batch(vm_batch *batch, cursor *walk) {
         vm_release(batch, batch->ids[a].lanes);
         batch->ids[a] = vm_uniform((uint64_t)walk->at[a]);
     }
-    const vm_slice *slice = walk->slice;
-    if (slice_length(slice, 0) < VM_LANES / 2 &&
-        (slice_length(slice, 1) > 1 || slice_length(slice, 2) > 1)) {
+    int64_t row = slice_length(walk->slice, walk->axis);
+    if (row < VM_SHORT_ROW && row < count_items(walk->slice)) {
         gather_rows(batch, walk);
     } else {
-        batch->count = pass_items(walk, VM_LANES);
-        batch->ids[0].slope = batch->count > 1;
+        batch->count = pass_items(walk, walk->lanes);
+        batch->ids[walk->axis].slope = batch->count > 1;
+        vm_activate_all(batch);
     }
 }
 
 /* Numbers the lanes of a group. One that extends along a single axis has a ramp for that id. */
 static void lay_out_group(vm_batch *batch) {
     uint64_t items_below = 1;
+    vm_activate_all(batch);
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         uint64_t size = batch->launch->words[VM_WORD_GROUP + a];
-        vm_lanes *ids = size > 1 && size < batch->count ? vm_new_lanes(batch) : NULL;
+        vm_lanes *ids =
+            size > 1 && size < batch->count ? vm_new_lanes(batch, sizeof(int64_t)) : NULL;
         for (uint32_t lane = 0; ids && lane < batch->count; lane++)
             ((lane_U64 *)ids->bytes)[lane] = lane / items_below % size;
-        batch->local_ids[a] = (vm_value){.lanes = ids, .slope = !ids && size > 1};
+        batch->local_ids[a] = vm_narrow(batch, (vm_value){.lanes = ids, .slope = !ids && size > 1},
+                                        (vm_bounds){0, (int64_t)size - 1});
         items_below *= size;
     }
 }
@@ -191,46 +127,59 @@ static void renew_block(vm_batch *batch, char **block, size_t size) {
     }
 }
 
-static uint32_t lanes_needed(const vm_slice *slice) {
-    uint64_t items = 1;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        items *= slice_length(slice, a) < VM_LANES ? slice_length(slice, a) : VM_LANES;
-    return items < VM_LANES ? (uint32_t)items : VM_LANES;
+void vm_start_batch(vm_batch *batch) {
+    renew_block(batch, &batch->local_block, batch->launch->local_bytes);
+    renew_block(batch, &batch->private_blocks, batch->most * batch->launch->private_bytes);
+    if (batch->checker)
+        check_begin_batch(batch);
+    vm_enter_kernel(batch);
+}
+
+void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes) {
+    batch->launch = launch;
+    batch->exact = vm_exact();
+    batch->count = batch->most = lanes;
+    batch->capacity = (lanes + 63) / 64 * 64;
+    batch->active.width =
+        (size_t)(batch->capacity / 64 + VM_MASK_STEP - 1) / VM_MASK_STEP * VM_MASK_STEP;
+    for (kernel_type type = 0; type < COUNT_OF(batch->sizes); type++)
+        batch->sizes[type] = kernel_type_size(type);
+}
+
+static uint32_t lanes_needed(const vm_launch *launch, const vm_slice *slice) {
+    int64_t lanes = VM_LANES;
+    while (lanes > VM_SHORT_ROW && lanes * (int64_t)launch->private_bytes > MOST_PRIVATE_BYTES)
+        lanes /= 2;
+    return (uint32_t)least(lanes, count_items(slice));
 }
 
 void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
                   struct checker *checker) {
-    uint32_t lanes = by_groups ? (uint32_t)vm_group_items(launch->words) : lanes_needed(slice);
-    vm_batch batch = {
-        .launch = launch,
-        .checker = checker,
-        .exact = vm_exact(),
-        .count = lanes,
-        .capacity = (lanes + 7) / 8 * 8,
-        .is_group = by_groups,
-        .active.width = (size_t)(lanes + VM_LANES - 1) / VM_LANES * VM_MASK_STEP,
+    cursor walk = {
+        .slice = slice,
+        .axis = by_groups || checker ? 0 : launch->lane_axis,
+        .lanes = by_groups ? (uint32_t)vm_group_items(launch->words) : lanes_needed(launch, slice),
     };
-    for (kernel_type type = 0; type < COUNT_OF(batch.sizes); type++)
-        batch.sizes[type] = kernel_type_size(type);
-    cursor walk = {.slice = slice};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         walk.at[a] = slice->begin[a];
         walk.stride[a] = by_groups ? (int64_t)launch->words[VM_WORD_GROUP + a] : 1;
     }
+    vm_batch batch = {.checker = checker, .is_group = by_groups};
+    vm_open_batch(&batch, launch, walk.lanes);
     if (by_groups)
         lay_out_group(&batch);
 
-    uint32_t fuel = 1;
-    while (!walk.finished && !batch.halted && !vm_stopped(launch)) {
-        if (by_groups)
-            fill_with_group(&batch, &walk);
-        else
-            fill_batch(&batch, &walk);
-        renew_block(&batch, &batch.local_block, launch->local_bytes);
-        renew_block(&batch, &batch.private_blocks, lanes * launch->private_bytes);
-        if (checker)
-            check_begin_batch(&batch);
-        run_batch(&batch, &fuel);
+    for (int32_t fuel = 0; (batch.next || !walk.finished) && !batch.halted;) {
+        if (fuel <= 0) {
+            fuel = ACTIONS_PER_POLL;
+            batch.halted = !vm_poll(launch);
+        } else if (batch.next) {
+            vm_run_batch(&batch, &fuel);
+        } else {
+            (by_groups ? fill_with_group : fill_batch)(&batch, &walk);
+            vm_start_batch(&batch);
+            batch.halted |= vm_stopped(launch);
+        }
     }
     arena_free(&batch.memory);
 }

@@ -1,17 +1,13 @@
 /* The storage of lanes, and the passages between ramps, lanes and masks. */
-#include "vm/interpreter/batch.h"
+#include "vm/interpreter/bounds.h"
 
 #include <string.h>
-
-enum { VECTOR_LANES = 32 }; /* the most that one turn of a routine's loop handles */
-
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
 
 vm_lanes *vm_allocate_lanes(vm_batch *batch) {
     size_t size = sizeof(vm_lanes) + VM_CACHE_LINE + batch->capacity * sizeof(uint64_t);
     vm_lanes *lanes = arena_array(&batch->memory, 1, size);
     if (lanes)
-        lanes->bytes = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % VM_CACHE_LINE;
+        lanes->room = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % VM_CACHE_LINE;
     else
         vm_trap_memory(batch);
     return lanes;
@@ -20,101 +16,100 @@ vm_lanes *vm_allocate_lanes(vm_batch *batch) {
 /* A share in lanes that all hold the same bits, or NULL. */
 static vm_lanes *repeat(vm_batch *batch, uint64_t bits, size_t size) {
     static const uint64_t copies[] = {
-        [1] = EVERY_BYTE, [2] = 0x0001000100010001, [4] = 0x0000000100000001, [8] = 1};
-    uint64_t pattern = bits * copies[size];
+        [1] = 0x0101010101010101, [2] = 0x0001000100010001, [4] = 0x0000000100000001, [8] = 1};
+    uint64_t pattern = (bits & UINT64_MAX >> (64 - 8 * size)) * copies[size];
     uint64_t hash = pattern * UINT64_C(0x9e3779b97f4a7c15) >> 56;
-    struct vm_repeat *known = &batch->repeats[hash % VM_REPEATS];
-    if (!known->lanes || known->pattern != pattern || known->size < size) {
+    struct vm_repeat *known = &batch->repeats[(hash + size) % VM_REPEATS];
+    if (!known->lanes || known->pattern != pattern || known->lanes->size != size) {
         vm_release(batch, known->lanes);
-        *known = (struct vm_repeat){pattern, size, vm_new_lanes(batch)};
+        *known = (struct vm_repeat){pattern, vm_new_lanes(batch, size)};
         if (!known->lanes)
             return NULL;
-        batch->exact->ramp((lane_U64 *)known->lanes->bytes, pattern, 0,
-                           (batch->capacity * size + 7) / 8);
+        batch->exact->ramp((lane_U64 *)known->lanes->bytes, pattern, 0, batch->capacity * size / 8);
     }
     known->lanes->references++;
     return known->lanes;
 }
 
-vm_lanes *vm_lanes_of_ramp(vm_batch *batch, uint64_t base, uint64_t slope, size_t size) {
-    if (!slope)
-        return repeat(batch, base, size);
-    vm_lanes *lanes = vm_new_lanes(batch);
+/* Writes a value's lanes from `begin` up to `end`. */
+static void fill(const vm_batch *batch, unsigned char *bytes, const vm_value *value, size_t size,
+                 size_t begin, size_t end) {
+    void *to = bytes + begin * size;
+    uint64_t base = value->base + begin * value->slope;
+    if (vm_has_lanes_of(value, size))
+        memcpy(to, value->lanes->bytes + begin * size, (end - begin) * size);
+    else if (value->lanes)
+        batch->exact
+            ->convert[vm_narrow_type(value->lanes->size)][vm_unsigned(vm_narrow_type(size))](
+                to, value->lanes->bytes + begin * value->lanes->size, NULL, NULL, end - begin);
+    else if (size == sizeof(uint64_t))
+        batch->exact->ramp(to, base, value->slope, end - begin);
+    else
+        batch->exact->narrow_ramp(to, (uint32_t)base, (uint32_t)value->slope, end - begin);
+}
+
+vm_lanes *vm_make_lanes(vm_batch *batch, const vm_value *value, size_t size, uint32_t begin,
+                        uint32_t end) {
+    if (vm_is_uniform(value))
+        return repeat(batch, value->base, size);
+    vm_lanes *lanes = vm_new_lanes(batch, size);
     if (lanes)
-        batch->exact->ramp((lane_U64 *)lanes->bytes, base, slope, batch->count);
+        fill(batch, lanes->bytes, value, size, begin, end);
     return lanes;
 }
 
-/* Makes a value the sole owner of its lanes. */
+/* Makes a value the sole owner of all its lanes, at that size. */
 static bool own(vm_batch *batch, vm_value *value, size_t size) {
-    if (!vm_spread(batch, value, size))
-        return false;
-    if (value->lanes->references == 1)
+    if (vm_is_uniform(value) && size < sizeof(uint32_t))
+        *value = (vm_value){.lanes = repeat(batch, value->base, size)};
+    if (vm_has_lanes_of(value, size) && value->lanes->references == 1 &&
+        value->lanes->bytes == value->lanes->room)
         return true;
-    vm_lanes *copy = vm_new_lanes(batch);
-    if (!copy)
+    vm_lanes *lanes = batch->halted ? NULL : vm_new_lanes(batch, size);
+    if (!lanes)
         return false;
-    memcpy(copy->bytes, value->lanes->bytes, batch->count * size);
+    fill(batch, lanes->bytes, value, size, 0, batch->capacity);
     vm_release(batch, value->lanes);
-    value->lanes = copy;
+    *value = (vm_value){.lanes = lanes};
     return true;
 }
 
-/* Eight bools as the bits of one byte, and back. No two partial products meet, so none carries. */
-static uint64_t pack(uint64_t bools) {
-    return (bools & EVERY_BYTE) * UINT64_C(0x0102040810204080) >> 56;
-}
-
-static uint64_t unpack(uint8_t bits) {
-    uint64_t one_each = bits * EVERY_BYTE & UINT64_C(0x8040201008040201);
-    return (one_each + 0x7f * EVERY_BYTE) >> 7 & EVERY_BYTE;
-}
-
-static bool make_flags(vm_batch *batch) {
-    if (batch->flags)
-        return true;
-    batch->flags = vm_new_lanes(batch);
-    if (!batch->flags)
-        return false;
-    lane_U64 *bools = (lane_U64 *)batch->flags->bytes;
-    const uint8_t *bits = (const uint8_t *)batch->active.words;
-    for (size_t i = batch->begin / 8, end = (batch->end + 7) / 8; i < end; i++)
-        bools[i] = unpack(bits[i]);
-    return true;
-}
-
-void vm_merge(vm_batch *batch, vm_value *target, vm_value value, size_t size) {
-    if (!vm_is_same(target, &value) && own(batch, target, size) && vm_spread(batch, &value, size)) {
-        unsigned char *to = target->lanes->bytes;
-        const unsigned char *from = value.lanes->bytes;
-        size_t first = batch->first, begin = batch->begin;
-        if (batch->dense)
-            memcpy(to + first * size, from + first * size, (batch->last + 1 - first) * size);
-        else if (make_flags(batch))
-            batch->exact->merge[size](to + begin * size, from + begin * size,
-                                      batch->flags->bytes + begin, NULL, batch->end - begin);
+void vm_merge(vm_batch *batch, vm_value *target, const vm_value *value, size_t size,
+              const vm_mask *mask) {
+    if (vm_is_same(target, value))
+        return;
+    uint32_t first = vm_mask_next(mask, 0), last = vm_mask_last(mask);
+    vm_bounds bounds = VM_UNBOUNDED;
+    if (size == sizeof(uint64_t)) {
+        bounds =
+            vm_either(vm_bounds_of(target, 0, batch->count - 1), vm_bounds_of(value, first, last));
+        size = vm_common_size(target, value, bounds);
     }
-    vm_release(batch, value.lanes);
+    if (!own(batch, target, size))
+        return;
+    target->lanes->bounds = bounds;
+    uint32_t begin = first / VM_BLOCK * VM_BLOCK, end = (last / VM_BLOCK + 1) * VM_BLOCK;
+    vm_lanes *from = vm_has_lanes_of(value, size) ? vm_share(*value).lanes
+                                                  : vm_make_lanes(batch, value, size, begin, end);
+    if (from)
+        batch->exact->merge[size](target->lanes->bytes + begin * size, from->bytes + begin * size,
+                                  &mask->words[begin / VM_BLOCK], (end - begin) / VM_BLOCK);
+    vm_release(batch, from);
 }
 
-bool vm_where(vm_batch *batch, vm_value condition, vm_mask *mask) {
-    if (condition.base) {
+bool vm_where(const vm_batch *batch, const vm_value *condition, vm_mask *mask) {
+    if (condition->base) {
         vm_mask_copy(mask, &batch->active);
         return true;
     }
     vm_mask_clear(mask, &batch->active);
-    if (!condition.lanes)
+    if (!condition->lanes)
         return false;
-    const lane_U64 *bools = (const lane_U64 *)condition.lanes->bytes;
+    size_t first = batch->first / 64, last = batch->last / 64;
+    batch->exact->pack(&mask->words[first], condition->lanes->bytes + 64 * first, last + 1 - first);
     uint64_t members = 0;
-    for (size_t w = batch->first / 64; w <= batch->last / 64; w++) {
-        uint64_t word = 0;
-#pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++)
-            word |= pack(bools[8 * w + i]) << 8 * i;
-        members |= mask->words[w] = word & batch->active.words[w];
-    }
-    vm_release(batch, condition.lanes);
+    for (size_t w = first; w <= last; w++)
+        members |= mask->words[w] &= batch->active.words[w];
     return members;
 }
 
@@ -132,18 +127,16 @@ static bool is_dense(const vm_batch *batch) {
 }
 
 void vm_activate(vm_batch *batch, const vm_mask *mask) {
+    batch->whole =
+        !batch->frames.count || vm_mask_equal(mask, &VECTOR_LAST(&batch->frames).running);
     if (vm_mask_equal(mask, &batch->active))
         return;
     vm_mask_copy(&batch->active, mask);
     batch->first = vm_mask_next(mask, 0);
     batch->last = vm_mask_last(mask);
     batch->dense = is_dense(batch);
-    batch->begin = batch->first / VECTOR_LANES * VECTOR_LANES;
-    batch->end = (batch->last / VECTOR_LANES + 1) * VECTOR_LANES;
-    if (batch->end > batch->count)
-        batch->end = batch->count;
-    vm_release(batch, batch->flags);
-    batch->flags = NULL;
+    batch->begin = batch->first / VM_BLOCK * VM_BLOCK;
+    batch->end = (batch->last / VM_BLOCK + 1) * VM_BLOCK;
 }
 
 void vm_activate_all(vm_batch *batch) {

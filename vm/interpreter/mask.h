@@ -6,9 +6,8 @@
 #include "vm/module.h"
 
 enum {
-    VM_LANES = 256, /* in a batch that is not a group */
     VM_MAX_LANES = VM_MAX_GROUP,
-    VM_MASK_STEP = VM_LANES / 64, /* widths are multiples of this */
+    VM_MASK_STEP = 4, /* widths are multiples of this */
 };
 
 typedef struct vm_mask {
@@ -56,6 +55,14 @@ static inline bool vm_mask_equal(const vm_mask *a, const vm_mask *b) {
         difference |= a->words[w] ^ b->words[w];
     }
     return !difference;
+}
+
+static inline bool vm_mask_covers(const vm_mask *a, const vm_mask *b) {
+    uint64_t missing = 0;
+    VM_EACH_WORD(w, a) {
+        missing |= b->words[w] & ~a->words[w];
+    }
+    return !missing;
 }
 
 static inline bool vm_mask_any(const vm_mask *mask) {

@@ -1,5 +1,16 @@
-sources += files('arithmetic.c', 'atomics.c', 'compute.c', 'control.c', 'effects.c', 'group.c',
-  'host.c', 'interpreter.c', 'lanes.c', 'memory.c', 'print.c')
+sources += files('host.c', 'print.c')
+
+# Where indirect jumps are guarded against Spectre, as in many virtual machines, one with several
+# targets is always mispredicted. And to read as a vector what was written in fields is to stall.
+dependencies += declare_dependency(link_with: static_library('interpreter',
+  'arithmetic.c', 'atomics.c', 'compute.c', 'control.c', 'decode.c', 'dispatch.c', 'effects.c',
+  'group.c', 'interpreter.c', 'lanes.c', 'memory.c', 'narrow.c', 'probe.c', 'steady.c',
+  'transfer.c', 'variables.c', 'views.c',
+  include_directories: all_headers,
+  c_args: arguments + ['-fno-jump-tables', '-fno-tree-slp-vectorize'],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+))
 
 # The routines are compiled once for each instruction set, under SLEEF's name for it.
 if host_machine.cpu_family() == 'x86_64'

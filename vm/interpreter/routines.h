@@ -17,7 +17,10 @@ typedef int64_t __attribute__((may_alias)) lane_I64;
 typedef float __attribute__((may_alias)) lane_F32;
 typedef double __attribute__((may_alias)) lane_F64;
 
-enum { VM_SCALAR_LIMIT = KERNEL_F64 + 1 };
+enum {
+    VM_SCALAR_LIMIT = KERNEL_F64 + 1,
+    VM_BLOCK = 64, /* lanes: a word of a mask, and a turn of an exact routine's loop */
+};
 
 /* A missing entry means that the unsigned type of the same size has the same effect on bits. */
 typedef struct vm_exact_routines {
@@ -25,8 +28,20 @@ typedef struct vm_exact_routines {
     vm_routine *convert[VM_SCALAR_LIMIT][VM_SCALAR_LIMIT]; /* from, to */
 
     /* For the interpreter alone. */
-    vm_routine *merge[sizeof(uint64_t) + 1]; /* by lane size: out[i] = a[i] where the bool b[i] */
+    vm_routine *by_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT];   /* `b` is one lane, for them all */
+    vm_routine *from_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT]; /* `a` is */
+    void (*divide_wide)(lane_U64 *out, const lane_U64 *lanes, uint64_t divisor, bool remainders,
+                        size_t count); /* for u64, and not by zero */
     void (*ramp)(lane_U64 *out, uint64_t base, uint64_t slope, size_t count);
+    void (*narrow_ramp)(lane_U32 *out, uint32_t base, uint32_t slope, size_t count);
+    bool (*is_ramp)(const lane_U32 *lanes, uint32_t slope); /* for 64 lanes */
+
+    /* These work on the 64 lanes of each of `count` words of a mask. `merge`, by lane size, copies
+     * the members. `measure` widens a pair of bounds to take them in. `pack` makes the words. */
+    void (*merge[sizeof(uint64_t) + 1])(void *out, const void *lanes, const uint64_t *words,
+                                        size_t count);
+    void (*measure)(int32_t *bounds, const lane_I32 *lanes, const uint64_t *words, size_t count);
+    void (*pack)(uint64_t *words, const lane_BOOL *lanes, size_t count);
 } vm_exact_routines;
 
 typedef struct vm_maths_routines {
@@ -38,6 +53,19 @@ extern const vm_exact_routines vm_exact_sse2, vm_exact_avx2, vm_exact_advsimd;
 extern const vm_maths_routines vm_maths_sse2, vm_maths_avx2, vm_maths_avx512f, vm_maths_advsimd;
 
 const vm_exact_routines *vm_exact(void);
+
+/* From a row of a table; NULL if it has none. */
+static inline vm_routine *vm_routine_for(vm_routine *const *row, kernel_type type) {
+    return row[type] ? row[type] : row[vm_unsigned(type)];
+}
+
+/* NULL for a MATH opcode. */
+static inline vm_routine *vm_exact_routine(const vm_exact_routines *exact, kernel_op op,
+                                           kernel_type type, kernel_type to) {
+    if (op == KERNEL_OP_CONVERT)
+        return vm_routine_for(exact->convert[type == KERNEL_BOOL ? KERNEL_U8 : type], to);
+    return vm_routine_for(exact->pure[op], type);
+}
 
 #define VM_PASTE(a, b) a##b
 #define VM_JOIN(a, b) VM_PASTE(a, b)

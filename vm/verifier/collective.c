@@ -25,7 +25,7 @@ static vm_function *instantiate(verifier *v, const vm_function *combine, kernel_
     for (uint32_t i = 0; i < copy->steps.count; i++)
         if (steps[i].op == KERNEL_OP_CALL)
             steps[i].callee = combine;
-    return copy;
+    return vm_decode(copy, &v->module->memory) || verify_out_of_memory() ? copy : NULL;
 }
 
 static bool check_function(verifier *v, vm_type type) {

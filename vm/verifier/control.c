@@ -227,5 +227,5 @@ bool verify_code(verifier *v) {
     for (v->at = f->code.at; v->at < f->code.at + f->code.count; v->at++)
         if (!check_instruction(v))
             return false;
-    return true;
+    return vm_decode(v->function, &v->module->memory) || verify_out_of_memory();
 }

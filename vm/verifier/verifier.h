@@ -3,6 +3,7 @@
 #define VM_VERIFIER_VERIFIER_H
 
 #include "support/error.h"
+#include "vm/interpreter/action.h"
 #include "vm/library.h"
 #include "vm/verifier/graph.h"
 
@@ -68,7 +69,7 @@ bool verify_out_of_memory(void);
 /* Checks where a function's arrays live, and the sizes of those that it declares. */
 bool verify_storage(verifier *v);
 
-/* Checks a function's code and makes its steps. */
+/* Checks a function's code and makes its steps and actions. */
 bool verify_code(verifier *v);
 
 /* Checks v->at, which is anything but a CONTROL instruction. */
