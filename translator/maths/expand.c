@@ -86,14 +86,19 @@ static uint64_t power_dividing(const ir_function *f, ir_value v, kernel_op op) {
 }
 
 /* The library's floor_mod by a power of two is a mask. Until now it had to stay a remainder, which
- * the axis analysis can follow. */
+ * the axis analysis can follow, and which may since have been narrowed to a type that holds it. */
 static ir_value mask_remainder(const ir_rewrite *r, ir_value v) {
-    ir_value remainder = ir_operand(r->from, v, 1);
-    uint64_t power = power_dividing(r->from, remainder, KERNEL_OP_REM);
-    return power && raised_if_negative(r->from, v, power)
-               ? ir_binary(r->to, KERNEL_OP_AND, ir_mapped(r, remainder, 0),
-                           ir_const(r->to, ir_type_of(r->from, v), power - 1))
-               : 0;
+    const ir_function *f = r->from;
+    ir_type type = ir_type_of(f, v);
+    ir_value held = ir_operand(f, v, 1), wide = inside(f, held, KERNEL_OP_CONVERT, 0);
+    ir_value remainder = wide ? wide : held;
+    uint64_t power = power_dividing(f, remainder, KERNEL_OP_REM);
+    if (!power || !vm_is_signed(type.element) || !raised_if_negative(f, v, power) ||
+        power > vm_wrap(type.element, UINT64_MAX) / 2)
+        return 0;
+    return ir_binary(r->to, KERNEL_OP_AND,
+                     ir_convert(r->to, ir_mapped(r, remainder, 0), type.element),
+                     ir_const(r->to, type, power - 1));
 }
 
 /* And its floor_div is a shift. */
