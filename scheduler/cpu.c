@@ -55,11 +55,12 @@ static void lay_tiles(pass *p, const vm_program *program) {
     /* A few items may yet be long ones, and tiles are what threads share and tiers switch at. */
     bool grouped = p->launch->kernel->features & VM_COOPERATES;
     bool few = program == &vm_interpreter && is_unpredictable(p->launch) && !grouped;
-    int axis = grouped ? 0 : program->axis;
+    vm_program fitted = program == &vm_interpreter ? vm_fit_interpreter(p->launch) : *program;
+    int axis = grouped ? 0 : fitted.axis;
     p->tile_count = 1;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
         p->order[i] = i == 0 ? axis : i - (i <= axis);
-        p->grain[i] = grouped ? (int64_t)p->launch->words[VM_WORD_GROUP + i] : program->grain[i];
+        p->grain[i] = grouped ? (int64_t)p->launch->words[VM_WORD_GROUP + i] : fitted.grain[i];
         while (few && i == axis && p->grain[i] > SMALLEST_GRAIN && 8 * p->grain[i] > p->items)
             p->grain[i] /= 2;
         p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
