@@ -2,9 +2,10 @@
  * lanes that part ways, and references that differ between lanes. */
 #include "tests/interpreter/samples.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { ITEMS = 700 };
+enum { ITEMS = 9000 }; /* enough for batches of the full width, in a kernel with loops too */
 
 static void bind_words(kernel_instance *kernel, const char *name, void *words, int64_t count) {
     EXPECT_OK(kernel_bind_array(kernel, name, kernel_view_1d(KERNEL_I64, words, count)));
@@ -57,7 +58,9 @@ static void each_item_runs_once_whatever_the_shape(void) {
         {3, {3, 1000, 1}, {-2, 5, 0}, {3, 8, 1}},
         {3, {1, 1, 300}, {7, 7, -150}, {1, 1, 1}},
         {3, {6, 14, 9}, {1LL << 61, -(1LL << 61), 1LL << 32}, {2, 7, 3}},
-        {3, {127, 6, 2}, {0, 0, 0}, {1, 2, 1}},
+        {3, {63, 6, 2}, {0, 0, 0}, {1, 2, 1}},
+        {3, {20, 30, 40}, {INT32_MAX - 9, 0, -9}, {1, 2, 1}},
+        {3, {2, 1100, 65}, {0, 0, 0}, {2, 5, 1}},
         {3, {770, 4, 2}, {-300, 1, 1}, {7, 2, 1}},
     };
     for (int r = 0; r < COUNT(ranges); r++)
@@ -143,6 +146,89 @@ static void lanes_part_and_meet_again(void) {
                               "end",
                               "vm"),
                   wander);
+}
+
+enum { VARIABLES = 70 }; /* more than may wait to be merged, and than a frame has constants */
+
+static int64_t late_sum(int64_t i) {
+    int64_t sum = 0;
+    for (int64_t v = 0; v < VARIABLES; v++)
+        sum += (v + 1) * (i % 11 ? (i % 11) << v % 40 : 0);
+    return sum;
+}
+
+/* Each variable gets a uniform value on each trip, and outgrows narrow lanes at a trip of its own.
+ */
+static void lanes_that_leave_a_loop_keep_their_variables(void) {
+    char code[8192];
+    FILE *text = fmemopen(code, sizeof code, "w");
+    CU_ASSERT_FATAL(text != NULL);
+    fprintf(text, "kernel k(out: i64[])  var trip: i64");
+    for (int v = 0; v < VARIABLES; v++)
+        fprintf(text, ", v%d: i64", v);
+    fprintf(text, "\nloop  $trip global_id 0 11 rem ge break_if  $trip 1 add set $trip\n");
+    for (int v = 0; v < VARIABLES; v++)
+        fprintf(text, "$trip %d shl set $v%d\n", v % 40, v);
+    fprintf(text, "end  $out global_id 0  0\n");
+    for (int v = 0; v < VARIABLES; v++)
+        fprintf(text, "$v%d %d mul add\n", v, v + 1);
+    fprintf(text, "store end");
+    fclose(text);
+    check_outputs(test_kernel(code, "vm"), late_sum);
+}
+
+static int64_t carried(int64_t i) {
+    int64_t a = 1, b = 2, last = 0, own, sum = 0;
+    for (int64_t trip = 0; trip < 6; trip++) {
+        if ((i + trip) % 3 == 0)
+            continue;
+        sum += last;
+        last = own = trip;
+        if (i % 2)
+            own = -own;
+        int64_t old = a;
+        a = b + own, b = old;
+    }
+    return 10000 * sum + 100 * a + b;
+}
+
+/* `last` appears in one arm alone, as `own` does, but is read there before it is set. And `a` is on
+ * the stack when it changes. */
+static void variables_outlive_their_arms(void) {
+    check_outputs(test_kernel("kernel k(out: i64[])\n"
+                              "  var a: i64, b: i64, last: i64, own: i64, sum: i64, trip: i64\n"
+                              "  1 set $a  2 set $b\n"
+                              "  loop  $trip 6 ge break_if\n"
+                              "    global_id 0 $trip add 3 rem 0 ne if\n"
+                              "      $sum $last add set $sum  $trip set $last  $trip set $own\n"
+                              "      global_id 0 2 rem 0 ne if  $own neg set $own  end\n"
+                              "      $a  $b $own add set $a  set $b\n"
+                              "    end\n"
+                              "    $trip 1 add set $trip\n"
+                              "  end\n"
+                              "  $out global_id 0  $sum 10000 mul $a 100 mul add $b add  store\n"
+                              "end",
+                              "vm"),
+                  carried);
+}
+
+static int64_t wrapped(int64_t i) {
+    int64_t index = i - 3000, from_end = index + 1500;
+    return (index < 0 && from_end >= 0 ? from_end : index) +
+           100000 * (index < 1 && from_end >= 0 ? from_end : index);
+}
+
+/* The second select only looks like the first. */
+static void negative_indices_count_from_the_end(void) {
+    check_outputs(test_kernel("kernel k(out: i64[])\n"
+                              "  var i: i64, w: i64\n"
+                              "  global_id 0 3000 sub set $i  $i 1500 add set $w\n"
+                              "  $out global_id 0\n"
+                              "  $w $i  $i 0 lt $w 0 ge and  select\n"
+                              "  $w $i  $i 1 lt $w 0 ge and  select  100000 mul add  store\n"
+                              "end",
+                              "vm"),
+                  wrapped);
 }
 
 static int64_t fibonacci(int64_t i) {
@@ -242,7 +328,8 @@ static void a_trap_in_the_library_names_the_calling_line(void) {
 }
 
 TEST_MAIN(TEST(each_item_runs_once_whatever_the_shape), TEST(ramps_may_cross_and_wrap),
-          TEST(lanes_part_and_meet_again), TEST(lanes_recurse_to_different_depths),
-          TEST(library_calls_do_not_count_towards_depth), TEST(references_differ_between_lanes),
-          TEST(inactive_lanes_neither_trap_nor_store),
+          TEST(lanes_part_and_meet_again), TEST(lanes_that_leave_a_loop_keep_their_variables),
+          TEST(variables_outlive_their_arms), TEST(negative_indices_count_from_the_end),
+          TEST(lanes_recurse_to_different_depths), TEST(library_calls_do_not_count_towards_depth),
+          TEST(references_differ_between_lanes), TEST(inactive_lanes_neither_trap_nor_store),
           TEST(a_trap_in_the_library_names_the_calling_line))

@@ -2,12 +2,14 @@ samples = static_library('samples', 'functions.c', 'reference.c', 'samples.c',
   c_args: '-ffp-contract=off', dependencies: harness_dep)
 
 programs = {}
-foreach name : ['division', 'groups', 'halves', 'lockstep', 'maths', 'opcodes', 'printing', 'routines']
+foreach name : ['division', 'groups', 'halves', 'lockstep', 'maths', 'narrow', 'opcodes', 'printing',
+    'reading', 'routines']
   programs += {name: executable('test_' + name, name + '.c', link_with: samples,
-    dependencies: [harness_dep, name == 'routines' ? internal_dep : kernelcast_dep])}
+    dependencies: [harness_dep, name in ['reading', 'routines'] ? internal_dep : kernelcast_dep])}
 endforeach
 
 test('lockstep', programs['lockstep'], suite: 'interpreter', timeout: 300)
+test('reading', programs['reading'], suite: 'interpreter', timeout: 300)
 test('groups', programs['groups'], suite: 'interpreter')
 test('atomics', executable('test_atomics', 'atomics.c', dependencies: [harness_dep, internal_dep]),
   suite: 'interpreter', timeout: 300)
@@ -26,6 +28,10 @@ instruction_sets = host_machine.cpu_family() == 'x86_64' ? ['avx512', 'avx2', 's
 foreach isa : instruction_sets
   test('routines, up to ' + isa, programs['routines'], env: {'KERNELCAST_ISA': isa},
     suite: 'interpreter')
+  if isa != 'avx512' # which has no exact routines of its own
+    test('narrow, up to ' + isa, programs['narrow'], env: {'KERNELCAST_ISA': isa},
+      suite: 'interpreter', timeout: 300)
+  endif
 endforeach
 
 foreach unit : units

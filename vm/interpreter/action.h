@@ -1,11 +1,19 @@
 /* A step, decoded for the interpreter. The height of the stack is known at every step, so each
  * place on it is a fixed slot of the frame. A step that only pushes a variable or a constant needs
  * no action, since the one that takes the value can read it where it is; nor does a `set`, since
- * the one that makes the value can put it there. Nothing is computed, reordered or left out. */
+ * the one that makes the value can put it there. Nothing is computed or reordered. */
 #ifndef VM_INTERPRETER_ACTION_H
 #define VM_INTERPRETER_ACTION_H
 
 #include "vm/module.h"
+
+/* The codes of actions that no opcode has. */
+enum {
+    VM_ACTION_MOVE = VM_OPCODE_LIMIT, /* of one slot */
+    /* The select by which front ends count a negative index from the end: the first operand if the
+     * second is negative and the first is not, or else the second. */
+    VM_ACTION_WRAP,
+};
 
 typedef enum vm_destination {
     VM_TO_STACK,
@@ -16,7 +24,7 @@ typedef enum vm_destination {
 /* Slots count from the start of the frame: its variables, results, constants and stack. */
 typedef struct vm_action {
     const vm_step *step;
-    uint8_t op;          /* the step's, or KERNEL_OP_GET for a move of one slot */
+    uint16_t op;         /* the step's, or one of those above */
     uint8_t type;        /* T, or the type in the slot that moves */
     uint8_t to;          /* the type of the result */
     uint8_t destination; /* vm_destination */

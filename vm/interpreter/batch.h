@@ -21,15 +21,14 @@ typedef struct vm_bounds {
 #define VM_UNBOUNDED ((vm_bounds){INT64_MIN, INT64_MAX})
 
 /* Packed lanes of any type. Values share them, and only a sole owner may write to them. Those of a
- * 64-bit value may be *narrow*: each is a u8, an i16 or an i32, and stands for the same as an i64.
- */
+ * 64-bit value may be *narrow*: each is a u8, an i16 or an i32, with the same value as an i64. */
 typedef struct vm_lanes {
     unsigned char *bytes; /* its `room`, or elements in a steady array */
     uint32_t references;
     uint32_t size;    /* of a lane */
     vm_bounds bounds; /* for 64-bit values; those of narrow lanes are within their type's */
-    unsigned char *room;
-    struct vm_lanes *next_free;
+    unsigned char *room, *block; /* the second is the memory that the first lies in */
+    struct vm_lanes *next_free, *older;
 } vm_lanes;
 
 /* One slot of a frame or stack. With `lanes`, its other fields are 0. Without `lanes` it is a ramp,
@@ -69,7 +68,7 @@ typedef struct vm_frame {
 } vm_frame;
 
 enum {
-    VM_LANES = 512,    /* the most in a batch that is not a group */
+    VM_LANES = 1024,   /* the most in a batch that is not a group */
     VM_SHORT_ROW = 64, /* rows with fewer items than this share a batch */
     VM_CACHE_LINE = 64,
     VM_REPEATS = 16,
@@ -113,7 +112,7 @@ typedef struct vm_batch {
 
     struct vm_steady *steady; /* made when first needed */
 
-    vm_lanes *free_lanes;
+    vm_lanes *free_lanes, *newest_lanes;
     struct vm_repeat {
         uint64_t pattern;
         vm_lanes *lanes;
@@ -122,8 +121,9 @@ typedef struct vm_batch {
 
 /* ---- Batches (interpreter.c, dispatch.c, probe.c) ---- */
 
-/* Readies a zeroed batch for that many lanes. Its `memory` is to be freed. */
+/* Readies a zeroed batch for that many lanes. */
 void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes);
+void vm_close_batch(vm_batch *batch);
 
 /* Runs a slice in batches. Those are its groups if `by_groups`, as a kernel that cooperates needs.
  */
@@ -133,14 +133,13 @@ void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
 /* Starts the kernel on all lanes, whose ids are set. */
 void vm_start_batch(vm_batch *batch);
 
-/* Runs a share of a batch that is short enough to do without a poll, and takes that from `fuel`. */
+/* Goes on until the batch has finished or halted, or `fuel` has counted down its slower actions. */
 void vm_run_batch(vm_batch *batch, int32_t *fuel);
 
 /* Tells the probe where the active lanes are about to load or store. */
 void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size);
 
-/* ---- Values (lanes.c). Each has one owner, who passes it on or releases it; a pointer borrows.
- * ---- */
+/* ---- Values (lanes.c). The owner passes one on or releases it; a pointer borrows. ---- */
 
 static inline vm_value vm_uniform(uint64_t bits) {
     return (vm_value){.base = bits};
@@ -204,8 +203,7 @@ static inline bool vm_has_lanes_of(const vm_value *value, size_t size) {
     return value->lanes && value->lanes->size == size;
 }
 
-/* A share in a value's active lanes at that size, or NULL. A 64-bit value may be asked for at less.
- */
+/* A share in a value's active lanes, or NULL. A 64-bit value may be asked for at any size. */
 static inline vm_lanes *vm_lanes_of(vm_batch *batch, const vm_value *value, size_t size) {
     return vm_has_lanes_of(value, size)
                ? vm_share(*value).lanes
@@ -288,7 +286,7 @@ vm_value vm_apply_wide(vm_batch *batch, const vm_operation *operation);
 /* Takes two integers of one type, for a PURE opcode that keeps to that type or compares. */
 vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b);
 
-/* Takes a 64-bit value that lies within those bounds, and makes it narrow if they allow. */
+/* Takes a new 64-bit value and gives it those bounds, and narrow lanes if they allow. */
 vm_value vm_narrow(vm_batch *batch, vm_value value, vm_bounds bounds);
 
 /* Traps if an active lane of the divisor is zero. */

@@ -17,7 +17,7 @@ static bool commutes(kernel_op op) {
 VM_INLINE vm_value call(vm_batch *batch, vm_routine *routine, const vm_operation *o, int arity,
                         int single) {
     /* Maths is slow enough for the lanes at the edges of a block to count. */
-    bool exact = o->op < KERNEL_OP_EXP;
+    bool exact = vm_opcodes[o->op].kind != VM_KIND_MATH;
     size_t begin = exact ? batch->begin : batch->first, end = exact ? batch->end : batch->last + 1;
     const void *inputs[3] = {0};
     vm_lanes *made[3] = {0};
@@ -105,7 +105,7 @@ vm_value vm_apply(vm_batch *batch, const vm_operation *o) {
 }
 
 vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b) {
-    bool compares = op >= KERNEL_OP_EQ && op <= KERNEL_OP_GE;
+    bool compares = vm_opcodes[op].effect[sizeof "TT:" - 1] == 'b';
     vm_value result =
         vm_apply(batch, &(vm_operation){op, type, compares ? KERNEL_BOOL : type, 2, {&a, &b}});
     vm_release(batch, a.lanes);

@@ -94,7 +94,7 @@ static void settle(decoder *d) {
     for (; d->settled < d->top; d->settled++) {
         uint32_t slot = d->settled;
         if (d->sources[slot] != slot)
-            emit(d, (vm_action){.op = KERNEL_OP_GET,
+            emit(d, (vm_action){.op = VM_ACTION_MOVE,
                                 .count = 1,
                                 .result = slot,
                                 .top = slot,
@@ -146,7 +146,7 @@ static void decode_set(decoder *d) {
         vm_action move = begin(d);
         take(d, &move, 0, 1);
         settle(d);
-        move.op = KERNEL_OP_GET;
+        move.op = VM_ACTION_MOVE;
         move.to = move.type;
         move.destination = destination_of(d, d->step);
         move.result = d->step->slot + i;
@@ -233,12 +233,38 @@ static bool decode_in_place(decoder *d) {
     }
 }
 
+static const uint8_t wrap[] = {KERNEL_OP_GET, KERNEL_OP_GET,   KERNEL_OP_GET,   KERNEL_OP_CONST,
+                               KERNEL_OP_LT,  KERNEL_OP_GET,   KERNEL_OP_CONST, KERNEL_OP_GE,
+                               KERNEL_OP_AND, KERNEL_OP_SELECT};
+
+/* Whether the steps from the current one are `$a $b  $b 0 lt  $a 0 ge  and select` on i64. */
+static bool is_wrap(const decoder *d) {
+    const vm_step *s = d->step;
+    for (size_t i = 0; i < sizeof wrap; i++)
+        if (s[i].op != wrap[i]) /* as it is at the function's last step, if not before */
+            return false;
+    return s[0].type.element == KERNEL_I64 && !s[0].type.rank && s[2].slot == s[1].slot &&
+           s[5].slot == s[0].slot && s[3].bits == 0 && s[6].bits == 0;
+}
+
+static void decode_wrap(decoder *d) {
+    uint32_t wrapped = d->step[0].slot, index = d->step[1].slot;
+    d->step += sizeof wrap - 1;
+    vm_action action = begin(d);
+    action.op = VM_ACTION_WRAP;
+    action.count = 2;
+    action.operands[0] = wrapped, action.operands[1] = index;
+    finish(d, action);
+}
+
 static void decode_step(decoder *d) {
     kernel_op op = d->step->op;
     vm_kind kind = vm_opcodes[op].kind;
-    if (decode_in_place(d))
+    if (is_wrap(d)) {
+        decode_wrap(d);
+    } else if (decode_in_place(d)) {
         return;
-    if (op == KERNEL_OP_SET) {
+    } else if (op == KERNEL_OP_SET) {
         decode_set(d);
     } else if (op == KERNEL_OP_LOAD || op == KERNEL_OP_STORE) {
         decode_access(d);

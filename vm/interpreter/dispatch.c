@@ -1,4 +1,5 @@
 /* Runs actions. The commonest, on values that have no lanes, are done within the loop. */
+#include "vm/interpreter/bounds.h"
 #include "vm/interpreter/ramp.h"
 
 #include "vm/check/hooks.h"
@@ -70,11 +71,7 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
 
 /* ---- Actions that have operands ---- */
 
-/* Field by field: a wider read of what was just written that way would stall the processor. */
-VM_INLINE vm_value fetch(const volatile vm_value *slot) {
-    return (vm_value){slot->lanes, slot->base, slot->slope};
-}
-
+/* Values move field by field here, since to read one whole that was just written so would stall. */
 VM_INLINE void put(vm_batch *batch, vm_value *frame, const vm_action *action, vm_value value) {
     vm_value *slot = &frame[action->result];
     if (action->destination == VM_TO_VARIABLE && !batch->whole) {
@@ -97,7 +94,8 @@ VM_INLINE void consume(vm_batch *batch, const vm_value *frame, const vm_action *
 
 /* The value of an operand, for the caller to own. */
 VM_INLINE vm_value take(const vm_value *frame, const vm_action *action, uint32_t operand) {
-    vm_value value = fetch(&frame[action->operands[operand]]);
+    const vm_value *slot = &frame[action->operands[operand]];
+    vm_value value = {slot->lanes, slot->base, slot->slope};
     return action->operands[operand] >= action->top ? value : vm_share(value);
 }
 
@@ -112,7 +110,18 @@ static void run_arithmetic(vm_batch *batch, vm_value *frame, const vm_action *ac
         vm_check_divisor(batch, action->type, operation.operands[1]);
     vm_value result = vm_apply(batch, &operation);
     consume(batch, frame, action, 0, action->count);
-    put(batch, frame, action, fetch(&result));
+    put(batch, frame, action, result);
+}
+
+static void run_wrap(vm_batch *batch, vm_value *frame, const vm_action *action) {
+    const vm_value *wrapped = &frame[action->operands[0]], *index = &frame[action->operands[1]];
+    vm_value wraps = vm_combine(batch, KERNEL_OP_LT, KERNEL_I64, vm_share(*index), vm_uniform(0));
+    wraps =
+        vm_combine(batch, KERNEL_OP_AND, KERNEL_BOOL, wraps,
+                   vm_combine(batch, KERNEL_OP_GE, KERNEL_I64, vm_share(*wrapped), vm_uniform(0)));
+    vm_operation choice = {KERNEL_OP_SELECT, KERNEL_I64, KERNEL_I64, 3, {wrapped, index, &wraps}};
+    put(batch, frame, action, vm_apply(batch, &choice));
+    vm_release(batch, wraps.lanes);
 }
 
 static void run_access(vm_batch *batch, vm_value *frame, const vm_action *action) {
@@ -127,13 +136,15 @@ static void run_access(vm_batch *batch, vm_value *frame, const vm_action *action
         vm_drop_to(batch, frame + action->top);
     }
     if (action->op == KERNEL_OP_LOAD)
-        put(batch, frame, action, fetch(&result));
+        put(batch, frame, action, result);
 }
 
 static void run_action(vm_batch *batch, vm_value *frame, const vm_action *action) {
     batch->step = action->step;
     batch->top = frame + action->top;
-    if (vm_opcodes[action->op].kind == VM_KIND_CONTROL) {
+    if (action->op == VM_ACTION_WRAP) {
+        run_wrap(batch, frame, action);
+    } else if (vm_opcodes[action->op].kind == VM_KIND_CONTROL) {
         /* By the time that a branch is done, the condition's slot may have another use. */
         vm_lanes *condition = action->count ? take(frame, action, 0).lanes : NULL;
         vm_run_control(batch, action);
@@ -159,8 +170,7 @@ VM_INLINE bool run_on_ramps(vm_batch *batch, vm_value *frame, const vm_action *a
     return true;
 }
 
-/* Runs an action that changes neither the active lanes nor memory, if it has no lanes to compute.
- */
+/* Runs an action if it needs no look at any lane, and does not jump. */
 VM_INLINE bool run_quickly(vm_batch *batch, vm_value *frame, const vm_action *action) {
 #define ON_RAMPS(op) \
     case KERNEL_OP_##op: return run_on_ramps(batch, frame, action, KERNEL_OP_##op)
@@ -178,7 +188,12 @@ VM_INLINE bool run_quickly(vm_batch *batch, vm_value *frame, const vm_action *ac
         ON_RAMPS(LE);
         ON_RAMPS(GT);
         ON_RAMPS(GE);
-    case KERNEL_OP_GET: put(batch, frame, action, take(frame, action, 0)); return true;
+    case VM_ACTION_MOVE: put(batch, frame, action, take(frame, action, 0)); return true;
+    case VM_ACTION_WRAP:
+        if (vm_active_bounds(batch, &frame[action->operands[1]]).low < 0)
+            return false;
+        put(batch, frame, action, take(frame, action, 1));
+        return true;
     case KERNEL_OP_SELECT: {
         const vm_value *condition = &frame[action->operands[2]];
         if (!action->count || condition->lanes)

@@ -154,14 +154,29 @@ CONVERSIONS(DEFINE_CONVERSION)
 
 FROM_UNIFORM(DEFINE_FROM_UNIFORM)
 
+/* The inverse is rounded up, with one more bit than the dividends have, which makes it exact. */
+static void divide_narrow(void *restrict out, const void *lanes, uint64_t divisor, bool remainders,
+                          size_t count) {
+    int shift = 31 - __builtin_clz((uint32_t)divisor - 1);
+    uint32_t inverse = (uint32_t)(((UINT64_C(1) << (32 + shift)) - 1) / divisor + 1);
+    lane_U32 *results = out;
+    const lane_U32 *a = lanes;
+    for (size_t i = 0; i < count; i++)
+        results[i] = (uint32_t)((uint64_t)a[i] * inverse >> 32) >> shift;
+    for (size_t i = 0; remainders && i < count; i++)
+        results[i] = a[i] - results[i] * (uint32_t)divisor;
+}
+
 /* The product with the inverse is at most one short of the quotient. */
-static void divide_wide(lane_U64 *restrict out, const lane_U64 *lanes, uint64_t divisor,
-                        bool remainders, size_t count) {
+static void divide_wide(void *restrict out, const void *lanes, uint64_t divisor, bool remainders,
+                        size_t count) {
     uint64_t inverse = UINT64_MAX / divisor;
+    lane_U64 *results = out;
+    const lane_U64 *a = lanes;
     for (size_t i = 0; i < count; i++) {
-        uint64_t quotient = (uint64_t)((wide_unsigned)lanes[i] * inverse >> 64);
-        quotient += lanes[i] - quotient * divisor >= divisor;
-        out[i] = remainders ? lanes[i] - quotient * divisor : quotient;
+        uint64_t quotient = (uint64_t)((wide_unsigned)a[i] * inverse >> 64);
+        quotient += a[i] - quotient * divisor >= divisor;
+        results[i] = remainders ? a[i] - quotient * divisor : quotient;
     }
 }
 
@@ -253,7 +268,7 @@ const vm_exact_routines VM_JOIN(vm_exact_, ISA) = {
     .convert = {CONVERSIONS(CONVERSION_ENTRY)},
     .by_uniform = {OPERATIONS(BY_UNIFORM_ENTRY)},
     .from_uniform = {FROM_UNIFORM(FROM_UNIFORM_ENTRY)},
-    .divide_wide = divide_wide,
+    .divide = {[4] = divide_narrow, [8] = divide_wide},
     .ramp = ramp,
     .narrow_ramp = narrow_ramp,
     .is_ramp = is_ramp,

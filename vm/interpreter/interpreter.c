@@ -4,9 +4,11 @@
 #include "support/integer.h"
 #include "vm/check/hooks.h"
 
+#include <stdlib.h>
+
 enum {
     /* An action takes from nanoseconds to, for the slowest maths, tens of microseconds. */
-    ACTIONS_PER_POLL = 256,
+    ACTIONS_PER_POLL = 128,
     MOST_PRIVATE_BYTES = 1 << 20, /* in a batch that is wider than VM_SHORT_ROW */
 };
 
@@ -146,6 +148,12 @@ void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes) {
         batch->sizes[type] = kernel_type_size(type);
 }
 
+void vm_close_batch(vm_batch *batch) {
+    for (const vm_lanes *lanes = batch->newest_lanes; lanes; lanes = lanes->older)
+        free(lanes->block);
+    arena_free(&batch->memory);
+}
+
 static uint32_t lanes_needed(const vm_launch *launch, const vm_slice *slice) {
     int64_t lanes = VM_LANES;
     while (lanes > VM_SHORT_ROW && lanes * (int64_t)launch->private_bytes > MOST_PRIVATE_BYTES)
@@ -181,7 +189,7 @@ void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
             batch.halted |= vm_stopped(launch);
         }
     }
-    arena_free(&batch.memory);
+    vm_close_batch(&batch);
 }
 
 static void run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
@@ -189,6 +197,5 @@ static void run_slice(const vm_program *program, vm_launch *launch, const vm_sli
     vm_interpret(launch, slice, launch->kernel->features & VM_COOPERATES, NULL);
 }
 
-/* The grain is a whole batch wide, so that even the smallest slices have ramps for ids, and a few
- * rows high, so that those of a narrow range still hold several work-items. */
-const vm_program vm_interpreter = {.run = run_slice, .grain = {VM_LANES, 4, 1}, .axis = 0};
+/* The grain is a whole batch wide, so that even the smallest slices have ramps for ids. */
+const vm_program vm_interpreter = {.run = run_slice, .grain = {VM_LANES, 1, 1}, .axis = 0};

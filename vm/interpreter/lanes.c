@@ -1,16 +1,22 @@
 /* The storage of lanes, and the passages between ramps, lanes and masks. */
 #include "vm/interpreter/bounds.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+/* The room is not from the arena, since to zero it would take a fair part of a slice's time. */
 vm_lanes *vm_allocate_lanes(vm_batch *batch) {
-    size_t size = sizeof(vm_lanes) + VM_CACHE_LINE + batch->capacity * sizeof(uint64_t);
-    vm_lanes *lanes = arena_array(&batch->memory, 1, size);
-    if (lanes)
-        lanes->room = (unsigned char *)(lanes + 1) + -(uintptr_t)(lanes + 1) % VM_CACHE_LINE;
-    else
+    vm_lanes *lanes = ARENA_NEW(&batch->memory, vm_lanes, 1);
+    unsigned char *block =
+        lanes ? malloc(VM_CACHE_LINE + batch->capacity * sizeof(uint64_t)) : NULL;
+    if (!block) {
         vm_trap_memory(batch);
-    return lanes;
+        return NULL;
+    }
+    *lanes = (vm_lanes){.room = block + -(uintptr_t)block % VM_CACHE_LINE,
+                        .block = block,
+                        .older = batch->newest_lanes};
+    return batch->newest_lanes = lanes;
 }
 
 /* A share in lanes that all hold the same bits, or NULL. */

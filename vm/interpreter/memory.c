@@ -78,8 +78,8 @@ static vm_value find_data(vm_batch *batch, const vm_value *number) {
 }
 
 /* Checks the indices in those slots of the frame. The address is right unless the batch halts. */
-VM_INLINE void locate(vm_batch *batch, vm_address *address, const vm_value *array, vm_type type,
-                      const uint32_t *indices) {
+static void locate_anywhere(vm_batch *batch, vm_address *address, const vm_value *array,
+                            vm_type type, const uint32_t *indices) {
     *address = (vm_address){0};
     for (uint32_t d = 0; d < type.rank; d++)
         apply_index(batch, address, array, type, d, &batch->variables[indices[d]]);
@@ -96,6 +96,31 @@ VM_INLINE void locate(vm_batch *batch, vm_address *address, const vm_value *arra
         advance(batch, address,
                 (vm_value){.base = (uintptr_t)batch->private_blocks,
                            .slope = batch->launch->private_bytes});
+}
+
+/* The same, with the usual case inline: ramps, in bounds, into one array in global memory. An index
+ * whose slope is small cannot wrap around between its ends. */
+VM_INLINE void locate(vm_batch *batch, vm_address *address, const vm_value *array, vm_type type,
+                      const uint32_t *indices) {
+    uint64_t base = array[VM_SLOT_OFFSET].base, slope = array[VM_SLOT_OFFSET].slope;
+    bool usual = type.space == KERNEL_GLOBAL && vm_is_uniform(&array[VM_SLOT_ARRAY]) &&
+                 !array[VM_SLOT_OFFSET].lanes;
+    for (uint32_t d = 0; d < type.rank && usual; d++) {
+        const vm_value *index = &batch->variables[indices[d]];
+        const vm_value *extent = &array[VM_SLOT_EXTENTS + d], *stride = extent + type.rank;
+        usual = !index->lanes && vm_is_uniform(extent) && vm_is_uniform(stride) &&
+                index->slope == (uint64_t)(int32_t)index->slope &&
+                index->base + batch->first * index->slope < extent->base &&
+                index->base + batch->last * index->slope < extent->base;
+        base += index->base * stride->base;
+        slope += index->slope * stride->base;
+    }
+    if (usual)
+        *address =
+            (vm_address){base + parameter_data(batch->launch, (int64_t)array[VM_SLOT_ARRAY].base),
+                         {.slope = slope}};
+    else
+        locate_anywhere(batch, address, array, type, indices);
 }
 
 static vm_address pop_indices(vm_batch *batch, vm_type type) {

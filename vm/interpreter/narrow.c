@@ -103,7 +103,8 @@ static const vm_value *find_equal(const vm_operation *o, vm_bounds a, vm_bounds 
     switch (o->op) {
     case KERNEL_OP_ADD:
     case KERNEL_OP_SUB: return is_single(b) && b.low == 0 ? first : NULL;
-    case KERNEL_OP_MUL: return is_single(b) && b.low == 1 ? first : NULL;
+    case KERNEL_OP_MUL:
+    case KERNEL_OP_DIV: return is_single(b) && b.low == 1 ? first : NULL;
     case KERNEL_OP_REM: return a.low >= 0 && a.high < b.low ? first : NULL;
     case KERNEL_OP_MIN: return a.high <= b.low ? first : b.high <= a.low ? second : NULL;
     case KERNEL_OP_MAX: return a.low >= b.high ? first : b.low >= a.high ? second : NULL;
@@ -201,16 +202,17 @@ static bool find_remainder(const vm_operation *o, vm_bounds a, vm_bounds b, vm_v
     return is_single(quotient);
 }
 
-/* By a positive number that is the same in all lanes, where none is negative. */
-static vm_value divide_wide(vm_batch *batch, const vm_operation *o) {
-    vm_lanes *lanes = vm_lanes_of(batch, o->operands[0], sizeof(uint64_t));
-    vm_lanes *result = vm_new_lanes(batch, sizeof(uint64_t));
+/* Where no dividend is negative, and all lanes have one divisor above 1. */
+static vm_value divide(vm_batch *batch, const vm_operation *o, size_t size) {
+    vm_lanes *lanes = vm_lanes_of(batch, o->operands[0], size);
+    vm_value result = {.lanes = vm_new_lanes(batch, size)};
+    size_t skipped = batch->begin * size;
     if (!batch->halted)
-        batch->exact->divide_wide(
-            (lane_U64 *)result->bytes + batch->first, (const lane_U64 *)lanes->bytes + batch->first,
-            o->operands[1]->base, o->op == KERNEL_OP_REM, batch->last + 1 - batch->first);
+        batch->exact->divide[size](result.lanes->bytes + skipped, lanes->bytes + skipped,
+                                   o->operands[1]->base, o->op == KERNEL_OP_REM,
+                                   batch->end - batch->begin);
     vm_release(batch, lanes);
-    return (vm_value){.lanes = result};
+    return result;
 }
 
 /* Runs the routine of the narrowest type that will do. */
@@ -221,21 +223,18 @@ static vm_value compute(vm_batch *batch, const vm_operation *o, vm_bounds a, vm_
     if (o->op == KERNEL_OP_SHL || o->op == KERNEL_OP_SHR)
         while (size < sizeof(int64_t) && b.high >= 8 * (int64_t)size)
             size *= 2;
+    bool wide = size == sizeof(int64_t), divides = o->op == KERNEL_OP_DIV || o->op == KERNEL_OP_REM;
     vm_operation same = *o;
     same.type = vm_narrow_type(size);
+    if (wide && o->op == KERNEL_OP_SHR && a.low >= 0)
+        same.type = KERNEL_U64; /* whose shift has a vector instruction */
     if (o->to == KERNEL_BOOL)
         return vm_apply_routine(batch, &same);
     same.to = same.type;
-    if (size < sizeof(int64_t))
-        return with_bounds(vm_apply_routine(batch, &same), bounds);
-
-    /* Of the two wide types, u64 has the quicker shift and division. */
-    bool divides = o->op == KERNEL_OP_DIV || o->op == KERNEL_OP_REM;
-    if (divides && a.low >= 0 && b.low > 0 && vm_is_uniform(o->operands[1]))
-        return vm_narrow(batch, divide_wide(batch, o), bounds);
-    if (o->op == KERNEL_OP_SHR && a.low >= 0)
-        same.type = same.to = KERNEL_U64;
-    return vm_narrow(batch, vm_apply_routine(batch, &same), bounds);
+    vm_value result = divides && a.low >= 0 && b.low > 1 && vm_is_uniform(o->operands[1])
+                          ? divide(batch, o, wide ? size : sizeof(int32_t))
+                          : vm_apply_routine(batch, &same);
+    return wide ? vm_narrow(batch, result, bounds) : with_bounds(result, bounds);
 }
 
 vm_value vm_apply_wide(vm_batch *batch, const vm_operation *o) {

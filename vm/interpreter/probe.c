@@ -51,7 +51,7 @@ static vm_probe rehearse(const vm_launch *launch) {
     place_lanes(&batch);
     vm_start_batch(&batch);
     vm_run_batch(&batch, &(int32_t){REHEARSED_ACTIONS});
-    arena_free(&batch.memory);
+    vm_close_batch(&batch);
     return probe;
 }
 
@@ -79,10 +79,11 @@ vm_program vm_fit_interpreter(vm_launch *launch) {
     bool fixed = launch->kernel->features & (VM_COOPERATES | VM_USES_PRINT | VM_USES_HOST);
     if (launch->words[VM_WORD_PASS] == 0)
         launch->lane_axis = fixed ? 0 : choose_axis(launch);
-    vm_program fitted = vm_interpreter;
-    fitted.axis = launch->lane_axis;
-    fitted.grain[0] = fitted.grain[1] = 1;
-    fitted.grain[fitted.axis] = vm_interpreter.grain[0];
-    fitted.grain[!fitted.axis] = vm_interpreter.grain[1];
+    /* The grain is a batch, or as many short rows as may fill one. */
+    int axis = launch->lane_axis;
+    uint64_t row = launch->words[VM_WORD_SIZE + axis];
+    vm_program fitted = {.run = vm_interpreter.run, .grain = {1, 1, 1}, .axis = axis};
+    fitted.grain[axis] = VM_LANES;
+    fitted.grain[axis == 0] = row < VM_SHORT_ROW ? VM_LANES / VM_SHORT_ROW : 1;
     return fitted;
 }

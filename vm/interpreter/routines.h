@@ -30,8 +30,10 @@ typedef struct vm_exact_routines {
     /* For the interpreter alone. */
     vm_routine *by_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT];   /* `b` is one lane, for them all */
     vm_routine *from_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT]; /* `a` is */
-    void (*divide_wide)(lane_U64 *out, const lane_U64 *lanes, uint64_t divisor, bool remainders,
-                        size_t count); /* for u64, and not by zero */
+    /* For i32 and i64, by lane size. No lane that matters is negative, and the divisor is above 1.
+     */
+    void (*divide[sizeof(uint64_t) + 1])(void *out, const void *lanes, uint64_t divisor,
+                                         bool remainders, size_t count);
     void (*ramp)(lane_U64 *out, uint64_t base, uint64_t slope, size_t count);
     void (*narrow_ramp)(lane_U32 *out, uint32_t base, uint32_t slope, size_t count);
     bool (*is_ramp)(const lane_U32 *lanes, uint32_t slope); /* for 64 lanes */

@@ -97,13 +97,6 @@ static vm_span steady_span(vm_batch *batch, uint32_t parameter) {
     return batch->steady->arrays[parameter].span;
 }
 
-/* Whether `width` bytes from each of `count` addresses are all inside. The slope is not negative.
- */
-static bool holds(vm_span span, uint64_t base, uint64_t slope, size_t width, uint64_t count) {
-    return base >= span.begin && base < span.end && slope <= UINT32_MAX &&
-           (count - 1) * slope + width <= span.end - base;
-}
-
 /* ---- Tiles ---- */
 
 typedef uint8_t piece __attribute__((vector_size(PIECE)));
@@ -153,17 +146,27 @@ VM_INLINE void turn_square(unsigned char *const *columns, size_t lane, uint64_t 
     memcpy(columns[i] + lane * size, &pieces[i], PIECE);
 }
 
-VM_INLINE void turn_rows(const tile *t, size_t size) {
+/* The last few rows, from which a whole piece would reach outside, go element by element. */
+VM_INLINE void turn_rows(const tile *t, vm_span span, size_t size) {
     unsigned char *columns[MOST_COLUMNS];
-    const uint64_t base = t->base, slope = t->slope, width = t->width, count = t->count;
+    const size_t base = t->base, slope = t->slope, width = t->width, count = t->count,
+                 side = PIECE / size;
     for (size_t k = 0; k < width / size; k++)
         columns[k] = t->columns[k]->bytes;
-    for (size_t lane = 0; lane < count; lane += PIECE / size)
+    size_t lane = 0;
+    for (; lane < count && base + (lane + side - 1) * slope + width <= span.end; lane += side) {
+        /* There are too many rows for the processor to see that each is read in order. */
+        for (size_t i = lane; i < lane + side && slope > width; i++)
+            __builtin_prefetch(vm_pointer_to(base + i * slope + width + VM_CACHE_LINE - 1), 0, 2);
         for (size_t at = 0; at < width; at += PIECE)
             turn_square(columns + at / size, lane, base + lane * slope + at, slope, size);
+    }
+    for (; lane < count; lane++)
+        for (size_t at = 0; at < width && base + lane * slope + at + size <= span.end; at += size)
+            memcpy(columns[at / size] + lane * size, vm_pointer_to(base + lane * slope + at), size);
 }
 
-static bool make_tile(vm_batch *batch, tile *t, tile wanted) {
+static bool make_tile(vm_batch *batch, tile *t, tile wanted, vm_span span) {
     for (size_t k = 0; k < MOST_COLUMNS; k++)
         vm_release(batch, t->columns[k]);
     *t = wanted;
@@ -172,10 +175,10 @@ static bool make_tile(vm_batch *batch, tile *t, tile wanted) {
     if (batch->halted)
         return false;
     switch (t->size) {
-    case 1: turn_rows(t, 1); break;
-    case 2: turn_rows(t, 2); break;
-    case 4: turn_rows(t, 4); break;
-    default: turn_rows(t, 8); break;
+    case 1: turn_rows(t, span, 1); break;
+    case 2: turn_rows(t, span, 2); break;
+    case 4: turn_rows(t, span, 4); break;
+    default: turn_rows(t, span, 8); break;
     }
     return true;
 }
@@ -197,28 +200,27 @@ static vm_lanes *read_column(vm_batch *batch, vm_span span, uint64_t base, uint6
     /* A tile is as wide as a short row, or else it keeps to whole cache lines if it can. */
     size_t widest = MOST_COLUMNS * size < VM_CACHE_LINE ? MOST_COLUMNS * size : VM_CACHE_LINE;
     tile wanted = {
-        .base = base, .slope = slope, .size = size, .width = widest, .count = batch->end};
+        .base = base, .slope = slope, .size = size, .width = widest, .count = batch->last + 1};
     if (slope <= widest)
         wanted.width = (slope + PIECE - 1) / PIECE * PIECE;
     else if (base - span.begin >= base % widest)
         wanted.base -= base % widest;
     bool pays = steady->made < PATIENCE + steady->reused &&
                 (batch->dense || 4 * vm_mask_count(&batch->active) >= wanted.count);
-    if (!pays || !holds(span, wanted.base, slope, wanted.width, wanted.count))
+    if (!pays || slope > UINT32_MAX)
         return NULL;
     tile *t = &steady->tiles[steady->made++ % TILES];
-    return make_tile(batch, t, wanted) ? share_column(t, base) : NULL;
+    return make_tile(batch, t, wanted, span) ? share_column(t, base) : NULL;
 }
 
 vm_lanes *vm_read_steady(vm_batch *batch, uint32_t parameter, uint64_t base, uint64_t slope,
                          size_t size) {
     vm_span span = steady_span(batch, parameter);
-    if (!span.end || base & (size - 1))
+    if (base < span.begin || base >= span.end || base & (size - 1))
         return NULL;
     if (slope != size)
         return read_column(batch, span, base, slope, size);
-    vm_lanes *lanes =
-        holds(span, base, size, size, batch->capacity) ? vm_new_lanes(batch, size) : NULL;
+    vm_lanes *lanes = batch->capacity * size <= span.end - base ? vm_new_lanes(batch, size) : NULL;
     if (lanes)
         lanes->bytes = vm_pointer_to(base);
     return lanes;
