@@ -157,12 +157,12 @@ static int64_t late_sum(int64_t i) {
     return sum;
 }
 
-/* Each variable gets a uniform value on each trip, and outgrows narrow lanes at a trip of its own.
- */
+/* Each variable gets a uniform value on each trip, and some outgrow narrow lanes. */
 static void lanes_that_leave_a_loop_keep_their_variables(void) {
     char code[8192];
     FILE *text = fmemopen(code, sizeof code, "w");
-    CU_ASSERT_FATAL(text != NULL);
+    if (!text)
+        abort();
     fprintf(text, "kernel k(out: i64[])  var trip: i64");
     for (int v = 0; v < VARIABLES; v++)
         fprintf(text, ", v%d: i64", v);
@@ -229,6 +229,28 @@ static void negative_indices_count_from_the_end(void) {
                               "end",
                               "vm"),
                   wrapped);
+}
+
+static int64_t itself(int64_t i) {
+    return i;
+}
+
+/* (1 + 2^-30)^2 rounds to 1 + 2^-29, so each sum is 0 unless it is fused. Each operand is uniform
+ * in some sums, and has lanes in others. */
+static void a_product_is_rounded_before_it_is_added(void) {
+    check_outputs(
+        test_kernel("kernel k(out: i64[])\n"
+                    "  var x: f64, xs: f64, c: f64, cs: f64\n"
+                    "  0x1.00000004p0 set $x  -0x1.00000008p0 set $c\n"
+                    "  global_id 0 convert f64 0.0 mul  dup $x add set $xs  $c add set $cs\n"
+                    "  $out global_id 0\n"
+                    "  $xs $xs mul $cs add abs  $cs $x $xs mul add abs add\n"
+                    "  $xs $xs mul $c add abs add  $c $xs $x mul add abs add\n"
+                    "  $x $x mul $cs add abs add  $x $x mul $c add abs add\n"
+                    "  0.0 eq convert i64 global_id 0 mul store\n"
+                    "end",
+                    "vm"),
+        itself);
 }
 
 static int64_t fibonacci(int64_t i) {
@@ -329,7 +351,8 @@ static void a_trap_in_the_library_names_the_calling_line(void) {
 
 TEST_MAIN(TEST(each_item_runs_once_whatever_the_shape), TEST(ramps_may_cross_and_wrap),
           TEST(lanes_part_and_meet_again), TEST(lanes_that_leave_a_loop_keep_their_variables),
-          TEST(variables_outlive_their_arms), TEST(negative_indices_count_from_the_end),
-          TEST(lanes_recurse_to_different_depths), TEST(library_calls_do_not_count_towards_depth),
-          TEST(references_differ_between_lanes), TEST(inactive_lanes_neither_trap_nor_store),
+          TEST(variables_outlive_their_arms), TEST(a_product_is_rounded_before_it_is_added),
+          TEST(negative_indices_count_from_the_end), TEST(lanes_recurse_to_different_depths),
+          TEST(library_calls_do_not_count_towards_depth), TEST(references_differ_between_lanes),
+          TEST(inactive_lanes_neither_trap_nor_store),
           TEST(a_trap_in_the_library_names_the_calling_line))

@@ -3,6 +3,7 @@
 #include "tests/interpreter/reference.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ITEMS = 150, LAUNCHES = 8, MOST_ROWS = 64, CHECKS = 4 };
@@ -66,7 +67,8 @@ static kernel_instance *make_kernel(kernel_type a, kernel_type b, kernel_type to
     static char code[32768];
     const char *type = kernel_type_name(to);
     FILE *text = fmemopen(code, sizeof code, "w");
-    CU_ASSERT_FATAL(text != NULL);
+    if (!text)
+        abort();
     fprintf(text, "kernel k(as: %s[], bs: %s[], out: u64[,,], skip: i64)\n",
             kernel_type_name(a ? a : KERNEL_I64), kernel_type_name(b ? b : KERNEL_I64));
     fprintf(text, "var i: i64, a: %s, b: %s, r: %s\n", type, type, type);

@@ -1,5 +1,5 @@
 /* The interpreter's quick ways to memory: lanes that are the array's own elements, tiles of rows,
- * runs within a gather, and the rehearsal that chooses the lane axis. */
+ * runs within a gather, sums of atomics, and the rehearsal that chooses the lane axis. */
 #include "scheduler/instance.h"
 #include "tests/interpreter/samples.h"
 
@@ -154,6 +154,34 @@ static void neither_runs_nor_merges_take_too_much(void) {
     kernel_free(kernel);
 }
 
+/* With a stride of 6 bytes, the elements are no whole number of elements apart. */
+static void sums_reach_their_own_elements(void) {
+    kernel_instance *kernel =
+        test_kernel("kernel k(bins: u32[])\n"
+                    "  global_id 0 3 rem 0 ne if\n"
+                    "    $bins global_id 0 7 rem  global_id 0 convert u32  atomic_sub drop\n"
+                    "  end\n"
+                    "end",
+                    "vm");
+    enum { ITEMS = 3000, BINS = 7, ROOM = 64 };
+    static const int64_t strides[] = {4, -4, 8, 6, 0};
+    for (int s = 0; s < COUNT(strides); s++) {
+        _Alignas(uint32_t) char actual[2 * ROOM] = {0}, expected[2 * ROOM] = {0};
+        for (uint32_t i = 0, bin; i < ITEMS; i++) {
+            char *element = expected + ROOM + i % BINS * strides[s];
+            memcpy(&bin, element, sizeof bin);
+            bin -= i % 3 ? i : 0;
+            memcpy(element, &bin, sizeof bin);
+        }
+        kernel_view view = kernel_view_1d(KERNEL_U32, actual + ROOM, BINS);
+        view.stride[0] = strides[s];
+        EXPECT_OK(kernel_bind_array(kernel, "bins", view));
+        run(kernel, kernel_range_1d(ITEMS));
+        EXPECT(!memcmp(actual, expected, sizeof actual));
+    }
+    kernel_free(kernel);
+}
+
 enum { SIDE = 70 };
 
 /* Runs code that adds 1 to each element of `a`, and gives the axis that suits it. */
@@ -193,5 +221,5 @@ static void lanes_follow_memory_and_the_rehearsal_leaves_no_trace(void) {
 
 TEST_MAIN(TEST(rows_are_read_up_to_both_ends_and_no_further), TEST(gaps_are_not_read),
           TEST(an_array_that_is_written_through_another_is_read_afresh),
-          TEST(neither_runs_nor_merges_take_too_much),
+          TEST(neither_runs_nor_merges_take_too_much), TEST(sums_reach_their_own_elements),
           TEST(lanes_follow_memory_and_the_rehearsal_leaves_no_trace))

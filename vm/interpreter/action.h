@@ -13,6 +13,7 @@ enum {
     /* The select by which front ends count a negative index from the end: the first operand if the
      * second is negative and the first is not, or else the second. */
     VM_ACTION_WRAP,
+    VM_ACTION_MUL_ADD, /* a * b + c on floats, in one pass over the lanes but rounded twice */
 };
 
 typedef enum vm_destination {

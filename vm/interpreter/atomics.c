@@ -1,5 +1,5 @@
 /* ATOMIC steps, which take effect in the order of their lanes, and the steps that wait. */
-#include "vm/interpreter/batch.h"
+#include "vm/interpreter/bounds.h"
 
 #include "vm/arithmetic.h"
 #include "vm/atomic.h"
@@ -65,23 +65,62 @@ static vm_value add_wider(vm_batch *batch, const vm_step *step, const vm_value *
     return olds;
 }
 
+/* Where many lanes add integers to a few elements, as in a histogram, their sums are found first,
+ * which takes no atomic instruction. False if that would not pay. */
+static bool add_sums(vm_batch *batch, const vm_step *step, const vm_address *address,
+                     const vm_value *value) {
+    kernel_type type = step->type.element;
+    size_t size = batch->sizes[type];
+    vm_bounds reach = vm_active_bounds(batch, &address->offset);
+    uint64_t bytes = (uint64_t)reach.high - (uint64_t)reach.low, elements = bytes / size + 1;
+    if ((step->op != KERNEL_OP_ATOMIC_ADD && step->op != KERNEL_OP_ATOMIC_SUB) || !step->dropped ||
+        step->to || !vm_is_integer(type) || batch->checker ||
+        bytes / size >= (batch->last - batch->first) / 2)
+        return false;
+    uint64_t sums[VM_MAX_LANES / 2], misplaced = 0;
+    memset(sums, 0, elements * sizeof *sums);
+    int shift = __builtin_ctzll(size);
+    for (size_t w = batch->first / 64; w <= batch->last / 64; w++) {
+        for (uint64_t rest = batch->active.words[w]; rest; rest &= rest - 1) {
+            uint32_t lane = (uint32_t)(64 * w) + (uint32_t)__builtin_ctzll(rest);
+            uint64_t at = vm_lane_bits(&address->offset, sizeof at, lane) - (uint64_t)reach.low;
+            misplaced |= at & (size - 1);
+            sums[at >> shift] += vm_lane_bits(value, size, lane);
+        }
+    }
+    for (uint64_t i = 0; i < elements && !misplaced; i++) {
+        char *element = vm_pointer_to(address->base + (uint64_t)reach.low + i * size);
+        if (sums[i])
+            vm_atomic_lanes(step->op, type, 1, &element, NULL, &sums[i], NULL);
+    }
+    return !misplaced;
+}
+
+static vm_value run_lane_by_lane(vm_batch *batch, const vm_step *step, vm_value address,
+                                 vm_value *expected, vm_value *value) {
+    vm_value old = batch->halted ? vm_uniform(0)
+                   : step->to    ? add_wider(batch, step, &address, value)
+                                 : update(batch, step, &address, expected, value);
+    if (batch->checker && !batch->halted)
+        check_atomic(batch, vm_top_array(batch, step->type), address, *expected, old);
+    vm_release(batch, address.lanes);
+    return old;
+}
+
 void vm_run_atomic(vm_batch *batch, const vm_step *step) {
     int arity = vm_atomic_arity(step->op);
     vm_value value = arity > 0 ? vm_pop(batch) : vm_uniform(0);
-    vm_value expected = arity > 1 ? vm_pop(batch) : vm_uniform(0);
+    vm_value expected = arity > 1 ? vm_pop(batch) : vm_uniform(0), old = {0};
     batch->halted |= batch->probe != NULL; /* a rehearsal ends where it would have an effect */
-    vm_value address = vm_pop_indices(batch, step->type);
+    vm_address address = vm_pop_indices(batch, step->type);
     if (batch->halted)
         return;
-    vm_value *array = vm_top_array(batch, step->type);
-    vm_value old = step->to ? add_wider(batch, step, &address, &value)
-                            : update(batch, step, &address, &expected, &value);
-    if (batch->checker && !batch->halted)
-        check_atomic(batch, array, address, expected, old);
-    vm_release(batch, address.lanes);
+    if (!add_sums(batch, step, &address, &value))
+        old = run_lane_by_lane(batch, step, vm_add_up(batch, &address), &expected, &value);
+    vm_release(batch, address.offset.lanes);
     vm_release(batch, expected.lanes);
     vm_release(batch, value.lanes);
-    vm_drop_to(batch, array);
+    vm_drop_to(batch, vm_top_array(batch, step->type));
     if (step->op != KERNEL_OP_ATOMIC_STORE)
         vm_push(batch, old);
 }

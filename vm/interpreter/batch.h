@@ -125,8 +125,7 @@ typedef struct vm_batch {
 void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes);
 void vm_close_batch(vm_batch *batch);
 
-/* Runs a slice in batches. Those are its groups if `by_groups`, as a kernel that cooperates needs.
- */
+/* Runs a slice in batches: its groups if `by_groups`, as a kernel that cooperates needs. */
 void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,
                   struct checker *checker);
 
@@ -137,7 +136,7 @@ void vm_start_batch(vm_batch *batch);
 void vm_run_batch(vm_batch *batch, int32_t *fuel);
 
 /* Tells the probe where the active lanes are about to load or store. */
-void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size);
+void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size, bool stores);
 
 /* ---- Values (lanes.c). The owner passes one on or releases it; a pointer borrows. ---- */
 
@@ -283,6 +282,9 @@ vm_value vm_apply_routine(vm_batch *batch, const vm_operation *operation);
 /* The same where T or the result is a 64-bit integer. */
 vm_value vm_apply_wide(vm_batch *batch, const vm_operation *operation);
 
+/* a * b + c for those operands, whatever its opcode. */
+vm_value vm_multiply_add(vm_batch *batch, const vm_operation *operation);
+
 /* Takes two integers of one type, for a PURE opcode that keeps to that type or compares. */
 vm_value vm_combine(vm_batch *batch, kernel_op op, kernel_type type, vm_value a, vm_value b);
 
@@ -306,21 +308,25 @@ static inline vm_value *vm_top_array(const vm_batch *batch, vm_type type) {
 void vm_check_below(vm_batch *batch, vm_site site, const vm_value *array, const vm_value *index,
                     const vm_value *limit);
 
-/* Pops and checks the indices above a reference, which stays. It gives the element's address unless
- * the batch halts. */
-vm_value vm_pop_indices(vm_batch *batch, vm_type type);
-
 /* The lanes' addresses are base + offset, which lets the offset be narrow. */
 typedef struct vm_address {
     uint64_t base;
     vm_value offset;
 } vm_address;
 
+/* Pops and checks the indices above a reference, which stays. It gives the element's address unless
+ * the batch halts. */
+vm_address vm_pop_indices(vm_batch *batch, vm_type type);
+
+/* The addresses as one value. */
+vm_value vm_add_up(vm_batch *batch, const vm_address *address);
+
 /* A share in the elements at a ramp of addresses in a parameter, or NULL if it has no quick way. */
 vm_lanes *vm_read_steady(vm_batch *batch, uint32_t parameter, uint64_t base, uint64_t slope,
                          size_t size);
 
-vm_value vm_read(vm_batch *batch, const vm_address *address, size_t size);
+/* The first gives NULL on failure. */
+vm_lanes *vm_read(vm_batch *batch, const vm_address *address, size_t size);
 void vm_write(vm_batch *batch, const vm_address *address, const vm_value *value, size_t size);
 
 /* Both borrow the action's operands. */

@@ -12,10 +12,10 @@ static bool commutes(kernel_op op) {
     return op == KERNEL_OP_ADD || op == KERNEL_OP_MUL;
 }
 
-/* Runs a routine. The operand numbered `single`, if there is one, goes to it as one lane. This is
+/* Runs a routine. Each bit of `singles` is an operand that goes to it as one lane. This is
  * inlined for each arity, so that its loops disappear. */
 VM_INLINE vm_value call(vm_batch *batch, vm_routine *routine, const vm_operation *o, int arity,
-                        int single) {
+                        unsigned singles) {
     /* Maths is slow enough for the lanes at the edges of a block to count. */
     bool exact = vm_opcodes[o->op].kind != VM_KIND_MATH;
     size_t begin = exact ? batch->begin : batch->first, end = exact ? batch->end : batch->last + 1;
@@ -25,12 +25,14 @@ VM_INLINE vm_value call(vm_batch *batch, vm_routine *routine, const vm_operation
     for (int i = 0; i < arity; i++) {
         size_t size = i == 2 && o->op == KERNEL_OP_SELECT ? sizeof(bool) : batch->sizes[o->type];
         const vm_value *operand = o->operands[i];
-        if (i == single)
+        if (singles >> i & 1) {
             inputs[i] = &operand->base;
-        else if (vm_has_lanes_of(operand, size))
+        } else if (vm_has_lanes_of(operand, size)) {
             inputs[i] = operand->lanes->bytes + begin * size;
-        else if ((made[i] = vm_lanes_of(batch, operand, size)))
-            inputs[i] = made[i]->bytes + begin * size;
+        } else {
+            made[i] = vm_lanes_of(batch, operand, size);
+            inputs[i] = made[i] ? made[i]->bytes + begin * size : NULL;
+        }
     }
     vm_lanes *result = vm_new_lanes(batch, batch->sizes[o->to]);
 #pragma GCC unroll 3
@@ -54,12 +56,13 @@ static vm_value apply_binary(vm_batch *batch, const vm_operation *o) {
         return call_on_uniforms(batch, o);
     if (vm_is_uniform(a) && commutes(o->op))
         return apply_binary(batch, &(vm_operation){o->op, o->type, o->to, 2, {b, a}});
-    vm_routine *routine;
-    if (vm_is_uniform(b) && (routine = vm_routine_for(batch->exact->by_uniform[o->op], o->type)))
-        return call(batch, routine, o, 2, 1);
-    if (vm_is_uniform(a) && (routine = vm_routine_for(batch->exact->from_uniform[o->op], o->type)))
-        return call(batch, routine, o, 2, 0);
-    return call(batch, routine_of(batch, o), o, 2, -1);
+    unsigned singles = vm_is_uniform(a) + 2U * vm_is_uniform(b);
+    vm_routine *routine = NULL;
+    if (singles)
+        routine = vm_routine_for(
+            (singles == 1 ? batch->exact->from_uniform : batch->exact->by_uniform)[o->op], o->type);
+    return routine ? call(batch, routine, o, 2, singles)
+                   : call(batch, routine_of(batch, o), o, 2, 0);
 }
 
 vm_value vm_apply_routine(vm_batch *batch, const vm_operation *o) {
@@ -68,8 +71,22 @@ vm_value vm_apply_routine(vm_batch *batch, const vm_operation *o) {
     if (vm_is_uniform(o->operands[0]) && vm_is_uniform(o->operands[o->arity / 2]) &&
         vm_is_uniform(o->operands[o->arity - 1]))
         return call_on_uniforms(batch, o);
-    return o->arity == 1 ? call(batch, routine_of(batch, o), o, 1, -1)
-                         : call(batch, routine_of(batch, o), o, 3, -1);
+    return o->arity == 1 ? call(batch, routine_of(batch, o), o, 1, 0)
+                         : call(batch, routine_of(batch, o), o, 3, 0);
+}
+
+vm_value vm_multiply_add(vm_batch *batch, const vm_operation *o) {
+    bool swap = vm_is_uniform(o->operands[0]);
+    const vm_value *a = o->operands[swap], *b = o->operands[!swap], *c = o->operands[2];
+    if (vm_is_uniform(a)) {
+        vm_value product =
+            call_on_uniforms(batch, &(vm_operation){KERNEL_OP_MUL, o->type, o->to, 2, {a, b}});
+        return apply_binary(batch,
+                            &(vm_operation){KERNEL_OP_ADD, o->type, o->to, 2, {&product, c}});
+    }
+    unsigned singles = vm_is_uniform(b) + 2U * vm_is_uniform(c);
+    return call(batch, batch->exact->multiply_add[o->type == KERNEL_F64][singles],
+                &(vm_operation){KERNEL_OP_FMA, o->type, o->to, 3, {a, b, c}}, 3, singles << 1);
 }
 
 /* The operand of a select that all active lanes take, or NULL. Only a 64-bit integer gains enough,

@@ -1,5 +1,4 @@
-/* Turns steps into actions, in a walk that keeps track of where each slot of the stack really is.
- */
+/* Turns steps into actions, in a walk that knows where each slot of the stack really is. */
 #include "vm/interpreter/action.h"
 
 enum { MOST_CONSTANTS = 64 }; /* that a frame holds; the rest are pushed */
@@ -257,6 +256,24 @@ static void decode_wrap(decoder *d) {
     finish(d, action);
 }
 
+/* An `add` of floats takes over the action before it, if that is a `mul` which gives an operand. */
+static void decode_arithmetic(decoder *d) {
+    vm_action action = begin(d);
+    take(d, &action, 0, (uint32_t)vm_arity(action.op));
+    const vm_action *last = d->function->actions.count ? &VECTOR_LAST(&d->function->actions) : NULL;
+    if (action.op == KERNEL_OP_ADD && vm_is_float(action.type) && last &&
+        last->op == KERNEL_OP_MUL && last->type == action.type &&
+        last->destination == VM_TO_STACK &&
+        (last->result == action.operands[0] || last->result == action.operands[1])) {
+        action.op = VM_ACTION_MUL_ADD;
+        action.count = 3;
+        action.operands[2] = action.operands[last->result == action.operands[0]];
+        action.operands[0] = last->operands[0], action.operands[1] = last->operands[1];
+        d->function->actions.count--;
+    }
+    finish(d, action);
+}
+
 static void decode_step(decoder *d) {
     kernel_op op = d->step->op;
     vm_kind kind = vm_opcodes[op].kind;
@@ -271,9 +288,7 @@ static void decode_step(decoder *d) {
     } else if (op == KERNEL_OP_IF || op == KERNEL_OP_BREAK_IF) {
         decode_branch(d);
     } else if ((kind == VM_KIND_PURE || kind == VM_KIND_MATH) && !d->step->type.rank) {
-        vm_action action = begin(d);
-        take(d, &action, 0, (uint32_t)vm_arity(op));
-        finish(d, action);
+        decode_arithmetic(d);
     } else {
         decode_on_stack(d);
     }

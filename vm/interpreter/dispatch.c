@@ -108,7 +108,8 @@ static void run_arithmetic(vm_batch *batch, vm_value *frame, const vm_action *ac
                               {&frame[slots[0]], &frame[slots[1]], &frame[slots[2]]}};
     if ((action->op == KERNEL_OP_DIV || action->op == KERNEL_OP_REM) && vm_is_integer(action->type))
         vm_check_divisor(batch, action->type, operation.operands[1]);
-    vm_value result = vm_apply(batch, &operation);
+    vm_value result = action->op == VM_ACTION_MUL_ADD ? vm_multiply_add(batch, &operation)
+                                                      : vm_apply(batch, &operation);
     consume(batch, frame, action, 0, action->count);
     put(batch, frame, action, result);
 }
@@ -139,23 +140,30 @@ static void run_access(vm_batch *batch, vm_value *frame, const vm_action *action
         put(batch, frame, action, result);
 }
 
+/* By the time that a branch is done, the condition's slot may have another use. */
+static void run_branch(vm_batch *batch, const vm_value *frame, const vm_action *action) {
+    vm_lanes *condition = take(frame, action, 0).lanes;
+    vm_run_control(batch, action);
+    vm_release(batch, condition);
+}
+
 static void run_action(vm_batch *batch, vm_value *frame, const vm_action *action) {
     batch->step = action->step;
     batch->top = frame + action->top;
-    if (action->op == VM_ACTION_WRAP) {
-        run_wrap(batch, frame, action);
-    } else if (vm_opcodes[action->op].kind == VM_KIND_CONTROL) {
-        /* By the time that a branch is done, the condition's slot may have another use. */
-        vm_lanes *condition = action->count ? take(frame, action, 0).lanes : NULL;
-        vm_run_control(batch, action);
-        vm_release(batch, condition);
-    } else if (action->op == KERNEL_OP_LOAD || action->op == KERNEL_OP_STORE) {
-        run_access(batch, frame, action);
-    } else if (action->count) {
-        run_arithmetic(batch, frame, action);
-    } else {
-        run_on_stack(batch, action->step);
+    switch (action->op) {
+    case VM_ACTION_WRAP: run_wrap(batch, frame, action); return;
+    case KERNEL_OP_LOAD:
+    case KERNEL_OP_STORE: run_access(batch, frame, action); return;
+    case KERNEL_OP_IF:
+    case KERNEL_OP_BREAK_IF: run_branch(batch, frame, action); return;
+    default: break;
     }
+    if (action->count)
+        run_arithmetic(batch, frame, action);
+    else if (vm_opcodes[action->op].kind == VM_KIND_CONTROL)
+        vm_run_control(batch, action);
+    else
+        run_on_stack(batch, action->step);
 }
 
 /* ---- The loop ---- */

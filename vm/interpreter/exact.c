@@ -1,8 +1,10 @@
-/* The PURE opcodes, each as one C expression inside a loop that the compiler vectorises. The file
- * is compiled once for each instruction set. No expression is undefined for any operands. */
+/* The PURE opcodes, each as one C expression inside a loop that the compiler vectorises, and the
+ * interpreter's other loops over lanes. The file is compiled once for each instruction set. No
+ * expression is undefined for any operands. */
 #include "vm/interpreter/routines.h"
 
 #include <math.h>
+#include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -105,6 +107,8 @@ __extension__ typedef unsigned __int128 wide_unsigned;
     SATURATE(X, U64, 0, UINT64_MAX)
 // clang-format on
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
 #define LANE(RESULT, reads, expression) \
     reads;                              \
     ((lane_##RESULT *)out)[i] = (lane_##RESULT)(expression)
@@ -118,7 +122,7 @@ __extension__ typedef unsigned __int128 wide_unsigned;
         (void)all_b, (void)all_c;                                                                 \
         size_t block = 0;                                                                         \
         for (; block + VM_BLOCK <= count; block += VM_BLOCK) {                                    \
-            _Pragma("GCC unroll 8") for (size_t k = 0; k < VM_BLOCK; k++) {                       \
+            UNROLLED for (size_t k = 0; k < VM_BLOCK; k++) {                                      \
                 size_t i = block + k;                                                             \
                 LANE(RESULT, reads, expression);                                                  \
             }                                                                                     \
@@ -154,6 +158,14 @@ CONVERSIONS(DEFINE_CONVERSION)
 
 FROM_UNIFORM(DEFINE_FROM_UNIFORM)
 
+#define DEFINE_MULTIPLY_ADD(T, n, READ_B, READ_C) \
+    ROUTINE(multiply_add_##T##_##n, T, READ(T, a); READ_B(T, b); READ_C(T, c), a * b + c)
+
+FLOATS(DEFINE_MULTIPLY_ADD, 0, READ, READ)
+FLOATS(DEFINE_MULTIPLY_ADD, 1, READ_UNIFORM, READ)
+FLOATS(DEFINE_MULTIPLY_ADD, 2, READ, READ_UNIFORM)
+FLOATS(DEFINE_MULTIPLY_ADD, 3, READ_UNIFORM, READ_UNIFORM)
+
 /* The inverse is rounded up, with one more bit than the dividends have, which makes it exact. */
 static void divide_narrow(void *restrict out, const void *lanes, uint64_t divisor, bool remainders,
                           size_t count) {
@@ -188,46 +200,67 @@ static void ramp(lane_U64 *out, uint64_t base, uint64_t slope, size_t count) {
 }
 
 static void narrow_ramp(lane_U32 *out, uint32_t base, uint32_t slope, size_t count) {
-    for (size_t i = 0; i < count; i++, base += slope)
-        out[i] = base;
+    for (size_t block = 0; block < count; block += VM_BLOCK, base += VM_BLOCK * slope)
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < VM_BLOCK; i++)
+            out[block + i] = base + i * slope;
 }
 
 static bool is_ramp(const lane_U32 *lanes, uint32_t slope) {
     uint32_t expected = lanes[0], difference = 0;
-    for (size_t i = 0; i < 64; i++, expected += slope)
+#pragma GCC unroll 8
+    for (size_t i = 0; i < VM_BLOCK; i++, expected += slope)
         difference |= lanes[i] ^ expected;
     return !difference;
 }
 
 /* A vector of lanes finds its bits in a mask by a vector of these. */
-#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
-static const uint32_t bit_of[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
-                                    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+#define FOUR_BITS(n) UINT64_C(1) << (n), UINT64_C(2) << (n), UINT64_C(4) << (n), UINT64_C(8) << (n)
+#define SIXTEEN_BITS(n) FOUR_BITS(n), FOUR_BITS((n) + 4), FOUR_BITS((n) + 8), FOUR_BITS((n) + 12)
+static const uint16_t bit_of_U16[] = {SIXTEEN_BITS(0)};
+static const uint32_t bit_of_U32[] = {SIXTEEN_BITS(0), SIXTEEN_BITS(16)};
+static const uint64_t bit_of_U64[] = {SIXTEEN_BITS(0), SIXTEEN_BITS(16), SIXTEEN_BITS(32),
+                                      SIXTEEN_BITS(48)};
 
-/* All ones if lane i of a half word is a member. */
-#define MEMBER(T, bits, i) (lane_##T)(((bits) & bit_of[i]) ? -1 : 0)
-
-#define DEFINE_MERGE(T, ...)                                                            \
+/* Each piece of the mask is as wide as a lane. */
+#define DEFINE_MERGE(T)                                                                 \
     static void merge_##T(void *restrict out, const void *lanes, const uint64_t *words, \
                           size_t count) {                                               \
         lane_##T *to = out;                                                             \
-        const lane_##T *from = lanes;                                                   \
-        for (size_t half = 0; half < 2 * count; half++, to += 32, from += 32) {         \
-            uint32_t bits = ((const lane_U32 *)words)[half];                            \
-            for (size_t i = 0; bits && i < 32; i++)                                     \
-                to[i] ^= (to[i] ^ from[i]) & MEMBER(T, bits, i);                        \
+        const lane_##T *from = lanes, *bits = (const lane_##T *)words;                  \
+        for (; bits < (const lane_##T *)(words + count); bits++) {                      \
+            if (*bits)                                                                  \
+                UNROLLED for (size_t i = 0; i < WIDTH(*bits); i++) {                    \
+                    lane_##T old = to[i], new = from[i];                                \
+                    to[i] = (*bits & bit_of_##T[i]) == 0 ? old : new;                   \
+                }                                                                       \
+            to += WIDTH(*bits), from += WIDTH(*bits);                                   \
         }                                                                               \
     }
 
-UNSIGNED(DEFINE_MERGE, )
+DEFINE_MERGE(U16)
+DEFINE_MERGE(U32)
+DEFINE_MERGE(U64)
+
+/* Eight lanes at a time, as one number. Adding 0x7f to a byte sets its top bit unless it is 0. */
+static void merge_U8(void *restrict out, const void *lanes, const uint64_t *words, size_t count) {
+    const uint64_t every_byte = 0x0101010101010101;
+    for (size_t i = 0; i < 8 * count; i++) {
+        uint64_t one_each = ((const lane_U8 *)words)[i] * every_byte & 0x8040201008040201;
+        uint64_t members = ((one_each + 0x7f * every_byte) >> 7 & every_byte) * 0xff, from;
+        memcpy(&from, (const char *)lanes + 8 * i, sizeof from);
+        ((lane_U64 *)out)[i] ^= (((lane_U64 *)out)[i] ^ from) & members;
+    }
+}
 
 /* The bounds stand in for lanes that are not members. */
 static void measure(int32_t *bounds, const lane_I32 *lanes, const uint64_t *words, size_t count) {
     int32_t low = bounds[0], high = bounds[1], stand_in = low;
     for (size_t half = 0; half < 2 * count; half++, lanes += 32) {
         uint32_t bits = ((const lane_U32 *)words)[half];
+#pragma GCC unroll 8
         for (size_t i = 0; i < 32; i++) {
-            int32_t value = stand_in ^ ((stand_in ^ lanes[i]) & MEMBER(I32, bits, i));
+            int32_t value = stand_in ^ ((stand_in ^ lanes[i]) & (bits & bit_of_U32[i] ? -1 : 0));
             low = value < low ? value : low;
             high = value > high ? value : high;
         }
@@ -241,7 +274,8 @@ static uint64_t pack_sixteen(const lane_BOOL *lanes) {
     return (unsigned)_mm_movemask_epi8(_mm_slli_epi16(_mm_loadu_si128((const void *)lanes), 7));
 #else
     const uint64_t low_bits = 0x0101010101010101, gatherer = 0x0102040810204080;
-    const lane_U64 *halves = (const lane_U64 *)lanes;
+    uint64_t halves[2];
+    memcpy(halves, lanes, sizeof halves);
     return (halves[0] & low_bits) * gatherer >> 56 | (halves[1] & low_bits) * gatherer >> 56 << 8;
 #endif
 }
@@ -268,6 +302,10 @@ const vm_exact_routines VM_JOIN(vm_exact_, ISA) = {
     .convert = {CONVERSIONS(CONVERSION_ENTRY)},
     .by_uniform = {OPERATIONS(BY_UNIFORM_ENTRY)},
     .from_uniform = {FROM_UNIFORM(FROM_UNIFORM_ENTRY)},
+    .multiply_add = {{multiply_add_F32_0, multiply_add_F32_1, multiply_add_F32_2,
+                      multiply_add_F32_3},
+                     {multiply_add_F64_0, multiply_add_F64_1, multiply_add_F64_2,
+                      multiply_add_F64_3}},
     .divide = {[4] = divide_narrow, [8] = divide_wide},
     .ramp = ramp,
     .narrow_ramp = narrow_ramp,

@@ -123,7 +123,7 @@ VM_INLINE void locate(vm_batch *batch, vm_address *address, const vm_value *arra
         locate_anywhere(batch, address, array, type, indices);
 }
 
-static vm_address pop_indices(vm_batch *batch, vm_type type) {
+vm_address vm_pop_indices(vm_batch *batch, vm_type type) {
     const vm_value *first = batch->top - type.rank;
     uint32_t indices[KERNEL_MAX_RANK];
     for (uint32_t d = 0; d < type.rank; d++)
@@ -134,9 +134,8 @@ static vm_address pop_indices(vm_batch *batch, vm_type type) {
     return address;
 }
 
-vm_value vm_pop_indices(vm_batch *batch, vm_type type) {
-    vm_address address = pop_indices(batch, type);
-    return sum(batch, address.offset, vm_uniform(address.base));
+vm_value vm_add_up(vm_batch *batch, const vm_address *address) {
+    return sum(batch, vm_share(address->offset), vm_uniform(address->base));
 }
 
 /* ---- Accesses ---- */
@@ -144,25 +143,44 @@ vm_value vm_pop_indices(vm_batch *batch, vm_type type) {
 /* Shows an access to the checker or the probe. */
 static void show(vm_batch *batch, const vm_value *array, const vm_address *address, size_t size,
                  bool stores) {
-    vm_value whole = sum(batch, vm_share(address->offset), vm_uniform(address->base));
+    vm_value whole = vm_add_up(batch, address);
     if (batch->checker)
         check_access(batch, array, whole, stores);
     else
-        vm_probe_access(batch, &whole, size);
+        vm_probe_access(batch, &whole, size, stores);
     vm_release(batch, whole.lanes);
+}
+
+VM_INLINE uint64_t read_bits(uint64_t address, size_t size) {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    switch (size) {
+    case 1: return memcpy(&u8, vm_pointer_to(address), size), u8;
+    case 2: return memcpy(&u16, vm_pointer_to(address), size), u16;
+    case 4: return memcpy(&u32, vm_pointer_to(address), size), u32;
+    default: return memcpy(&u64, vm_pointer_to(address), sizeof u64), u64;
+    }
 }
 
 VM_INLINE vm_value load(vm_batch *batch, const vm_value *array, const vm_address *address,
                         size_t size) {
     if (batch->checker || batch->probe)
         show(batch, array, address, size, false);
+    uint64_t first = address->base + address->offset.base, bits = 0;
+    vm_lanes *lanes = NULL;
     if (batch->halted)
         return vm_uniform(0);
-    vm_lanes *lanes = NULL; /* a ramp of addresses lies in one parameter */
-    if (address->offset.slope)
-        lanes = vm_read_steady(batch, (uint32_t)array[VM_SLOT_ARRAY].base - 1,
-                               address->base + address->offset.base, address->offset.slope, size);
-    return lanes ? (vm_value){.lanes = lanes} : vm_read(batch, address, size);
+    if (vm_is_uniform(&address->offset)) {
+        bits = read_bits(first, size);
+    } else {
+        if (address->offset.slope) /* and so all the lanes are in one parameter */
+            lanes = vm_read_steady(batch, (uint32_t)array[VM_SLOT_ARRAY].base - 1, first,
+                                   address->offset.slope, size);
+        lanes = lanes ? lanes : vm_read(batch, address, size);
+    }
+    return (vm_value){.lanes = lanes, .base = bits};
 }
 
 VM_INLINE void store(vm_batch *batch, const vm_value *array, const vm_address *address,
@@ -199,7 +217,7 @@ void vm_run_vector(vm_batch *batch, const vm_step *step) {
     for (uint32_t i = count; i-- > 0;)
         values[i] = stores ? vm_pop(batch) : vm_uniform(0);
     vm_value last = sum(batch, vm_share(batch->top[-1]), vm_uniform(count - 1));
-    vm_address address = pop_indices(batch, type);
+    vm_address address = vm_pop_indices(batch, type);
     const vm_value *array = vm_top_array(batch, type);
     check_index(batch, array, type, dimension, &last);
     vm_release(batch, last.lanes);

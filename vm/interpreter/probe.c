@@ -13,17 +13,19 @@ typedef struct vm_probe {
     uint32_t costs[KERNEL_MAX_AXES];
 } vm_probe;
 
-/* Roughly the time that an access takes, if its lanes are that many bytes apart. */
-static uint32_t cost_of(uint64_t distance, size_t size) {
+/* Roughly the time that an access takes, if its lanes are that many bytes apart. Only loads have
+ * tiles to help them. */
+static uint32_t cost_of(uint64_t distance, size_t size, bool stores) {
     bool shares_lines = distance < VM_CACHE_LINE || -distance < VM_CACHE_LINE;
-    return distance == 0 ? 0 : distance == size ? 1 : shares_lines ? 8 : 24;
+    return distance == 0 ? 0 : distance == size ? 1 : shares_lines ? 8 : stores ? 32 : 16;
 }
 
-void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size) {
+void vm_probe_access(vm_batch *batch, const vm_value *address, size_t size, bool stores) {
     uint64_t own = vm_lane_bits(address, sizeof own, 0);
     for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++)
         if (vm_mask_has(&batch->active, 0) && vm_mask_has(&batch->active, a + 1))
-            batch->probe->costs[a] += cost_of(vm_lane_bits(address, sizeof own, a + 1) - own, size);
+            batch->probe->costs[a] +=
+                cost_of(vm_lane_bits(address, sizeof own, a + 1) - own, size, stores);
 }
 
 static void place_lanes(vm_batch *batch) {

@@ -30,13 +30,16 @@ typedef struct vm_exact_routines {
     /* For the interpreter alone. */
     vm_routine *by_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT];   /* `b` is one lane, for them all */
     vm_routine *from_uniform[VM_OPCODE_LIMIT][VM_SCALAR_LIMIT]; /* `a` is */
+    vm_routine
+        *multiply_add[2][4]; /* by whether T is f64, and by a bit each for a uniform b and c */
     /* For i32 and i64, by lane size. No lane that matters is negative, and the divisor is above 1.
      */
     void (*divide[sizeof(uint64_t) + 1])(void *out, const void *lanes, uint64_t divisor,
                                          bool remainders, size_t count);
     void (*ramp)(lane_U64 *out, uint64_t base, uint64_t slope, size_t count);
-    void (*narrow_ramp)(lane_U32 *out, uint32_t base, uint32_t slope, size_t count);
-    bool (*is_ramp)(const lane_U32 *lanes, uint32_t slope); /* for 64 lanes */
+    void (*narrow_ramp)(lane_U32 *out, uint32_t base, uint32_t slope,
+                        size_t count);                      /* whole blocks */
+    bool (*is_ramp)(const lane_U32 *lanes, uint32_t slope); /* for a block */
 
     /* These work on the 64 lanes of each of `count` words of a mask. `merge`, by lane size, copies
      * the members. `measure` widens a pair of bounds to take them in. `pack` makes the words. */

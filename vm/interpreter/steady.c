@@ -126,24 +126,27 @@ VM_INLINE void zip(piece *out, piece a, piece b, size_t size) {
     }
 }
 
-#define UNROLLED _Pragma("GCC unroll 16") for
-
 /* Transposes a square of one piece from each of as many rows as it has elements. Zipping the first
  * half of the pieces with the second moves one bit of an element's row number to its column. */
 VM_INLINE void turn_square(unsigned char *const *columns, size_t lane, uint64_t address,
                            uint64_t slope, size_t size) {
     const size_t side = PIECE / size;
     piece pieces[PIECE], zipped[PIECE];
-    UNROLLED(size_t i = 0; i < side; i++)
-    memcpy(&pieces[i], vm_pointer_to(address + i * slope), PIECE);
-    UNROLLED(int bit = 0; bit < __builtin_ctzll(side); bit++) {
-        UNROLLED(size_t i = 0; i < side / 2; i++)
-        zip(&zipped[2 * i], pieces[i], pieces[i + side / 2], size);
-        UNROLLED(size_t i = 0; i < side; i++)
-        pieces[i] = zipped[i];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++)
+        memcpy(&pieces[i], vm_pointer_to(address + i * slope), PIECE);
+#pragma GCC unroll 16
+    for (int bit = 0; bit < __builtin_ctzll(side); bit++) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < side / 2; i++)
+            zip(&zipped[2 * i], pieces[i], pieces[i + side / 2], size);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < side; i++)
+            pieces[i] = zipped[i];
     }
-    UNROLLED(size_t i = 0; i < side; i++)
-    memcpy(columns[i] + lane * size, &pieces[i], PIECE);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < side; i++)
+        memcpy(columns[i] + lane * size, &pieces[i], PIECE);
 }
 
 /* The last few rows, from which a whole piece would reach outside, go element by element. */
@@ -151,8 +154,8 @@ VM_INLINE void turn_rows(const tile *t, vm_span span, size_t size) {
     unsigned char *columns[MOST_COLUMNS];
     const size_t base = t->base, slope = t->slope, width = t->width, count = t->count,
                  side = PIECE / size;
-    for (size_t k = 0; k < width / size; k++)
-        columns[k] = t->columns[k]->bytes;
+    for (size_t k = 0; k < MOST_COLUMNS; k++)
+        columns[k] = t->columns[k] ? t->columns[k]->bytes : NULL;
     size_t lane = 0;
     for (; lane < count && base + (lane + side - 1) * slope + width <= span.end; lane += side) {
         /* There are too many rows for the processor to see that each is read in order. */

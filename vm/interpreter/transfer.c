@@ -1,6 +1,5 @@
-/* Moves the active lanes from and to memory, in order. Memory needs no alignment, so every access
- * is a memcpy. All is inlined for each direction, size and form, so that a lane's copy is one move.
- */
+/* Moves the active lanes from and to memory, in order. That needs no alignment, so every access is
+ * a memcpy. All is inlined for each direction, size and form, which makes a lane's one move. */
 #include "vm/interpreter/batch.h"
 
 #include <string.h>
@@ -94,16 +93,11 @@ VM_INLINE void transfer(vm_batch *batch, direction way, vm_lanes *lanes, const v
     }
 }
 
-vm_value vm_read(vm_batch *batch, const vm_address *address, size_t size) {
-    if (vm_is_uniform(&address->offset)) {
-        uint64_t bits = 0;
-        vm_copy_element(&bits, vm_pointer_to(address->base + address->offset.base), size);
-        return vm_uniform(bits);
-    }
+vm_lanes *vm_read(vm_batch *batch, const vm_address *address, size_t size) {
     vm_lanes *lanes = vm_new_lanes(batch, size);
     if (lanes)
         transfer(batch, LOADING, lanes, address, size);
-    return (vm_value){.lanes = lanes};
+    return lanes;
 }
 
 void vm_write(vm_batch *batch, const vm_address *address, const vm_value *value, size_t size) {
