@@ -7,9 +7,10 @@
 /* An axis of the range at least this long is worth lanes or copies. */
 enum { JIT_LONG_AXIS = 16 };
 
-/* One size for each class of axis that the choice of schedule tells apart. */
+/* One size for each class of axis that the choice of schedule tells apart. A long axis is at least
+ * half of that, or else 256. */
 static inline int64_t jit_typical_size(uint64_t size) {
-    return size <= 1 ? 1 : size < JIT_LONG_AXIS ? 4 : size < 256 ? 48 : 1024;
+    return size <= 1 ? 1 : size < JIT_LONG_AXIS ? 4 : size < 64 ? 32 : size < 256 ? 128 : 1024;
 }
 
 typedef struct jit_request {

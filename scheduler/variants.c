@@ -1,7 +1,8 @@
 /* A variant assumes two kinds of fact. Its layout (short strides, overlap, tallies, how long the
  * axes are, the group of a kernel that cooperates) must be the launch's exactly, since a variant
  * that is merely right could be slow. Small integers and extents are assumed only while they have
- * never been seen to change. Past a cap, one general variant takes every launch that is new. */
+ * never been seen to change, and larger ones are taken to keep to some number of bits. Past a cap,
+ * one general variant takes every launch that is new. */
 #include "scheduler/variants.h"
 
 #include "fallback/compiler.h"
@@ -16,6 +17,8 @@ enum {
     MOST_VARIANTS = 16,
     SHORT_STRIDE = 16, /* elements */
     SMALL_VALUE = 32,
+    MANY_ITEMS = 1 << 18,
+    CACHED_BYTES = 48 << 20, /* more than one group of cores can keep at hand */
     TIME_BEFORE_COMPILE = 2 * MILLISECOND,
     LEAST_PATIENCE = 200, /* milliseconds */
 };
@@ -52,9 +55,24 @@ static bool is_short_stride(const vm_variable *array, uint64_t stride) {
     return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
 }
 
-static bool has_short_axes(const uint64_t *words) {
-    return (words[VM_WORD_SIZE] | words[VM_WORD_SIZE + 1] | words[VM_WORD_SIZE + 2]) <=
-           IR_SHORT_AXIS;
+static uint64_t count_items(const uint64_t *words) {
+    return words[VM_WORD_SIZE] * words[VM_WORD_SIZE + 1] * words[VM_WORD_SIZE + 2];
+}
+
+/* Whether the arrays are too large for the caches. Few items are taken to touch little of them. */
+static bool is_vast(const vm_function *kernel, const uint64_t *words) {
+    if (count_items(words) < MANY_ITEMS)
+        return false;
+    double bytes = 0;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const vm_variable *array = &kernel->variables.at[i];
+        double own =
+            array->read || array->written ? (double)kernel_type_size(array->type.element) : 0;
+        for (int d = 0; d < array->type.rank; d++)
+            own *= words[vm_stride_word(array, d)] ? (double)words[vm_extent_word(array, d)] : 1;
+        bytes += own;
+    }
+    return bytes > CACHED_BYTES;
 }
 
 bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
@@ -65,17 +83,17 @@ bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         if (v->request.size[a] != jit_typical_size(words[VM_WORD_SIZE + a]))
             return false;
+    uint64_t changed = 0;
     for (uint32_t w = 0; w < kernel->word_count; w++)
-        if (assumed->known[w] && assumed->words[w] != words[w])
-            return false;
+        changed |= (assumed->words[w] ^ words[w]) & assumed->fixed[w];
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const vm_variable *array = &kernel->variables.at[i];
         for (uint32_t w = vm_stride_word(array, 0); w < vm_stride_word(array, array->type.rank);
              w++)
-            if (!assumed->known[w] && is_short_stride(array, words[w]))
+            if (!ir_is_known(assumed, w) && is_short_stride(array, words[w]))
                 return false;
     }
-    return assumed->disjoint == disjoint && assumed->short_axes == has_short_axes(words) &&
+    return !changed && assumed->disjoint == disjoint && assumed->vast == is_vast(kernel, words) &&
            assumed->tallied == tallies_choose(kernel, words, disjoint);
 }
 
@@ -85,27 +103,49 @@ static bool has_been_stable(const variant *older, const uint64_t *words, uint32_
     return !older;
 }
 
-static void choose_known_words(const variant *v, const uint64_t *words, bool *known) {
+/* All of a word's bits if it is to be `known`. Otherwise the leading zeros that put it among the
+ * numbers whose product fits an i32, whose offset does, or that do themselves. */
+static uint64_t fixed_bits(const variant *v, const uint64_t *words, uint32_t word, bool known) {
+    static const int lengths[] = {15, 28, 31};
+    if (known)
+        return UINT64_MAX;
+    uint64_t seen = words[word];
+    for (const variant *older = v->older; older; older = older->older)
+        seen |= older->request.assumptions.words[word];
+    bool stable = has_been_stable(v->older, words, word);
+    /* The number of items is what changes most, and is seldom multiplied by anything. */
+    for (size_t i = !stable || words[word] == count_items(words); i < COUNT_OF(lengths) - !stable;
+         i++)
+        if (!(seen >> lengths[i]))
+            return UINT64_MAX << lengths[i];
+    return 0;
+}
+
+static uint64_t fixed_if_small(const variant *v, const uint64_t *words, uint32_t word,
+                               kernel_type type) {
+    return fixed_bits(v, words, word,
+                      is_within(vm_extend(type, words[word]), SMALL_VALUE) &&
+                          has_been_stable(v->older, words, word));
+}
+
+static void choose_fixed_bits(const variant *v, const uint64_t *words, uint64_t *fixed) {
     const vm_function *kernel = v->request.kernel;
     for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++) {
         uint32_t offset = VM_WORD_OFFSET + a, size = VM_WORD_SIZE + a, group = VM_WORD_GROUP + a;
-        known[offset] =
-            is_within(words[offset], SMALL_VALUE) && has_been_stable(v->older, words, offset);
-        known[size] = words[size] == 1;
-        known[group] =
-            kernel->features & VM_COOPERATES ||
-            (kernel->features & VM_USES_GROUPS && has_been_stable(v->older, words, group));
+        fixed[offset] = fixed_if_small(v, words, offset, KERNEL_I64);
+        fixed[size] = fixed_bits(v, words, size, words[size] == 1);
+        if (kernel->features & VM_COOPERATES ||
+            (kernel->features & VM_USES_GROUPS && has_been_stable(v->older, words, group)))
+            fixed[group] = UINT64_MAX;
     }
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const vm_variable *p = &kernel->variables.at[i];
         if (!p->type.rank && !vm_is_float(p->type.element))
-            known[p->word] = is_within(vm_extend(p->type.element, words[p->word]), SMALL_VALUE) &&
-                             has_been_stable(v->older, words, p->word);
+            fixed[p->word] = fixed_if_small(v, words, p->word, p->type.element);
         for (int d = 0; d < p->type.rank; d++) {
             uint32_t extent = vm_extent_word(p, d), stride = vm_stride_word(p, d);
-            known[extent] =
-                words[extent] <= SMALL_VALUE && has_been_stable(v->older, words, extent);
-            known[stride] = is_short_stride(p, words[stride]);
+            fixed[extent] = fixed_if_small(v, words, extent, KERNEL_I64);
+            fixed[stride] = fixed_bits(v, words, stride, is_short_stride(p, words[stride]));
         }
     }
 }
@@ -113,26 +153,26 @@ static void choose_known_words(const variant *v, const uint64_t *words, bool *kn
 static variant *new_variant(kernel_cache *cache, variant *older, bool general,
                             const uint64_t *words, bool disjoint) {
     uint32_t count = cache->kernel->word_count;
-    variant *v = calloc(1, sizeof *v + count * (sizeof(uint64_t) + sizeof(bool)));
+    variant *v = calloc(1, sizeof *v + 2 * sizeof(uint64_t) * count);
     if (!v)
         return NULL;
     uint64_t *copy = memcpy(v + 1, words, count * sizeof *copy);
-    bool *known = (bool *)(copy + count);
+    uint64_t *fixed = copy + count;
     v->older = older;
     v->cache = cache;
     v->general = general;
     v->compile_at = TIME_BEFORE_COMPILE;
     v->request =
-        (jit_request){.kernel = cache->kernel, .assumptions = {.known = known, .words = copy}};
+        (jit_request){.kernel = cache->kernel, .assumptions = {.fixed = fixed, .words = copy}};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         v->request.size[a] =
             jit_typical_size(general && a == 0 ? UINT64_MAX : words[VM_WORD_SIZE + a]);
     if (general)
         return v;
     v->request.assumptions.disjoint = disjoint;
-    v->request.assumptions.short_axes = has_short_axes(words);
+    v->request.assumptions.vast = is_vast(cache->kernel, words);
     v->request.assumptions.tallied = tallies_choose(cache->kernel, words, disjoint);
-    choose_known_words(v, words, known);
+    choose_fixed_bits(v, words, fixed);
     return v;
 }
 

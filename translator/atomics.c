@@ -9,16 +9,10 @@
 
 enum { DEEPEST_INDEX = 8, LARGEST_SCALE = 1 << 20, MOST_TERMS = 32 };
 
-static ir_value bits_of(ir_function *f, ir_value v) {
-    kernel_type type = ir_type_of(f, v).element;
-    return vm_is_float(type) ? ir_apply(f, KERNEL_OP_BITCAST, vm_unsigned(type), (ir_value[3]){v})
-                             : v;
-}
-
 /* Equal floats differ at most in the sign of zero, which a bitwise `or` or `and` settles. */
 static ir_value float_extreme(ir_function *f, bool lesser, ir_value a, ir_value b) {
     ir_value tie =
-        ir_binary(f, lesser ? KERNEL_OP_OR : KERNEL_OP_AND, bits_of(f, a), bits_of(f, b));
+        ir_binary(f, lesser ? KERNEL_OP_OR : KERNEL_OP_AND, ir_bits_of(f, a), ir_bits_of(f, b));
     tie = ir_apply(f, KERNEL_OP_BITCAST, ir_type_of(f, a).element, (ir_value[3]){tie});
     ir_value ordered = ir_binary(f, lesser ? KERNEL_OP_MIN : KERNEL_OP_MAX, a, b); /* a, if a NaN */
     ordered = ir_select(f, tie, ordered, ir_binary(f, KERNEL_OP_EQ, a, b));
@@ -47,7 +41,7 @@ ir_value ir_atomic_update(ir_function *f, kernel_op op, ir_value old, const ir_v
     }
     case KERNEL_OP_ATOMIC_CAS:
         return ir_select(f, values[1], old,
-                         ir_binary(f, KERNEL_OP_EQ, bits_of(f, old), bits_of(f, values[0])));
+                         ir_binary(f, KERNEL_OP_EQ, ir_bits_of(f, old), ir_bits_of(f, values[0])));
     default: return values[0];
     }
 }
@@ -90,7 +84,7 @@ static bool add_affine(const ir_function *f, ir_value v, int64_t scale, int dept
 /* 0 if it is not known. */
 static int64_t known_word(const ir_function *f, uint32_t word) {
     const ir_assumptions *assumed = &f->context->assumptions;
-    return assumed->known && assumed->known[word] ? (int64_t)assumed->words[word] : 0;
+    return ir_is_known(assumed, word) ? (int64_t)assumed->words[word] : 0;
 }
 
 /* Along an axis, the item with global id i keeps to the indices from (i + shift) * width up to the
@@ -213,7 +207,7 @@ static void make_retry_loop(ir_rewrite *r, ir_value v) {
     ir_value updated = ir_atomic_update(f, ir_atomic_at(r->from, v).op, old, &value);
     ir_value found = IR_EMIT(f, IR_ATOMIC, type, swap.bits, array, offset, old, updated);
     ir_set(f, guess, found);
-    ir_break_if(f, loop, ir_binary(f, KERNEL_OP_EQ, bits_of(f, found), bits_of(f, old)));
+    ir_break_if(f, loop, ir_binary(f, KERNEL_OP_EQ, ir_bits_of(f, found), ir_bits_of(f, old)));
     ir_close(f, loop);
     r->map[v] = ir_get(f, guess);
 }

@@ -108,12 +108,16 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
         return at->immediate == (uint64_t)axis ? (ir_motion){IR_LINEAR, 0, 1} : (ir_motion){0};
     if (at->op == IR_SEAT)
         return (ir_motion){IR_LINEAR, 0, 1};
-    if (at->op == IR_WHOLE || at->op == IR_GROUP_ANY || at->op == IR_RANK)
+    if (at->op == IR_WHOLE || at->op == IR_GROUP_ANY || at->op == IR_RANK || at->op == IR_ASSUME ||
+        (at->op == IR_ACROSS && axis == IR_LOOP_AXIS))
         return (ir_motion){0};
+    if (at->op == IR_WITHIN && axis == IR_LOOP_AXIS)
+        return irregular;
     if (ir_class_of(at->op) == IR_CLASS_EFFECT ||
         (a->rules.may_be_regular && !a->rules.may_be_regular(a->rules.user, v)))
         return irregular;
 
+    bool is_check = at->op == IR_CHECK || at->op == IR_PROVEN;
     ir_motion base = {0}, operands[3] = {{0}};
     for (uint32_t i = 0; i < at->count; i++) {
         operands[i] = a->of[ir_operand(a->f, v, i)].along[axis];
@@ -122,10 +126,10 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
     }
     if (base.gait == IR_STILL)
         return base;
-    if (base.gait == IR_IRREGULAR || at->op == IR_LOAD || vm_is_float(at->type.element) ||
-        ++base.weight > HEAVIEST)
+    if (base.gait == IR_IRREGULAR || (at->op > IR_NONE && !is_check) ||
+        vm_is_float(at->type.element) || ++base.weight > HEAVIEST)
         return irregular;
-    if (at->op == IR_CHECK)
+    if (is_check)
         return operands[1].gait == IR_STILL
                    ? (ir_motion){IR_MOSTLY_LINEAR, base.weight, operands[0].stride}
                    : irregular;
@@ -145,7 +149,7 @@ static void set_motion(ir_axes *value, int axis, ir_motion motion) {
 /* Merges what is passed into its receiver. Only exact strides survive that, and only where the
  * items all arrive together. */
 static void pass_on(analysis *a, ir_value receiver, ir_value value, unsigned apart) {
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
+    for (int axis = 0; axis < IR_AXES; axis++) {
         ir_motion held = a->of[receiver].along[axis], merged = a->of[value].along[axis];
         if (a->received[receiver] && held.stride != merged.stride)
             merged = irregular;
@@ -195,7 +199,7 @@ static void visit(analysis *a, ir_value v, bool impatient) {
     } else if (at->op == IR_REPEAT) {
         apart = impatient ? a->rules.axes : 0; /* which bounds the number of sweeps */
     } else if (at->type.element && ir_class_of(at->op) != IR_CLASS_STRUCTURE) {
-        for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        for (int axis = 0; axis < IR_AXES; axis++)
             if (a->rules.axes >> axis & 1)
                 set_motion(&a->of[v], axis, motion_of(a, v, axis));
     }

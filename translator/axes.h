@@ -5,9 +5,6 @@
 
 #include "translator/ir.h"
 
-/* The most consecutive work-items along an axis that a stride is ever applied over. */
-enum { IR_LONGEST_RUN = 1024 };
-
 typedef enum ir_gait {
     IR_STILL,  /* the same for all */
     IR_LINEAR, /* grows by the stride, wrapping as its type does */
@@ -24,10 +21,10 @@ typedef struct ir_motion {
 } ir_motion;
 
 /* Sets of axes have a bit for each. */
-enum { IR_ALL_AXES = (1 << KERNEL_MAX_AXES) - 1 };
+enum { IR_RANGE_AXES = (1 << KERNEL_MAX_AXES) - 1, IR_ALL_AXES = (1 << IR_AXES) - 1 };
 
 typedef struct ir_axes {
-    ir_motion along[KERNEL_MAX_AXES];
+    ir_motion along[IR_AXES];
     /* For a value: the axes along which it is not still. For a region: those along which items
      * that enter it together may leave it apart, which makes it divergent. */
     uint8_t varies;
@@ -39,7 +36,7 @@ typedef struct ir_axes {
 
 static inline bool ir_is_irregular(const ir_axes *value) {
     bool irregular = false;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+    for (int a = 0; a < IR_AXES; a++)
         irregular |= value->along[a].gait == IR_IRREGULAR;
     return irregular;
 }

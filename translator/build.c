@@ -153,9 +153,8 @@ bool ir_equals(const ir_function *f, ir_value v, uint64_t bits) {
 
 ir_value ir_word(ir_function *f, kernel_type type, uint32_t word) {
     const ir_assumptions *assumed = &f->context->assumptions;
-    return assumed->known && assumed->known[word]
-               ? ir_const(f, ir_scalar(type), assumed->words[word])
-               : ir_emit(f, IR_WORD, ir_scalar(type), word, 0, NULL);
+    return ir_is_known(assumed, word) ? ir_const(f, ir_scalar(type), assumed->words[word])
+                                      : ir_emit(f, IR_WORD, ir_scalar(type), word, 0, NULL);
 }
 
 ir_value ir_splat(ir_function *f, ir_value v, unsigned lanes) {
@@ -190,6 +189,12 @@ ir_value ir_select(ir_function *f, ir_value a, ir_value b, ir_value condition) {
 
 ir_value ir_convert(ir_function *f, ir_value a, kernel_type to) {
     return ir_apply(f, KERNEL_OP_CONVERT, to, (ir_value[3]){a});
+}
+
+ir_value ir_bits_of(ir_function *f, ir_value v) {
+    kernel_type type = ir_type_of(f, v).element;
+    return vm_is_float(type) ? ir_apply(f, KERNEL_OP_BITCAST, vm_unsigned(type), (ir_value[3]){v})
+                             : v;
 }
 
 ir_value ir_variable(ir_function *f, ir_value initial) {

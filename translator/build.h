@@ -45,6 +45,9 @@ ir_value ir_binary(ir_function *f, kernel_op op, ir_value a, ir_value b);
 ir_value ir_select(ir_function *f, ir_value a, ir_value b, ir_value condition);
 ir_value ir_convert(ir_function *f, ir_value a, kernel_type to);
 
+/* A float as an unsigned integer of its size; anything else as it is. */
+ir_value ir_bits_of(ir_function *f, ir_value v);
+
 /* The value with that many lanes. It is a scalar, or has them already. */
 ir_value ir_splat(ir_function *f, ir_value v, unsigned lanes);
 

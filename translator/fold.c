@@ -156,9 +156,14 @@ static ir_value fold_select(ir_function *f, ir_value a, ir_value b, ir_value con
         return ir_select(f, b, a, ir_operand(f, condition, 0));
     if (ir_type_of(f, a).element != KERNEL_BOOL)
         return 0;
-    return ir_equals(f, a, true)    ? ir_binary(f, KERNEL_OP_OR, condition, b)
-           : ir_equals(f, b, false) ? ir_binary(f, KERNEL_OP_AND, condition, a)
-                                    : 0;
+    if (a == condition || ir_equals(f, a, true))
+        return ir_binary(f, KERNEL_OP_OR, condition, b);
+    if (b == condition || ir_equals(f, b, false))
+        return ir_binary(f, KERNEL_OP_AND, condition, a);
+    if (ir_is_const(f, a) || ir_is_const(f, b))
+        return ir_binary(f, ir_is_const(f, a) ? KERNEL_OP_AND : KERNEL_OP_OR,
+                         ir_unary(f, KERNEL_OP_NOT, condition), ir_is_const(f, a) ? b : a);
+    return 0;
 }
 
 /* An integer in the middle of two conversions is idle if it holds all the bits that are kept. */
@@ -205,8 +210,10 @@ ir_value ir_fold(ir_function *f, ir_draft *d) {
     case IR_FIRST: return scalar || splatted(f, a) ? ir_i64(f, 0) : 0;
     case IR_CHECK:
         return ir_is_const(f, a) && ir_is_const(f, b) && bits_of(f, a) < bits_of(f, b) ? a : 0;
+    case IR_ASSUME:
     case IR_ASSERT: return ir_equals(f, a, true) ? a : 0;
     case IR_GUARD: return ir_equals(f, a, true) ? b : 0;
-    default: return fold_bytecode(f, d);
+    case IR_AFTER: return ir_is_const(f, a) ? b : 0;
+    default: return d->op < IR_NONE ? fold_bytecode(f, d) : 0;
     }
 }

@@ -1,14 +1,12 @@
-/* Constant bounds on each i64 and bool. */
+/* Constant bounds on each integer and bool of a function. */
 #ifndef TRANSLATOR_INTERVALS_H
 #define TRANSLATOR_INTERVALS_H
 
+#include "translator/interval.h"
 #include "translator/ir.h"
 
-typedef struct ir_interval {
-    int64_t low, high;
-} ir_interval;
-
-/* By value, with every i64 for any other type; NULL if memory runs out. */
+/* By value; NULL if memory runs out. A bound holds where its value is defined, and may not if the
+ * instruction is moved above a branch or a check. */
 const ir_interval *ir_find_intervals(const ir_function *f);
 
 #endif

@@ -10,6 +10,13 @@ static const struct {
 #undef ROW
 };
 
+bool ir_contains(const ir_function *f, unsigned op) {
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_at(f, v)->op == op)
+            return true;
+    return false;
+}
+
 ir_class ir_class_of(unsigned op) {
     return op < IR_NONE ? IR_CLASS_PURE : opcodes[op - IR_NONE].class;
 }

@@ -92,12 +92,22 @@ typedef struct ir_type {
     /* Only for the JIT, when work-items that do not cooperate have private arrays: */ \
     X(CROWD,     "crowd",     PURE)      /* the number of items in a batch */ \
     X(SEAT,      "seat",      PURE)      /* the item's place among them */ \
+    /* Only for the JIT: */ \
+    X(ASSUME,    "assume",    CHECK)     /* condition. Gives up the batch unless it holds, and gives a token */ \
+    X(PROVEN,    "proven",    PURE)      /* index, extent, token. A CHECK that an assumption stands for */ \
+    X(TRUNCATE,  "truncate",  PURE)      /* float. As an i32, if it is within IR_SMALL_FLOAT */ \
+    X(ADD_CAPPED, "add_capped", PURE)    /* two u8. Their sum, or 255 if that is less */ \
+    /* Only where a loop's trips are spread along IR_LOOP_AXIS, whose ID counts them from 0: */ \
+    X(SPREAD,    "spread",    PURE)      /* the number of trips that run together */ \
+    X(WITHIN,    "within",    PURE)      /* count, at most that. Whether the trip is among so many */ \
+    X(ACROSS,    "across",    PURE)      /* value; kernel_op. Combines those of all the trips */ \
     /* Only in widened code, where an ID is that of the first work-item of a run of batches: */ \
     X(LIMIT,     "limit",     PURE)      /* the id along the lane axis at which the run ends */ \
     X(SPLAT,     "splat",     PURE)      /* scalar */ \
     X(RAMP,      "ramp",      PURE)      /* ; step. Lane i holds i * step */ \
     X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
     X(INSERT,    "insert",    PURE)      /* vector, scalar; lane */ \
+    X(ROTATE,    "rotate",    PURE)      /* vector; lanes that it moves down by */ \
     X(ANY,       "any",       PURE)      /* mask */ \
     X(ALL,       "all",       PURE)      /* mask */ \
     X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, as an i64 */ \
@@ -107,6 +117,8 @@ typedef struct ir_type {
     X(SCATTER,   "scatter",   EFFECT)    /* array, offsets, value, mask */ \
     X(UPDATE,    "update",    EFFECT)    /* as ATOMIC for each lane, then a mask */ \
     X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
+    X(AFTER,     "after",     PURE)      /* token, value. Gives it back, and keeps its users below the token */ \
+    X(STREAM,    "stream",    EFFECT)    /* as STORE_RUN, of adjacent lanes, past the caches if they are aligned */ \
     X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then an axis, a stride, a mask; site */ \
     X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
     X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
@@ -164,18 +176,25 @@ typedef union ir_atomic {
 
 enum {
     IR_MOST_TALLIED = 64,
-    IR_SHORT_AXIS = INT32_MAX,
+    IR_LOOP_AXIS = KERNEL_MAX_AXES, /* follows the axes of the range */
+    IR_AXES,
+    IR_LONGEST_RUN = 1024, /* the most items or trips along an axis that run together */
+    IR_SMALL_FLOAT = 1 << 28,
     IR_SMALLEST_DIVISOR = 64, /* whose quotient stays put for long, as its dividend counts up */
 };
 
 /* What a variant takes for granted about a launch. All zeros is right for every launch. */
 typedef struct ir_assumptions {
-    const bool *known; /* by word: those that are taken to equal `words`. May be NULL */
-    const uint64_t *words;
-    bool disjoint;    /* no array that the kernel may write overlaps another, or itself */
-    bool short_axes;  /* no axis of the range is longer than IR_SHORT_AXIS */
-    uint64_t tallied; /* a bit for each parameter of which every thread has its own copy */
+    const uint64_t *fixed; /* by word: its highest bits, which are taken to be as in `words` */
+    const uint64_t *words; /* of a typical launch. Both may be NULL */
+    bool disjoint;         /* no array that the kernel may write overlaps another, or itself */
+    bool vast;             /* the arrays are larger than the caches, which matters only for speed */
+    uint64_t tallied;      /* a bit for each parameter of which every thread has its own copy */
 } ir_assumptions;
+
+static inline bool ir_is_known(const ir_assumptions *assumed, uint32_t word) {
+    return assumed->fixed && assumed->fixed[word] == UINT64_MAX;
+}
 
 /* What the code is for. */
 typedef struct ir_target_traits {
@@ -193,6 +212,9 @@ typedef struct ir_context {
     VECTOR(vm_site) sites;
     VECTOR(uint8_t) cells; /* the kernel_type of each */
     bool hears_outside; /* it acquires at system scope, so others may change any array meanwhile */
+    /* For ir_narrow: the set of axes that lanes may run along, and the size that fills a register.
+     */
+    uint8_t lane_axes, lane_bytes;
     bool too_large;
     const char *broken; /* the rule that a pass has broken, which is a fault of ours */
 } ir_context;
@@ -271,6 +293,8 @@ ir_value ir_receiver(const ir_function *f, ir_value v, uint32_t index);
 
 /* How many ARGUMENTs follow a LOOP, or RESULTs an END. */
 uint32_t ir_receiver_count(const ir_function *f, ir_value marker);
+
+bool ir_contains(const ir_function *f, unsigned op);
 
 ir_class ir_class_of(unsigned op);
 const char *ir_op_name(unsigned op);

@@ -7,7 +7,7 @@
 #include "translator/intervals.h"
 #include "translator/passes.h"
 
-enum { FULL = sizeof(int64_t), PATIENT_SWEEPS = 8 };
+enum { FULL = sizeof(int64_t), PATIENT_SWEEPS = 8, LARGEST_FOR_FLOATS = 1 << 20 };
 
 typedef struct narrower {
     ir_rewrite rewrite;
@@ -21,21 +21,31 @@ static unsigned larger(unsigned a, unsigned b) {
     return a > b ? a : b;
 }
 
-static kernel_type type_of_size(unsigned bytes) {
-    return KERNEL_I8 + __builtin_ctz(bytes);
+static kernel_type type_of_size(unsigned bytes, bool with_sign) {
+    return (with_sign ? KERNEL_I8 : KERNEL_U8) + __builtin_ctz(bytes);
 }
 
-/* The size of the least signed type that holds the value. */
-static unsigned bytes_to_hold(const narrower *n, ir_value v) {
+/* The size of the least type, signed or not, that holds the bounds. */
+static unsigned bytes_to_hold(ir_interval bounds) {
     unsigned bytes = 1;
-    while (bytes < FULL && (n->bounds[v].low < -(INT64_C(1) << (8 * bytes - 1)) ||
-                            n->bounds[v].high >= INT64_C(1) << (8 * bytes - 1)))
+    while (bytes < FULL &&
+           !ir_covers(ir_interval_of_type(type_of_size(bytes, bounds.low < 0)), bounds))
         bytes *= 2;
     return bytes;
 }
 
+/* Signed if that will do, since more instructions are. */
+static kernel_type type_for(ir_interval bounds, unsigned bytes) {
+    return type_of_size(
+        bytes, bounds.low < 0 || ir_covers(ir_interval_of_type(type_of_size(bytes, true)), bounds));
+}
+
+/* Whether it is a vector, along whichever of the axes the lanes turn out to run. */
 static bool is_wide_data(const narrower *n, ir_value v) {
-    return ir_is_irregular(&n->of[v]) && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
+    bool irregular = n->of[v].varies;
+    for (int a = 0; a < IR_AXES; a++)
+        irregular &= n->of[v].along[a].gait == IR_IRREGULAR || n->of[v].along[a].gait == IR_STILL;
+    return irregular && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
 }
 
 /* Whether the low bytes of the result depend on just those of the operands. */
@@ -70,8 +80,21 @@ static unsigned bytes_for_count(const narrower *n, ir_value v) {
     return bytes;
 }
 
+/* What the type that an instruction is computed in must hold. Few processors convert vectors of
+ * anything but i32 to floats. */
+static ir_interval all_bounds(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    const ir_instruction *at = ir_at(f, v);
+    ir_interval bounds = at->type.element == KERNEL_I64  ? n->bounds[v]
+                         : vm_is_float(at->type.element) ? ir_interval_of_type(KERNEL_I32)
+                                                         : ir_nothing;
+    for (uint32_t i = 0; i < at->count && !works_on_low_bytes(at->op); i++)
+        bounds = ir_hull(bounds, n->bounds[ir_operand(f, v, i)]);
+    return bounds;
+}
+
 /* For an operation that needs its operands whole. Ids too are worth narrowing on their way to a
- * float, since few processors convert vectors of i64. */
+ * float. */
 static unsigned exact_size(const narrower *n, ir_value v) {
     const ir_function *f = n->rewrite.from;
     const ir_instruction *at = ir_at(f, v);
@@ -83,25 +106,32 @@ static unsigned exact_size(const narrower *n, ir_value v) {
                          at->op == KERNEL_OP_ABS || at->op == KERNEL_OP_SHR ||
                          at->op == KERNEL_OP_DIV || at->op == KERNEL_OP_REM ||
                          (at->op == KERNEL_OP_CONVERT && at->type.element == KERNEL_BOOL);
-    unsigned bytes = to_float                         ? sizeof(int32_t)
-                     : at->type.element == KERNEL_I64 ? bytes_to_hold(n, v)
-                                                      : 1;
     bool data = false;
-    for (uint32_t i = 0; i < at->count; i++) {
-        bytes = larger(bytes, bytes_to_hold(n, ir_operand(f, v, i)));
+    for (uint32_t i = 0; i < at->count; i++)
         data |= is_wide_data(n, ir_operand(f, v, i));
-    }
-    return (to_float && n->of[v].varies) || (keeps_meaning && data) ? bytes : FULL;
+    return (to_float && n->of[v].varies) || (keeps_meaning && data)
+               ? bytes_to_hold(all_bounds(n, v))
+               : FULL;
+}
+
+/* Less than a full register gains nothing, and needs shuffles to meet the masks; but an i32 is
+ * worth having for what few processors can do to an i64. */
+static unsigned fewest_bytes(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    unsigned op = ir_at(f, v)->op, filling = larger(f->context->lane_bytes, bytes_for_count(n, v));
+    bool is_slow = op == KERNEL_OP_MUL || op == KERNEL_OP_DIV || op == KERNEL_OP_REM ||
+                   op == KERNEL_OP_CONVERT;
+    return is_slow && filling == FULL ? sizeof(int32_t) : filling;
 }
 
 /* The bytes in which to compute an instruction. */
 static unsigned size_of(const narrower *n, ir_value v) {
     if (!works_on_low_bytes(ir_at(n->rewrite.from, v)->op))
-        return larger(exact_size(n, v), bytes_for_count(n, v));
+        return larger(exact_size(n, v), fewest_bytes(n, v));
     if (!is_wide_data(n, v))
         return FULL;
-    unsigned held = bytes_to_hold(n, v), wanted = larger(n->wanted[v], 1);
-    return larger(held < wanted ? held : wanted, bytes_for_count(n, v));
+    unsigned held = bytes_to_hold(n->bounds[v]);
+    return larger(held < n->wanted[v] ? held : n->wanted[v], fewest_bytes(n, v));
 }
 
 static unsigned bytes_looked_at(const narrower *n, ir_value v, uint32_t index) {
@@ -133,8 +163,12 @@ static void find_wanted(narrower *n) {
     }
 }
 
-static ir_value in_size(ir_function *f, ir_value v, unsigned bytes) {
-    return ir_type_of(f, v).element == KERNEL_I64 ? ir_convert(f, v, type_of_size(bytes)) : v;
+static kernel_type type_of(const narrower *n, ir_value v) {
+    return type_for(all_bounds(n, v), size_of(n, v));
+}
+
+static ir_value in_type(ir_function *f, ir_value v, kernel_type type) {
+    return ir_type_of(f, v).element == KERNEL_I64 ? ir_convert(f, v, type) : v;
 }
 
 /* Gives the last of the arguments or results that start at `first`. */
@@ -142,8 +176,7 @@ static ir_value receive(narrower *n, ir_value first) {
     ir_rewrite *r = &n->rewrite;
     ir_value last = first - 1 + ir_receiver_count(r->from, first - 1);
     for (ir_value v = first; v <= last; v++) {
-        ir_type type =
-            size_of(n, v) < FULL ? ir_scalar(type_of_size(size_of(n, v))) : ir_type_of(r->from, v);
+        ir_type type = size_of(n, v) < FULL ? ir_scalar(type_of(n, v)) : ir_type_of(r->from, v);
         r->map[v] = ir_receive(r->to, ir_at(r->from, v)->op, type);
     }
     for (ir_value v = first; v <= last; v++)
@@ -156,7 +189,8 @@ static void pass_on(narrower *n, ir_value v) {
     const ir_instruction *old = ir_at(r->from, v);
     for (uint32_t i = 0; i < old->count; i++) {
         ir_value receiver = ir_receiver(r->from, v, i);
-        r->scratch[i] = in_size(r->to, ir_mapped(r, v, i), receiver ? size_of(n, receiver) : FULL);
+        r->scratch[i] =
+            in_type(r->to, ir_mapped(r, v, i), receiver ? type_of(n, receiver) : KERNEL_I64);
     }
     if (old->op == IR_LOOP)
         r->map[v] = ir_open_loop(r->to, old->count, r->scratch);
@@ -164,20 +198,42 @@ static void pass_on(narrower *n, ir_value v) {
         ir_emit(r->to, old->op, IR_VOID, r->map[ir_target(r->from, v)], old->count, r->scratch);
 }
 
+/* Half more keeps a small quotient clear of whole numbers, by more than f32 rounds it. */
+static ir_value divide_as_floats(ir_function *f, ir_value a, int64_t b) {
+    ir_type real = ir_scalar(KERNEL_F32);
+    ir_value x = ir_binary(f, KERNEL_OP_ADD, ir_convert(f, a, KERNEL_F32),
+                           ir_const(f, real, vm_float_bits(KERNEL_F32, 0.5)));
+    x = ir_binary(f, KERNEL_OP_MUL, x, ir_const(f, real, vm_float_bits(KERNEL_F32, 1 / (double)b)));
+    return IR_EMIT(f, IR_TRUNCATE, ir_scalar(KERNEL_I32), 0, x);
+}
+
+static bool is_small_division(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    ir_interval small = {0, LARGEST_FOR_FLOATS};
+    if (ir_at(f, v)->op != KERNEL_OP_DIV || !ir_is_const(f, ir_operand(f, v, 1)))
+        return false;
+    int64_t b = n->bounds[ir_operand(f, v, 1)].low;
+    return ir_covers(small, all_bounds(n, v)) && b & (b - 1);
+}
+
 /* The result is widened again, and folding takes that away wherever the next user narrows it. */
-static void compute(narrower *n, ir_value v, unsigned bytes) {
+static void compute(narrower *n, ir_value v, kernel_type type) {
     ir_rewrite *r = &n->rewrite;
     const ir_instruction *old = ir_at(r->from, v);
     ir_value operands[3] = {0};
     for (uint32_t i = 0; i < old->count; i++)
-        operands[i] = in_size(r->to, ir_mapped(r, v, i), bytes);
-    kernel_type type = old->type.element == KERNEL_I64 ? type_of_size(bytes) : old->type.element;
-    r->map[v] = ir_convert(r->to, ir_apply(r->to, old->op, type, operands), old->type.element);
+        operands[i] = in_type(r->to, ir_mapped(r, v, i), type);
+    ir_value result =
+        type == KERNEL_I32 && is_small_division(n, v)
+            ? divide_as_floats(r->to, operands[0], n->bounds[ir_operand(r->from, v, 1)].low)
+            : ir_apply(r->to, old->op, old->type.element == KERNEL_I64 ? type : old->type.element,
+                       operands);
+    r->map[v] = ir_convert(r->to, result, old->type.element);
 }
 
 void ir_narrow(const ir_function *from, ir_function *to) {
     narrower n = {.bounds = ir_find_intervals(from),
-                  .of = ir_analyse_axes(from, IR_ALL_AXES, NULL),
+                  .of = ir_analyse_axes(from, from->context->lane_axes, NULL),
                   .wanted = ARENA_NEW(&to->context->memory, uint8_t, from->code.count)};
     if (!ir_rewrite_begin(&n.rewrite, from, to))
         return;
@@ -189,7 +245,7 @@ void ir_narrow(const ir_function *from, ir_function *to) {
         else if (op == IR_LOOP || ir_class_of(op) == IR_CLASS_JUMP)
             pass_on(&n, v);
         else if (size_of(&n, v) < FULL)
-            compute(&n, v, size_of(&n, v));
+            compute(&n, v, type_of(&n, v));
         else
             ir_copy(&n.rewrite, v);
     }

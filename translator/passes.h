@@ -26,6 +26,12 @@ ir_pass ir_remove_dead;
 /* Turns the private arrays that are only reached at constant offsets into variables. */
 ir_pass ir_dissolve_privates;
 
+/* Keeps the elements that a loop updates in variables. The arrays must be disjoint. */
+ir_pass ir_keep_elements;
+
+/* Turns sums of bytes whose excess is of no account into IR_ADD_CAPPED. */
+ir_pass ir_saturate;
+
 /* Computes i64 data in the narrowest types that give the same results. */
 ir_pass ir_narrow;
 

@@ -24,6 +24,7 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_WAIT:
     case IR_STALL:
     case IR_TRAP: fprintf(out, " (line %u)", f->context->sites.at[at->immediate].line); break;
+    case IR_ACROSS:
     case IR_SYNC: fprintf(out, " %s", ir_op_name((unsigned)at->immediate)); break;
     case IR_ATOMIC:
     case IR_UPDATE: fprintf(out, " %s", ir_op_name((ir_atomic){.bits = at->immediate}.op)); break;
@@ -32,6 +33,7 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_TAKE:
     case IR_PEEK:
     case IR_INSERT:
+    case IR_ROTATE:
     case IR_WORD:
     case IR_ID:
     case IR_ARGUMENT:

@@ -48,7 +48,11 @@ void ir_copy(ir_rewrite *r, ir_value v) {
 bool ir_is_cheap(const ir_function *f, ir_value v) {
     unsigned op = ir_at(f, v)->op;
     if (op >= IR_NONE)
-        return ir_class_of(op) == IR_CLASS_PURE;
-    return vm_opcodes[op].kind == VM_KIND_PURE && op != KERNEL_OP_DIV && op != KERNEL_OP_REM &&
-           op != KERNEL_OP_SQRT;
+        return ir_class_of(op) == IR_CLASS_PURE && op != IR_PROVEN; /* which is for its arm */
+    if (op == KERNEL_OP_DIV || op == KERNEL_OP_REM) {
+        const ir_instruction *b = ir_at(f, ir_operand(f, v, 1));
+        return b->op == IR_CONST && vm_is_integer(b->type.element) &&
+               !(b->immediate & (b->immediate - 1));
+    }
+    return vm_opcodes[op].kind == VM_KIND_PURE && op != KERNEL_OP_SQRT;
 }

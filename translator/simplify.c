@@ -3,7 +3,7 @@
  * jumps becomes selects and conditional breaks. */
 #include "translator/passes.h"
 
-enum { MOST_SPECULATED = 12 };
+enum { MOST_SPECULATED = 16, LOAD_COST = 4 };
 
 static const ir_value several = UINT32_MAX;
 
@@ -69,11 +69,17 @@ static bool dissolves(const simplifier *s, ir_value region) {
     return s->breaks[region] == (ir_at(f, last)->op == IR_BREAK && ir_target(f, last) == region);
 }
 
+/* A load has no checks of its own, so here it is safe unless the arm has some. */
+static bool may_speculate(const ir_function *f, ir_value v) {
+    return ir_is_cheap(f, v) || (ir_at(f, v)->op == IR_LOAD &&
+                                 ir_reads_constant_memory(f, IR_LOAD, ir_operand(f, v, 0)));
+}
+
 /* The break that ends an arm of nothing but a few cheap instructions, or 0. */
 static ir_value light_arm(const ir_function *f, ir_value arm) {
     ir_value v = arm + 1;
-    for (int cost = 0; ir_is_cheap(f, v) && cost <= MOST_SPECULATED; v++)
-        cost += !ir_is_const(f, v);
+    for (int cost = 0; may_speculate(f, v) && cost <= MOST_SPECULATED; v++)
+        cost += ir_at(f, v)->op == IR_LOAD ? LOAD_COST : !ir_is_const(f, v);
     return ir_at(f, v)->op == IR_BREAK ? v : 0;
 }
 
@@ -92,7 +98,7 @@ static bool flatten(ir_rewrite *r, ir_value region) {
     if (!second || (ir_at(f, region)->flags & IR_RARE && ir_target(f, first) != region))
         return false;
     for (ir_value v = region + 1; v < second; v++)
-        if (ir_is_cheap(f, v))
+        if (may_speculate(f, v))
             ir_copy(r, v);
     ir_value condition = ir_mapped(r, region, 0);
     bool first_stays = ir_target(f, first) == region, second_stays = ir_target(f, second) == region;

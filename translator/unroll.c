@@ -2,35 +2,27 @@
  * body is then copied into a block until folding makes one of its breaks certain. */
 #include "translator/passes.h"
 
-#include "vm/arithmetic.h"
+#include "translator/loops.h"
+#include "translator/sample.h"
 
 enum { MOST_TRIPS = 17, MOST_UNROLLED = 320 /* instructions, for one loop */ };
 
-/* Values of a trip that do not depend on the launch or the work-item. */
-typedef struct trial {
-    bool known;
-    uint64_t bits;
-} trial;
-
-static trial trial_of(const ir_function *f, const trial *trials, ir_value loop, ir_value v) {
+/* Known only if it depends on neither the launch nor the work-item. */
+static ir_sample trial_of(const ir_function *f, const ir_sample *trials, ir_value loop,
+                          ir_value v) {
     if (ir_is_const(f, v))
-        return (trial){true, ir_at(f, v)->immediate};
-    return v > loop ? trials[v - loop] : (trial){0};
+        return (ir_sample){true, ir_at(f, v)->immediate};
+    return v > loop ? trials[v - loop] : (ir_sample){0};
 }
 
-static trial try_instruction(const ir_function *f, const trial *trials, ir_value loop, ir_value v) {
-    const ir_instruction *at = ir_at(f, v);
-    uint64_t bits[3] = {0};
-    if (at->op >= IR_NONE)
-        return (trial){0};
-    for (uint32_t i = 0; i < at->count; i++) {
-        trial operand = trial_of(f, trials, loop, ir_operand(f, v, i));
-        if (!operand.known)
-            return operand;
-        bits[i] = operand.bits;
-    }
-    return (trial){true, vm_compute(at->op, ir_type_of(f, ir_operand(f, v, 0)).element,
-                                    at->type.element, f->context->kernel->fast_math, bits)};
+static ir_sample try_instruction(const ir_function *f, const ir_sample *trials, ir_value loop,
+                                 ir_value v) {
+    ir_sample operands[3] = {{0}};
+    if (ir_at(f, v)->op >= IR_NONE)
+        return (ir_sample){0};
+    for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
+        operands[i] = trial_of(f, trials, loop, ir_operand(f, v, i));
+    return ir_try(f, v, operands);
 }
 
 /* Whether the loop is sure to be left within the limits. */
@@ -38,13 +30,10 @@ static bool is_worth_unrolling(const ir_function *f, ir_value loop) {
     ir_value end = ir_end(f, loop), passer = loop;
     uint32_t arguments = ir_at(f, loop)->count;
     if (end - loop > MOST_UNROLLED || ir_at(f, end - 1)->op != IR_REPEAT ||
-        ir_at(f, loop)->flags & IR_SYNCS)
+        ir_at(f, loop)->flags & IR_SYNCS || !ir_is_innermost(f, loop))
         return false;
-    for (ir_value v = loop + 1; v < end; v++)
-        if (ir_at(f, v)->op == IR_LOOP)
-            return false;
 
-    trial trials[MOST_UNROLLED] = {0}, passed[MOST_UNROLLED];
+    ir_sample trials[MOST_UNROLLED] = {0}, passed[MOST_UNROLLED];
     for (uint32_t trip = 0; trip < MOST_TRIPS && trip * (end - loop) <= MOST_UNROLLED; trip++) {
         for (uint32_t i = 0; i < arguments; i++)
             passed[i] = trial_of(f, trials, loop, ir_operand(f, passer, i));

@@ -17,7 +17,11 @@ typedef struct update_lanes {
     ir_value offset, values[2], mask;
 } update_lanes;
 
+/* A lane is widened after it leaves its vector, which then has fewer registers to take apart. */
 static ir_value lane_of(ir_function *f, ir_value v, unsigned lane) {
+    if (ir_at(f, v)->op == KERNEL_OP_CONVERT && ir_type_of(f, v).element == KERNEL_I64 &&
+        ir_type_of(f, ir_operand(f, v, 0)).element == KERNEL_I32)
+        return ir_convert(f, lane_of(f, ir_operand(f, v, 0), lane), KERNEL_I64);
     return IR_EMIT(f, IR_EXTRACT, ir_scalar(ir_type_of(f, v).element), 0, v, ir_i64(f, lane));
 }
 
@@ -39,10 +43,22 @@ static ir_value update_plainly(ir_function *f, const update *u, const update_lan
     return olds;
 }
 
+/* Inactive lanes fold nothing into the first element, and so need no mask. */
+static update_lanes unmasked(ir_function *f, const update *u, update_lanes all) {
+    kernel_type type = ir_type_of(f, all.values[0]).element;
+    if (!jit_combines(u->atomic) || !vm_is_integer(type) || !ir_array(f, u->array) ||
+        ir_is_const(f, all.mask))
+        return all;
+    ir_value nothing = ir_const(f, ir_scalar(type), vm_atomic_identity(u->atomic.op, type));
+    return (update_lanes){ir_select(f, all.offset, ir_i64(f, 0), all.mask),
+                          {ir_select(f, all.values[0], nothing, all.mask)},
+                          ir_bool(f, true)};
+}
+
 /* Gives the old values. */
 static ir_value apply(ir_function *f, const update *u, const update_lanes *all, unsigned lanes) {
     if (u->atomic.alone)
-        return update_plainly(f, u, all, lanes);
+        return update_plainly(f, u, (update_lanes[]){unmasked(f, u, *all)}, lanes);
     ir_value operands[5] = {u->array, ir_splat(f, all->offset, lanes)};
     for (int i = 0; i < u->count; i++)
         operands[2 + i] = ir_splat(f, all->values[i], lanes);

@@ -8,22 +8,23 @@ static void use_schedule(widener *w, const jit_schedule *schedule, bool hopeful)
     w->schedule = *schedule;
     w->hopeful = hopeful;
     w->parts = jit_part_count(schedule);
-    w->axes = 0;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        w->axes |= (jit_span(schedule, a) > 1) << a;
-    w->lane_axis = w->axes & 1U << schedule->axis;
+    w->along = jit_lane_axis(schedule);
+    w->axes = jit_long_axes(schedule);
+    w->lane_axis = w->axes & 1U << w->along;
     const ir_axes **analysis = &w->analyses[hopeful][w->axes];
     if (!*analysis)
-        *analysis = ir_analyse_axes(w->from, w->axes, hopeful ? w->hope.bets : NULL);
+        *analysis = ir_analyse_axes(w->from, w->axes,
+                                    hopeful && w->along != IR_LOOP_AXIS ? w->hope.bets : NULL);
     w->of = *analysis;
     w->mask = widen_uniform(ir_bool(w->to, true));
 }
 
 /* From the ids of the batch's first item. */
 static void set_ids(widener *w, const ir_value *first) {
+    w->ids[IR_LOOP_AXIS] = widen_uniform(ir_i64(w->to, 0));
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         w->ids[a] = widen_uniform(first[a]);
-        if (a == w->schedule.axis || w->schedule.copies[a] == 1)
+        if (a == w->along || w->schedule.copies[a] == 1)
             continue;
         w->ids[a].axes = 1U << a;
         for (int p = 0; p < w->parts; p++)
@@ -32,14 +33,9 @@ static void set_ids(widener *w, const ir_value *first) {
     }
 }
 
-/* The first `left` lanes, compared in a type as narrow as a mask's own. */
 static wide tail_mask(widener *w, ir_value left) {
-    int lanes = w->schedule.lanes, bytes = jit_vector_bytes(vm_cpu_isa()) / lanes;
-    kernel_type type = bytes >= 4 ? KERNEL_I32 : bytes == 2 ? KERNEL_I16 : KERNEL_I8;
-    ir_value count =
-        ir_convert(w->to, ir_binary(w->to, KERNEL_OP_MIN, left, ir_i64(w->to, lanes)), type);
-    wide ramp = widen_ramp(w, widen_uniform(ir_const(w->to, ir_scalar(type), 0)), 1);
-    return widen_logic(w, KERNEL_OP_LT, ramp, widen_uniform(count));
+    ir_value lanes = ir_i64(w->to, w->schedule.lanes);
+    return widen_first_items(w, widen_uniform(ir_binary(w->to, KERNEL_OP_MIN, left, lanes)));
 }
 
 static void widen_range(widener *w, ir_value first, ir_value end) {
@@ -237,6 +233,7 @@ static bool begin(widener *w, const ir_function *from, ir_function *to,
     *w = (widener){.from = from,
                    .to = to,
                    .map = ARENA_NEW(&from->context->memory, widened, from->code.count),
+                   .intervals = ir_find_intervals(from),
                    .hope = jit_find_hope(from)};
     if (!ir_begin(to, from->context))
         return false;

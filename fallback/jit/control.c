@@ -6,6 +6,10 @@
  * Whatever crosses a region's edge goes through variables, which are promoted afterwards. */
 #include "fallback/jit/widener.h"
 
+#include "translator/loops.h"
+
+enum { MOST_PAID_AHEAD = 16 * WIDEN_FUEL };
+
 typedef struct wide_region {
     ir_value exit;    /* the new region; for a divergent IF, that of the current arm */
     ir_value idle;    /* where to go when no item is left */
@@ -24,14 +28,32 @@ static int64_t trip_cost(const widener *w, ir_value loop) {
     return cost * (ir_at(w->from, loop)->flags & IR_SYNCS ? GROUP_BATCHES : w->parts);
 }
 
-static void burn_fuel(widener *w, int64_t amount) {
+static void burn_fuel(widener *w, ir_value amount) {
     ir_function *f = w->to;
-    ir_value left = ir_binary(f, KERNEL_OP_SUB, ir_get(f, w->fuel), ir_i64(f, amount));
+    ir_value left = ir_binary(f, KERNEL_OP_SUB, ir_get(f, w->fuel), amount);
     ir_set(f, w->fuel, left);
     ir_value region = ir_open_if(f, ir_binary(f, KERNEL_OP_LT, left, ir_i64(f, 0)), IR_RARE);
     ir_emit(f, IR_POLL, IR_VOID, 0, 0, NULL);
     ir_set(f, w->fuel, ir_i64(f, WIDEN_FUEL));
     ir_close(f, region);
+}
+
+/* What a loop that is sure to be short burns in all, or else 0. */
+static ir_value fuel_ahead(widener *w, ir_value v) {
+    ir_counted loop = ir_count_loop(w->from, v);
+    if (!loop.counter || loop.step < 0 || w->of[loop.start].varies || w->of[loop.limit].varies)
+        return 0;
+    ir_interval counter = w->intervals[loop.counter];
+    int64_t cost = trip_cost(w, v) / (loop.spread ? jit_span(&w->schedule, IR_LOOP_AXIS) : 1) + 1;
+    if (ir_interval_combine(KERNEL_OP_SUB, counter, counter).high > MOST_PAID_AHEAD / cost ||
+        ir_covers(counter, ir_interval_of_type(ir_type_of(w->from, loop.counter).element)))
+        return 0;
+    ir_function *f = w->to;
+    ir_value start = ir_convert(f, w->map[loop.start].value.part[0], KERNEL_I64);
+    ir_value limit = ir_convert(f, w->map[loop.limit].value.part[0], KERNEL_I64);
+    limit = ir_binary(f, KERNEL_OP_MAX, start,
+                      ir_binary(f, KERNEL_OP_MIN, limit, ir_i64(f, counter.high)));
+    return ir_binary(f, KERNEL_OP_MUL, ir_binary(f, KERNEL_OP_SUB, limit, start), ir_i64(f, cost));
 }
 
 /* Declares the variables of the arguments or results after a LOOP or END. */
@@ -85,8 +107,12 @@ static void open_loop(widener *w, ir_value v) {
         region->carried = widen_declare(w, KERNEL_BOOL, w->mask.axes | shrinks);
         widen_write(w, region->carried, w->mask);
     }
+    ir_value ahead = fuel_ahead(w, v);
+    if (ahead)
+        burn_fuel(w, ahead);
     region->exit = ir_open_loop(w->to, 0, NULL);
-    burn_fuel(w, trip_cost(w, v));
+    if (!ahead)
+        burn_fuel(w, ir_i64(w->to, trip_cost(w, v)));
     if (shrinks)
         w->mask = widen_read(w, region->carried);
 }

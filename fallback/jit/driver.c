@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { WIDEST_MARGIN = 16, CALLS_PER_POLL = 16 };
+
+/* Native code polls by itself only within a long call, and a full poll costs as much as a short
+ * one. */
+static bool may_go_on(jit_run *run) {
+    return ++run->calls % CALLS_PER_POLL ? !vm_stopped(run->launch) : vm_poll(run->launch);
+}
+
 /* Runs from `first` up to `limit` in each row of a strip, which is one batch thick. */
 static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
     int axis = run->code->schedule.axis;
@@ -15,38 +23,90 @@ static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int6
     run->limit = limit;
     for (run->id[b] = strip->begin[b]; run->id[b] < strip->end[b]; run->id[b]++)
         for (run->id[a] = strip->begin[a]; run->id[a] < strip->end[a]; run->id[a]++)
-            if (!vm_stopped(run->launch))
+            if (may_go_on(run))
                 run->code->general(run->words, run);
+}
+
+/* Gives the id up to which it has got. */
+static int64_t run_hopeful(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
+    memcpy(run->id, strip->begin, sizeof run->id);
+    run->id[run->code->schedule.axis] = run->progress = first;
+    run->limit = limit;
+    run->code->hopeful(run->words, run);
+    return run->progress;
+}
+
+/* The same, but it steps back after one batch if that aligns the stores that stream. */
+static int64_t run_aligned(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit,
+                           int64_t span) {
+    if (run->code->streams && run->code->overlaps && limit - first > 2 * span) {
+        run->skew = 0;
+        if (run_hopeful(run, strip, first, first + span) == first)
+            return first;
+        first += span - run->skew;
+    }
+    return run_hopeful(run, strip, first, limit);
+}
+
+/* The first id of the range, down to which a batch may overlap items that are done, or will be. */
+static int64_t first_id(const jit_run *run, int axis) {
+    return (int64_t)run->words[VM_WORD_OFFSET + axis];
+}
+
+/* Runs one batch that ends as near to the end of the row as it can. Gives the new `at`. */
+static int64_t overlap_end(jit_run *run, const vm_slice *strip, int64_t at, int64_t span) {
+    int axis = run->code->schedule.axis;
+    int64_t end = strip->end[axis];
+    for (; run->margin < least(end - at, WIDEST_MARGIN) &&
+           end - first_id(run, axis) >= run->margin + span;
+         run->margin = 2 * run->margin + 1) {
+        int64_t limit = end - run->margin;
+        if (limit - at <= span && may_go_on(run) &&
+            run_hopeful(run, strip, limit - span, limit) == limit)
+            return limit;
+    }
+    run->margin = 0;
+    return at;
 }
 
 /* Where the hopeful code gives up, the general code runs a stretch and hands back. The stretch
  * doubles while that is in vain, which bounds the work that is wasted. */
-static void run_strip(jit_run *run, const vm_slice *strip, bool whole) {
-    const jit_schedule *schedule = &run->code->schedule;
-    int axis = schedule->axis;
-    int64_t at = strip->begin[axis], end = strip->end[axis], span = jit_span(schedule, axis);
-    for (int64_t stretch = schedule->lanes; whole && end - at >= span && vm_poll(run->launch);) {
-        memcpy(run->id, strip->begin, sizeof run->id);
-        run->id[axis] = run->progress = at;
-        run->limit = end;
-        run->code->hopeful(run->words, run);
-        stretch = run->progress > at ? schedule->lanes : stretch;
-        at = run->progress;
-        if (end - at < span + stretch)
+static void run_strip(jit_run *run, const vm_slice *strip) {
+    const jit_code *code = run->code;
+    int axis = code->schedule.axis;
+    int64_t at = strip->begin[axis], end = strip->end[axis], span = jit_span(&code->schedule, axis);
+    for (int64_t stretch = code->general_lanes; end - at >= span && may_go_on(run); stretch *= 2) {
+        int64_t reached = run_aligned(run, strip, at, end, span);
+        bool advanced = reached > at;
+        stretch = advanced ? code->general_lanes : stretch;
+        at = reached;
+        if (end - at < span + (advanced && code->overlaps ? WIDEST_MARGIN : stretch))
             break;
         run_general(run, strip, at, at + stretch);
         at += stretch;
-        stretch *= 2;
     }
+    if (at < end && code->overlaps)
+        at = overlap_end(run, strip, at, span);
     if (at < end)
         run_general(run, strip, at, end);
 }
 
 /* Sets a strip's end along an axis, and says whether it is as thick there as a batch. */
-static bool cut_strip(vm_slice *strip, const vm_slice *slice, const jit_schedule *schedule, int a) {
-    bool whole = slice->end[a] - strip->begin[a] >= schedule->copies[a];
-    strip->end[a] = whole ? strip->begin[a] + schedule->copies[a] : slice->end[a];
+static bool cut_strip(const jit_run *run, vm_slice *strip, const vm_slice *slice, int a) {
+    int copies = run->code->schedule.copies[a];
+    if (slice->end[a] - strip->begin[a] < copies && run->code->overlaps &&
+        slice->end[a] - first_id(run, a) >= copies)
+        strip->begin[a] = slice->end[a] - copies;
+    bool whole = slice->end[a] - strip->begin[a] >= copies;
+    strip->end[a] = whole ? strip->begin[a] + copies : slice->end[a];
     return whole;
+}
+
+/* Stores that pass the caches by are not ordered with the rest, as whoever reads them assumes. */
+static void finish_streams(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_sfence();
+#endif
 }
 
 static void run_strips(jit_run *run, const vm_slice *slice) {
@@ -54,40 +114,43 @@ static void run_strips(jit_run *run, const vm_slice *slice) {
     int inner = schedule->axis == 0 ? 1 : 0, outer = schedule->axis == 2 ? 1 : 2;
     vm_slice strip = *slice;
     for (; strip.begin[outer] < slice->end[outer]; strip.begin[outer] = strip.end[outer]) {
-        bool whole = cut_strip(&strip, slice, schedule, outer) && run->code->hopeful;
+        bool whole = cut_strip(run, &strip, slice, outer) && run->code->hopeful;
         for (strip.begin[inner] = slice->begin[inner]; strip.begin[inner] < slice->end[inner];
              strip.begin[inner] = strip.end[inner]) {
-            run_strip(run, &strip, cut_strip(&strip, slice, schedule, inner) && whole);
-            if (!vm_poll(run->launch))
+            if (cut_strip(run, &strip, slice, inner) && whole)
+                run_strip(run, &strip);
+            else
+                run_general(run, &strip, strip.begin[schedule->axis], strip.end[schedule->axis]);
+            if (vm_stopped(run->launch))
                 return;
         }
     }
 }
 
 /* Moves to the slice's next group, and says whether there is one. */
-static bool next_group(jit_run *run, const vm_slice *slice, const int64_t *first_id) {
+static bool next_group(jit_run *run, const vm_slice *slice, const int64_t *first_group) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         run->id[a]++;
         run->origin[a] += (int64_t)run->words[VM_WORD_GROUP + a];
         if (run->origin[a] < slice->end[a])
             return true;
-        run->id[a] = first_id[a];
+        run->id[a] = first_group[a];
         run->origin[a] = slice->begin[a];
     }
     return false;
 }
 
 static void run_groups(jit_run *run, const vm_slice *slice, void *local) {
-    int64_t first_id[KERNEL_MAX_AXES];
+    int64_t first_group[KERNEL_MAX_AXES];
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         run->origin[a] = slice->begin[a];
-        run->id[a] = first_id[a] = (slice->begin[a] - (int64_t)run->words[VM_WORD_OFFSET + a]) /
-                                   (int64_t)run->words[VM_WORD_GROUP + a];
+        run->id[a] = first_group[a] = (slice->begin[a] - (int64_t)run->words[VM_WORD_OFFSET + a]) /
+                                      (int64_t)run->words[VM_WORD_GROUP + a];
     }
     do {
         memset(local, 0, run->launch->local_bytes);
         run->code->general(run->words, run);
-    } while (vm_poll(run->launch) && next_group(run, slice, first_id));
+    } while (vm_poll(run->launch) && next_group(run, slice, first_group));
 }
 
 /* Gives the run words that point into a new workspace, which follows them. NULL if memory runs out.
@@ -131,6 +194,8 @@ void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice 
     bool grouped = launch->kernel->features & VM_COOPERATES;
     if (!grouped && !launch->private_bytes) {
         run_strips(&run, slice);
+        if (run.code->streams)
+            finish_streams();
         return;
     }
     char *local;

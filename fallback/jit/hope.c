@@ -2,8 +2,6 @@
  */
 #include "fallback/jit/hope.h"
 
-#include "translator/axes.h"
-
 /* The arrays that a stretch of code reads, by number; cells are number 0. */
 typedef struct reads {
     bool array[VM_MAX_PARAMETERS + 1];
@@ -50,7 +48,8 @@ static ir_value last_repeatable(const ir_function *f, ir_value region, ir_value 
     return last;
 }
 
-static void find_within(const ir_function *f, ir_value region, ir_value end, jit_hope hope) {
+/* Gives whether all is repeatable. */
+static bool find_within(const ir_function *f, ir_value region, ir_value end, jit_hope hope) {
     ir_value last = last_repeatable(f, region, end), loop_end = 0;
     for (ir_value v = region + 1; v <= last && v < end; v++) {
         if (ir_at(f, v)->op == IR_LOOP && v > loop_end)
@@ -58,58 +57,19 @@ static void find_within(const ir_function *f, ir_value region, ir_value end, jit
         hope.repeatable[v] = true;
         hope.bets[v] = v > loop_end;
     }
+    return last >= end;
 }
 
 jit_hope jit_find_hope(const ir_function *f) {
     arena *memory = &f->context->memory;
-    jit_hope hope = {ARENA_NEW(memory, bool, f->code.count),
-                     ARENA_NEW(memory, bool, f->code.count)};
+    jit_hope hope = {.repeatable = ARENA_NEW(memory, bool, f->code.count),
+                     .bets = ARENA_NEW(memory, bool, f->code.count)};
     if (memory->failed)
         return hope;
     if (!(f->context->kernel->features & VM_COOPERATES))
-        find_within(f, 0, f->code.count, hope);
+        hope.idempotent = find_within(f, 0, f->code.count, hope);
     for (ir_value v = 1; v < f->code.count; v++)
         if (ir_at(f, v)->op == IR_PHASE)
             find_within(f, v, ir_end(f, v), hope);
     return hope;
-}
-
-static bool implies_negative(const ir_function *f, ir_value condition, ir_value index) {
-    unsigned op = ir_at(f, condition)->op;
-    for (uint32_t i = 0; op == KERNEL_OP_AND && i < 2; i++)
-        if (ir_at(f, ir_operand(f, condition, i))->op == KERNEL_OP_LT &&
-            implies_negative(f, ir_operand(f, condition, i), index))
-            return true;
-    return op == KERNEL_OP_LT && ir_operand(f, condition, 0) == index &&
-           ir_equals(f, ir_operand(f, condition, 1), 0);
-}
-
-/* The index that a CHECK's select leaves as it is unless it is negative, or 0. */
-static ir_value unwrapped_index(const ir_function *f, const ir_axes *of, ir_value check) {
-    ir_value select = ir_operand(f, check, 0);
-    if (ir_at(f, select)->op != KERNEL_OP_SELECT)
-        return 0;
-    ir_value index = ir_operand(f, select, 1);
-    return ir_is_irregular(&of[index]) && implies_negative(f, ir_operand(f, select, 2), index)
-               ? index
-               : 0;
-}
-
-/* A negative index then fails the check, which gives the batch up. */
-void jit_bet_on_signs(const ir_function *from, ir_function *to) {
-    jit_hope hope = jit_find_hope(from);
-    const ir_axes *of = ir_analyse_axes(from, IR_ALL_AXES, NULL);
-    ir_rewrite r;
-    if (!ir_rewrite_begin(&r, from, to))
-        return;
-    for (ir_value v = 1; v < from->code.count; v++) {
-        const ir_instruction *old = ir_at(from, v);
-        ir_value index =
-            old->op == IR_CHECK && hope.repeatable[v] ? unwrapped_index(from, of, v) : 0;
-        if (index)
-            r.map[v] = IR_EMIT(to, IR_CHECK, old->type, old->immediate, r.map[index],
-                               ir_mapped(&r, v, 1), ir_mapped(&r, v, 2));
-        else
-            ir_copy(&r, v);
-    }
 }

@@ -10,13 +10,10 @@ typedef struct jit_hope {
     bool *repeatable;
     /* That, and it is in no loop: what fails for most batches on some trip is no good bet. */
     bool *bets;
+    bool idempotent; /* all of the function is repeatable, so an item may run twice */
 } jit_hope;
 
 /* For the whole function or, if it is cut into phases, for each. A failure shows in the context. */
 jit_hope jit_find_hope(const ir_function *f);
-
-/* For hopeful code alone: bets that an index from data, which would count from the end if it were
- * negative, is not. */
-ir_pass jit_bet_on_signs;
 
 #endif

@@ -19,8 +19,7 @@ static ir_value both(ir_function *f, ir_value a, ir_value b) {
 }
 
 ir_value widen_first_lane(widener *w, ir_value first, int64_t stride, int part) {
-    return plus(w->to, first,
-                stride * w->schedule.lanes * widen_position(w, part, w->schedule.axis));
+    return plus(w->to, first, stride * w->schedule.lanes * widen_position(w, part, w->along));
 }
 
 wide widen_ramp(widener *w, wide first, int64_t stride) {
@@ -37,6 +36,21 @@ wide widen_ramp(widener *w, wide first, int64_t stride) {
     return widen_share(w, result);
 }
 
+/* They are compared in a type as narrow as a mask's own, if that can count them. */
+wide widen_first_items(widener *w, wide count) {
+    int bytes = jit_vector_bytes(vm_cpu_isa()) / w->schedule.lanes;
+    kernel_type type = bytes >= 4                                                  ? KERNEL_I32
+                       : bytes == 2 || jit_span(&w->schedule, w->along) > INT8_MAX ? KERNEL_I16
+                                                                                   : KERNEL_I8;
+    wide ramp = widen_uniform(ir_const(w->to, ir_scalar(type), 0));
+    return widen_logic(w, KERNEL_OP_LT, w->lane_axis ? widen_ramp(w, ramp, 1) : ramp,
+                       widen_apply(w, KERNEL_OP_CONVERT, type, &count));
+}
+
+static bool is_check(unsigned op) {
+    return op == IR_CHECK || op == IR_PROVEN;
+}
+
 wide widen_value(widener *w, ir_value v) {
     const widened *known = &w->map[v];
     if (!widen_is_linear(w, v))
@@ -49,18 +63,18 @@ wide widen_value(widener *w, ir_value v) {
     wide operands[3] = {{0}};
     for (uint32_t i = 0; i < old->count; i++)
         operands[i] = widen_value(w, ir_operand(w->from, v, i));
-    return old->op == IR_CHECK ? operands[0] : widen_apply(w, old->op, old->type.element, operands);
+    return is_check(old->op) ? operands[0] : widen_apply(w, old->op, old->type.element, operands);
 }
 
 static ends ends_of(widener *w, ir_value first, int64_t stride) {
-    ir_value last = plus(w->to, first, stride * (jit_span(&w->schedule, w->schedule.axis) - 1));
+    ir_value last = plus(w->to, first, stride * (jit_span(&w->schedule, w->along) - 1));
     return stride < 0 ? (ends){last, first} : (ends){first, last};
 }
 
 /* Whether every item of a row is in bounds, in one comparison with a limit that loops can hoist. */
 static ir_value stays_in_bounds(widener *w, ir_value first, int64_t stride, ir_value extent) {
     ir_function *f = w->to;
-    int64_t reach = llabs(stride) * (jit_span(&w->schedule, w->schedule.axis) - 1);
+    int64_t reach = llabs(stride) * (jit_span(&w->schedule, w->along) - 1);
     /* A slice's extent is one more than a length, and so may wrap to a negative number. */
     ir_value limit = plus(f, ir_binary(f, KERNEL_OP_MAX, extent, ir_i64(f, reach)), -reach);
     return ir_binary(f, KERNEL_OP_LT, ir_convert(f, ends_of(w, first, stride).low, KERNEL_U64),
@@ -115,7 +129,7 @@ static ir_value widen_row(widener *w, ir_value v, const ir_value *firsts, ir_val
     const ir_instruction *old = ir_at(w->from, v);
     int64_t a = widen_motion(w, ir_operand(w->from, v, 0)).stride;
     int64_t b = old->count > 1 ? widen_motion(w, ir_operand(w->from, v, 1)).stride : 0;
-    if (old->op == IR_CHECK) {
+    if (is_check(old->op)) {
         *holds = stays_in_bounds(w, firsts[0], a, firsts[1]);
         return firsts[0];
     }
@@ -158,7 +172,7 @@ void widen_linear(widener *w, ir_value v) {
     uint32_t count = ir_at(w->from, v)->count;
     const widened *operands[3];
     widened result = {.holds = ir_bool(w->to, true), .inside = ir_bool(w->to, true)};
-    ir_value *test = ir_at(w->from, v)->op == IR_CHECK ? &result.inside : &result.holds;
+    ir_value *test = is_check(ir_at(w->from, v)->op) ? &result.inside : &result.holds;
     for (uint32_t i = 0; i < count; i++) {
         ir_value operand = ir_operand(w->from, v, i);
         operands[i] = &w->map[operand];

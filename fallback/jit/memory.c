@@ -4,8 +4,17 @@
  * active item, every lane may be read, whatever the mask. */
 #include "fallback/jit/widener.h"
 
-static bool is_hopeful(const widener *w, ir_value v) {
+#include "fallback/jit/workspace.h"
+
+static bool may_give_up(const widener *w, ir_value v) {
     return w->hopeful && w->hope.repeatable[v];
+}
+
+/* Whether to take for granted that a run is linear and inside. Along a loop that would fail in
+ * every batch if it failed in any trip, as it does past the end. */
+static bool is_hopeful(const widener *w, ir_value v) {
+    unsigned axes = ir_at(w->from, v)->count > 1 ? w->of[ir_operand(w->from, v, 1)].varies : 0;
+    return may_give_up(w, v) && !((axes | w->of[v].varies) >> IR_LOOP_AXIS);
 }
 
 /* Which items must do something that varies along `axes`. At least one is always active. */
@@ -44,20 +53,41 @@ static wide operand_value(widener *w, ir_value v, uint32_t index) {
                                             : widen_uniform(ir_i64(w->to, 0));
 }
 
+/* An index as an i32, if it is no more than that widened; so it is checked and scaled in half the
+ * registers. */
+static wide narrow_index(widener *w, ir_value v) {
+    ir_value index = ir_operand(w->from, v, 0);
+    wide value = widen_value(w, index);
+    kernel_type source = ir_at(w->from, index)->op == KERNEL_OP_CONVERT
+                             ? ir_type_of(w->from, ir_operand(w->from, index, 0)).element
+                             : KERNEL_I64;
+    bool fits = vm_is_integer(source) &&
+                (source == KERNEL_I32 || kernel_type_size(source) < sizeof(int32_t));
+    return fits && value.axes & w->lane_axis ? widen_apply(w, KERNEL_OP_CONVERT, KERNEL_I32, &value)
+                                             : value;
+}
+
 /* The items that fail a CHECK or an ASSERT, whether they are active or not. */
 static wide failing_items(widener *w, ir_value v) {
-    wide first = operand_value(w, v, 0);
-    if (ir_at(w->from, v)->op == IR_ASSERT)
-        return widen_not(w, first);
-    wide extent = operand_value(w, v, 1);
-    return widen_logic(w, KERNEL_OP_GE, widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &first),
-                       widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent));
+    if (ir_at(w->from, v)->op != IR_CHECK)
+        return widen_not(w, operand_value(w, v, 0));
+    wide index = narrow_index(w, v), extent = operand_value(w, v, 1);
+    kernel_type type = vm_unsigned(ir_type_of(w->to, index.part[0]).element);
+    extent = widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent);
+    if (type == KERNEL_U32) {
+        ir_value most = ir_const(w->to, ir_scalar(KERNEL_U64), UINT64_C(1) << 31);
+        extent = widen_apply(w, KERNEL_OP_MIN, KERNEL_U64, (wide[3]){extent, widen_uniform(most)});
+    }
+    return widen_logic(w, KERNEL_OP_GE, widen_apply(w, KERNEL_OP_CONVERT, type, &index),
+                       widen_apply(w, KERNEL_OP_CONVERT, type, &extent));
 }
 
 void widen_locate_item(widener *w, int part, ir_value lane, ir_value *ids) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         ids[a] = w->ids[a].part[part];
-    ir_value *along = &ids[w->schedule.axis];
+    if (w->along == IR_LOOP_AXIS)
+        return;
+    ir_value *along = &ids[w->along];
     *along = ir_binary(w->to, KERNEL_OP_ADD, widen_first_lane(w, *along, 1, part), lane);
 }
 
@@ -100,9 +130,16 @@ static void check_runs(widener *w, ir_value v) {
         widen_locate_item(w, p, ir_i64(f, 0), ids);
         IR_EMIT(f, IR_CHECK_RUN, IR_VOID, ir_at(w->from, v)->immediate, ids[0], ids[1], ids[2],
                 widen_first_lane(w, first.part[p], stride, p), extent.part[p], array.part[p],
-                ir_i64(f, w->schedule.axis), ir_i64(f, stride),
+                ir_i64(f, w->along), ir_i64(f, stride),
                 ir_splat(f, w->mask.part[p], w->schedule.lanes));
     }
+}
+
+static ir_value none_fails(widener *w, ir_value v) {
+    wide failing = failing_items(w, v);
+    if (failing.axes & w->lane_axis || ir_is_irregular(&w->of[ir_operand(w->from, v, 0)]))
+        failing = widen_logic(w, KERNEL_OP_AND, failing, mask_along(w, failing.axes));
+    return ir_unary(w->to, KERNEL_OP_NOT, widen_any(w, failing, 0).part[0]);
 }
 
 static void check_linear(widener *w, ir_value v) {
@@ -116,7 +153,9 @@ static void check_linear(widener *w, ir_value v) {
         return;
     }
     ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, passes), IR_RARE);
-    if (ir_equals(f, index->holds, true) && !widen_motion(w, ir_operand(w->from, v, 2)).gait)
+    if (may_give_up(w, v))
+        guard(w, none_fails(w, v), widen_uniform(passes));
+    else if (ir_equals(f, index->holds, true) && !widen_motion(w, ir_operand(w->from, v, 2)).gait)
         check_runs(w, v);
     else
         trap_if_failing(w, v);
@@ -130,16 +169,45 @@ void widen_check(widener *w, ir_value v) {
         check_linear(w, v);
         return;
     }
-    wide value = operand_value(w, v, 0);
-    if (is_hopeful(w, v)) {
-        wide failing = failing_items(w, v);
-        if (failing.axes & w->lane_axis)
-            failing = widen_logic(w, KERNEL_OP_AND, failing, mask_along(w, failing.axes));
-        value = guard(w, ir_unary(w->to, KERNEL_OP_NOT, widen_any(w, failing, 0).part[0]), value);
-    } else {
+    wide value = narrow_index(w, v);
+    if (may_give_up(w, v))
+        value = guard(w, none_fails(w, v), value);
+    else
         trap_if_failing(w, v);
+    if (ir_at(w->from, v)->op == IR_CHECK)
+        w->map[v].value = widen_apply(w, KERNEL_OP_CONVERT, KERNEL_I64, &value);
+}
+
+void widen_assumption(widener *w, ir_value v) {
+    const widened *condition = &w->map[ir_operand(w->from, v, 0)];
+    ir_value holds =
+        widen_is_linear(w, ir_operand(w->from, v, 0))
+            ? ir_binary(w->to, KERNEL_OP_AND, condition->holds, widen_all(w, condition->value))
+            : none_fails(w, v);
+    w->map[v].value = guard(w, holds, widen_uniform(holds));
+}
+
+/* The proof is for the active items only, so a run is surely inside only if they fill it. */
+void widen_proof(widener *w, ir_value v) {
+    widened *index = &w->map[v];
+    if (widen_is_linear(w, v)) {
+        widen_linear(w, v);
+        if (!(w->mask.axes & w->lane_axis))
+            index->inside = ir_bool(w->to, true);
+        if (is_hopeful(w, v)) {
+            index->value = guard(w, index->holds, index->value);
+            index->holds = ir_bool(w->to, true);
+        }
+    } else {
+        index->value = narrow_index(w, v);
     }
-    w->map[v].value = value;
+    ir_value token = w->map[ir_operand(w->from, v, 2)].value.part[0];
+    EACH_PART(p, w, index->value.axes) {
+        ir_value *part = &index->value.part[p];
+        *part = ir_convert(
+            w->to, IR_EMIT(w->to, IR_AFTER, ir_type_of(w->to, *part), 0, token, *part), KERNEL_I64);
+    }
+    index->value = widen_share(w, index->value);
 }
 
 /* ---- Loads and stores ---- */
@@ -218,19 +286,31 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
     return widen_share(w, loaded);
 }
 
+/* Whether a store is to an array that would only push others out of the caches. */
+static bool is_streamed(const widener *w, ir_value v) {
+    const ir_context *context = w->from->context;
+    const vm_variable *array = ir_array(w->from, ir_operand(w->from, v, 0));
+    return w->hopeful && context->assumptions.vast && context->assumptions.disjoint && array &&
+           !array->read && !(context->kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) &&
+           !jit_has_private_arrays(context->kernel);
+}
+
 /* The access as runs, from each row's first offset. */
 static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts, wide mask) {
     ir_function *f = w->to;
     unsigned lanes = w->schedule.lanes;
     int64_t stride = widen_motion(w, a->offset).stride;
+    bool streams = a->value && is_streamed(w, v) && ir_equals(f, mask.part[0], true) &&
+                   !mask.axes &&
+                   stride == (int64_t)kernel_type_size(ir_type_of(f, a->value->part[0]).element);
     wide loaded = {.axes = a->axes};
     firsts = widen_locate(w, v, firsts);
     EACH_PART(p, w, a->axes) {
         ir_value offset = widen_first_lane(w, firsts.part[p], stride, p);
         ir_value active = ir_splat(f, mask.part[p], lanes);
         if (a->value)
-            IR_EMIT(f, IR_STORE_RUN, IR_VOID, (uint64_t)stride, a->array, offset,
-                    ir_splat(f, a->value->part[p], lanes), active);
+            IR_EMIT(f, streams ? IR_STREAM : IR_STORE_RUN, IR_VOID, (uint64_t)stride, a->array,
+                    offset, ir_splat(f, a->value->part[p], lanes), active);
         else
             loaded.part[p] =
                 IR_EMIT(f, IR_LOAD_RUN, ((ir_type){ir_type_of(w->from, v).element, lanes}),

@@ -1,9 +1,14 @@
 /* The JIT's pipeline. */
+#include "fallback/jit/bets.h"
+#include "fallback/jit/dump.h"
 #include "fallback/jit/hope.h"
+#include "fallback/jit/spread.h"
 #include "fallback/jit/widen.h"
 #include "fallback/jit/workspace.h"
 #include "fallback/llvm/engine.h"
 #include "support/error.h"
+#include "support/integer.h"
+#include "translator/axes.h"
 #include "translator/passes.h"
 
 #include <inttypes.h>
@@ -12,6 +17,15 @@
 
 /* Only a kernel that compiles within this many milliseconds is given a hopeful version too. */
 enum { LONGEST_FOR_TWO_VERSIONS = 150 };
+
+/* What is handed to LLVM. */
+typedef struct versions {
+    jit_schedule schedule;
+    ir_function source; /* what the schedule was chosen for */
+    int general_lanes;
+    bool overlaps;
+    ir_function general, hopeful; /* the second may have no code */
+} versions;
 
 /* Unloading needs the right to compile, so released code waits here for the next compile. */
 static _Atomic(jit_code *) released;
@@ -33,13 +47,17 @@ static void unload_released(void) {
     }
 }
 
-static jit_code *new_code(const ir_context *context, const jit_schedule *schedule) {
+static jit_code *new_code(const ir_context *context, const versions *wide) {
+    const jit_schedule *schedule = &wide->schedule;
     jit_code *code = calloc(1, sizeof *code + context->sites.count * sizeof(vm_site));
     if (!code) {
         error_out_of_memory();
         return NULL;
     }
     code->schedule = *schedule;
+    code->general_lanes = wide->general_lanes;
+    code->overlaps = wide->overlaps;
+    code->streams = context->assumptions.vast;
     code->cell_bytes = jit_cell_bytes(context);
     code->base.program = (vm_program){.run = jit_run_slice, .axis = schedule->axis};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
@@ -78,13 +96,13 @@ static int64_t compile_time(const ir_function *f) {
     return effort / 3000;
 }
 
-/* What is handed to LLVM. */
-typedef struct versions {
-    jit_schedule schedule;
-    ir_function general, hopeful; /* the second may have no code */
-} versions;
-
-static ir_function narrowed(ir_function f) {
+/* For that many lanes; or if they are not yet known, JIT_MAX_LANES. */
+static ir_function narrowed(ir_function f, unsigned lane_axes, int lanes) {
+    if (lanes == 1)
+        return f;
+    f.context->lane_axes = (uint8_t)lane_axes;
+    f.context->lane_bytes =
+        (uint8_t)least(greatest(jit_vector_bytes(vm_cpu_isa()) / lanes, 1), sizeof(int64_t));
     ir_run(&f, ir_narrow);
     return f;
 }
@@ -98,19 +116,73 @@ static ir_function placed(ir_function f) {
     return f;
 }
 
+static ir_function with_bets(ir_function f) {
+    ir_run(&f, jit_bet_on_values);
+    ir_run(&f, jit_prove_checks);
+    ir_run(&f, ir_apply_intervals);
+    ir_optimise(&f);
+    ir_run(&f, ir_saturate);
+    if (f.context->assumptions.disjoint && f.context->kernel->features & VM_USES_LOOPS) {
+        ir_run(&f, ir_keep_elements);
+        ir_run(&f, ir_promote_variables);
+        ir_optimise(&f);
+    }
+    return f;
+}
+
+/* No code, if there is no loop to spread. */
+static ir_function spread(ir_function f) {
+    if (f.context->kernel->features & VM_USES_LOOPS)
+        ir_run(&f, jit_spread_loops);
+    if (!ir_contains(&f, IR_SPREAD))
+        return (ir_function){0};
+    ir_run(&f, ir_promote_variables);
+    ir_optimise(&f);
+    return f;
+}
+
+static ir_function fitted(ir_function f, int lane_axis, int lanes) {
+    return f.code.count ? placed(narrowed(f, 1U << lane_axis, lanes)) : f;
+}
+
+/* Chooses the schedule, and fits the kernel to it. */
+static kernel_status schedule_runs(ir_function f, const int64_t *size, bool hopes, versions *out) {
+    ir_function by_trips = hopes ? spread(f) : (ir_function){0};
+    jit_forms forms = {.scalar = placed(f)};
+    for (int axis = 0; axis < IR_AXES; axis++)
+        if (axis == IR_LOOP_AXIS || size[axis] > 1)
+            forms.along[axis] = fitted(axis == IR_LOOP_AXIS ? by_trips : f, axis, JIT_MAX_LANES);
+    if (ir_status(f.context) || jit_choose_schedule(&forms, size, &out->schedule))
+        return error_current()->status;
+    int axis = jit_lane_axis(&out->schedule);
+    out->source = fitted(axis == IR_LOOP_AXIS ? by_trips : f, axis, out->schedule.lanes);
+    return KERNEL_OK;
+}
+
+/* Where batches may overlap, they cover the ends of the rows too, and leave the general code only
+ * single items at the borders. */
+static void plan_general(versions *out, const int64_t *size) {
+    const jit_schedule *schedule = &out->schedule;
+    out->overlaps = out->hopeful.code.count && jit_find_hope(&out->source).idempotent;
+    bool covered =
+        out->overlaps && 2 * jit_span(schedule, schedule->axis) <= least(size[schedule->axis], 512);
+    out->general_lanes = covered || jit_lane_axis(schedule) == IR_LOOP_AXIS ? 1 : schedule->lanes;
+}
+
 static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, versions *out) {
     ir_context *context = scalar.context;
-    bool small = compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS;
-    ir_function interior = small ? unrolled(scalar) : scalar;
-    ir_run(&interior, jit_bet_on_signs);
-    interior = placed(narrowed(interior));
-    if (ir_status(context) || jit_choose_schedule(&interior, size, &out->schedule))
+    bool hopes =
+        compile_time(&scalar) <= LONGEST_FOR_TWO_VERSIONS && !jit_must_be_scalar(context->kernel);
+    const jit_schedule *schedule = &out->schedule;
+    if (schedule_runs(hopes ? with_bets(unrolled(scalar)) : scalar, size, hopes, out))
         return error_current()->status;
-    scalar = placed(narrowed(scalar));
-    jit_schedule one_part = {out->schedule.axis, out->schedule.lanes, {1, 1, 1}};
-    out->general = jit_widen(&scalar, &one_part, JIT_GENERAL);
-    if (small && size[one_part.axis] >= JIT_LONG_AXIS && !jit_must_be_scalar(context->kernel))
-        out->hopeful = jit_widen(&interior, &out->schedule, JIT_HOPEFUL);
+    if (hopes && (schedule->copies[IR_LOOP_AXIS] || size[schedule->axis] >= JIT_LONG_AXIS))
+        out->hopeful = jit_widen(&out->source, schedule, JIT_HOPEFUL);
+
+    plan_general(out, size);
+    scalar = fitted(scalar, schedule->axis, out->general_lanes);
+    out->general = jit_widen(
+        &scalar, &(jit_schedule){schedule->axis, out->general_lanes, {1, 1, 1}}, JIT_GENERAL);
     if (compile_time(&out->general) + compile_time(&out->hopeful) > JIT_LONGEST_COMPILE)
         out->hopeful = (ir_function){0};
     return ir_status(context);
@@ -119,7 +191,7 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, ver
 static kernel_status widen_for_groups(ir_function f, versions *out) {
     if (compile_time(&f) <= LONGEST_FOR_TWO_VERSIONS)
         f = unrolled(f);
-    f = narrowed(f);
+    f = narrowed(f, IR_RANGE_AXES, JIT_MAX_LANES);
     ir_run(&f, ir_remove_dead);
     if (ir_cooperate(&f))
         return error_current()->status;
@@ -127,6 +199,7 @@ static kernel_status widen_for_groups(ir_function f, versions *out) {
     const jit_phase_plan *plans = jit_plan_phases(&f, &out->schedule);
     if (!plans)
         return error_current()->status;
+    out->source = f;
     out->general = jit_widen_phases(&f, plans);
     return ir_status(f.context);
 }
@@ -144,7 +217,10 @@ static jit_code *compile(ir_context *context, const int64_t *size, int64_t patie
                   "the kernel is so large that compiling it would take about %" PRId64 " ms", time);
         return NULL;
     }
-    jit_code *code = new_code(context, &wide.schedule);
+    jit_dump_ir("scalar.ir", &wide.source);
+    jit_dump_ir("general.ir", &wide.general);
+    jit_dump_ir("hopeful.ir", &wide.hopeful);
+    jit_code *code = new_code(context, &wide);
     if (code && !llvm_compile(&wide.general, wide.hopeful.code.count ? &wide.hopeful : NULL, code))
         return code;
     free(code);

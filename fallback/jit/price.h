@@ -11,7 +11,11 @@ typedef struct jit_pricer {
     ir_value phase;      /* the one to price, or 0 for the whole function */
     const int64_t *size; /* of the range, or for a phase, of the group */
     float *scratch;      /* by value */
+    float *trips;        /* by LOOP: how many it is likely to make; negative if they are spread */
 } jit_pricer;
+
+/* A failure shows in the context. */
+jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bool *bets);
 
 static inline ir_value jit_priced_end(const jit_pricer *pricer) {
     return pricer->phase ? ir_end(pricer->f, pricer->phase) : pricer->f->code.count;

@@ -12,6 +12,9 @@
 typedef struct jit_run {
     int64_t id[KERNEL_MAX_AXES], limit;
     int64_t progress; /* the first id along the lane axis that is not done */
+    int64_t skew;     /* the items by which an IR_STREAM store has lain past alignment */
+    int64_t margin;   /* the items at the end of a row that the hopeful code last left */
+    unsigned calls;
     int64_t origin[KERNEL_MAX_AXES];
     const uint64_t *words;
     vm_waiter waiter;
@@ -25,6 +28,9 @@ typedef struct jit_code {
     jit_program base;
     jit_schedule schedule;
     size_t cell_bytes;
+    int general_lanes;
+    bool overlaps;                /* items may run twice */
+    bool streams;                 /* it may have IR_STREAM stores */
     jit_entry *general, *hopeful; /* the second may be NULL */
     void *tracker;                /* LLVM's handle on their memory */
     struct jit_code *next_released;

@@ -21,17 +21,15 @@ static void consider(search *s, jit_schedule schedule) {
         s->lowest = price, s->best = schedule;
 }
 
-/* Every batch of one vector shape: copies along its own axis, and along one other. */
-static void consider_copies(search *s, int axis, int lanes) {
-    for (int other = (axis + 1) % KERNEL_MAX_AXES; other != axis;
-         other = (other + 1) % KERNEL_MAX_AXES)
-        for (int along = 1; along <= JIT_MAX_PARTS; along *= 2)
-            for (int across = 1; along * across <= JIT_MAX_PARTS; across *= 2) {
-                jit_schedule schedule = {axis, lanes, {1, 1, 1}};
-                schedule.copies[axis] = along;
-                schedule.copies[other] = across;
-                consider(s, schedule);
-            }
+/* Every batch of one vector shape with copies along `axis` and one other. */
+static void consider_copies(search *s, int axis, int other, int lanes) {
+    for (int along = 1; along <= JIT_MAX_PARTS; along *= 2)
+        for (int across = 1; along * across <= JIT_MAX_PARTS; across *= 2) {
+            jit_schedule schedule = {axis, lanes, {1, 1, 1}};
+            schedule.copies[axis] = along;
+            schedule.copies[other] = across;
+            consider(s, schedule);
+        }
 }
 
 /* A bool's byte on its way to or from a cell, which is no reason for narrow lanes. */
@@ -57,14 +55,16 @@ static int most_lanes(const jit_pricer *p) {
 }
 
 static kernel_status parse_schedule(const char *text, jit_schedule *schedule) {
-    int *fields[] = {&schedule->axis, &schedule->lanes, &schedule->copies[0], &schedule->copies[1],
-                     &schedule->copies[2]};
-    bool valid = true;
+    int *fields[] = {&schedule->axis,      &schedule->lanes,     &schedule->copies[0],
+                     &schedule->copies[1], &schedule->copies[2], &schedule->copies[IR_LOOP_AXIS]};
+    bool valid = true, ended = false;
     const char *at = text;
-    for (size_t i = 0; i < COUNT_OF(fields) && valid; i++) {
+    for (size_t i = 0; i < COUNT_OF(fields) && valid && !ended; i++) {
         char *end;
         long number = strtol(at, &end, 10);
-        valid = end != at && *end == ",,xx"[i] && number >= (i > 0) && number <= JIT_MAX_LANES;
+        ended = !*end && i + 2 >= COUNT_OF(fields);
+        valid = end != at && (ended || *end == ",,xxx"[i]) && number >= (i > 0) &&
+                number <= JIT_MAX_LANES;
         *fields[i] = (int)number;
         at = end + 1;
     }
@@ -95,45 +95,66 @@ static kernel_status find_forced(const ir_function *f, jit_schedule *schedule, b
     return parse_schedule(forced, schedule);
 }
 
-static void find_cheapest(search *s) {
+static void consider_lanes(search *s, int axis, int lanes) {
+    for (int other = 0; other < KERNEL_MAX_AXES; other++)
+        if (axis == IR_LOOP_AXIS)
+            consider_copies(s, other, axis, lanes);
+        else if (other != axis)
+            consider_copies(s, axis, other, lanes);
+}
+
+static void consider_vectors(search *s, int axis) {
     int fewest = jit_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
+    for (int lanes = most_lanes(&s->pricer); lanes >= fewest; lanes /= 2)
+        consider_lanes(s, axis, lanes);
+}
+
+static void find_cheapest_scalar(search *s) {
     s->best = jit_scalar_schedule;
     s->lowest = INFINITY;
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
-        for (int lanes = most_lanes(&s->pricer); lanes >= fewest; lanes /= 2)
-            consider_copies(s, axis, lanes);
-        if (s->pricer.f->context->kernel->features & VM_USES_ATOMICS)
-            consider_copies(s, axis, 1);
-        consider(s, (jit_schedule){axis, 1, {1, 1, 1}});
-    }
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        consider_lanes(s, axis, 1);
+}
+
+/* What is left of a forced schedule where no loop can be spread. */
+static void keep_to_items(jit_schedule *schedule) {
+    schedule->copies[IR_LOOP_AXIS] = 0;
 }
 
 static search begin_search(const ir_function *f, const int64_t *size, const bool *bets) {
-    return (search){.pricer = {.f = f,
-                               .of = ir_analyse_axes(f, IR_ALL_AXES, bets),
-                               .size = size,
-                               .scratch = ARENA_NEW(&f->context->memory, float, f->code.count)}};
+    return (search){.pricer = jit_begin_pricing(f, size, bets)};
 }
 
-kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
+kernel_status jit_choose_schedule(const jit_forms *forms, const int64_t *size,
                                   jit_schedule *schedule) {
+    const ir_function *f = &forms->scalar;
     bool settled;
     kernel_status status = find_forced(f, schedule, &settled);
+    if (!forms->along[IR_LOOP_AXIS].code.count)
+        keep_to_items(schedule);
     if (settled)
         return status;
     search s = begin_search(f, size, jit_find_hope(f).bets);
-    if (ir_failed(f->context))
-        return ir_status(f->context);
-    find_cheapest(&s);
+    if (!ir_failed(f->context))
+        find_cheapest_scalar(&s);
+    for (int axis = 0; axis < IR_AXES; axis++) {
+        const ir_function *form = &forms->along[axis];
+        if (!form->code.count)
+            continue;
+        s.pricer =
+            jit_begin_pricing(form, size, axis == IR_LOOP_AXIS ? NULL : jit_find_hope(form).bets);
+        if (!ir_failed(f->context))
+            consider_vectors(&s, axis);
+    }
     *schedule = s.best;
-    return KERNEL_OK;
+    return ir_status(f->context);
 }
 
 /* A group whose size is not known is taken to be one row that nothing divides. */
 static void find_group_size(const ir_assumptions *assumed, int64_t *size) {
     enum { LARGE_PRIME = 251 };
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
-        bool known = assumed->known && assumed->known[VM_WORD_GROUP + a];
+        bool known = ir_is_known(assumed, VM_WORD_GROUP + a);
         size[a] = known ? (int64_t)assumed->words[VM_WORD_GROUP + a] : a == 0 ? LARGE_PRIME : 1;
     }
 }
@@ -161,6 +182,7 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
     bool settled;
     if (ir_status(f->context) || find_forced(f, costliest, &settled))
         return NULL;
+    keep_to_items(costliest);
     double highest = 0;
     for (ir_value v = 1; v < f->code.count; v++) {
         if (ir_at(f, v)->op != IR_PHASE)
@@ -171,7 +193,9 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
             fit_to_group(&next++->hopeful, size);
             continue;
         }
-        find_cheapest(&s);
+        find_cheapest_scalar(&s);
+        for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+            consider_vectors(&s, axis);
         *next++ = (jit_phase_plan){s.best, find_fallback(&wary, &s.best)};
         if (s.lowest > highest)
             highest = s.lowest, *costliest = s.best;
@@ -182,4 +206,6 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size) {
     snprintf(text, size, "%d,%d,%dx%dx%d", schedule->axis, schedule->lanes, schedule->copies[0],
              schedule->copies[1], schedule->copies[2]);
+    if (schedule->copies[IR_LOOP_AXIS])
+        text_append(text, size, "x%d", schedule->copies[IR_LOOP_AXIS]);
 }

@@ -7,21 +7,41 @@
 enum { JIT_MAX_LANES = 64, JIT_MAX_PARTS = 16 };
 
 /* A vector's lanes are consecutive items along `axis`. A batch is a box of such vectors, called its
- * parts: `copies` of them along each axis. */
+ * parts: `copies` of them along each axis.
+ *
+ * If there are any copies along IR_LOOP_AXIS, the lanes are instead consecutive trips of the inner
+ * loops, and `axis` only says which way batches follow one another. */
 typedef struct jit_schedule {
     int axis, lanes;
-    int copies[KERNEL_MAX_AXES];
+    int copies[IR_AXES];
 } jit_schedule;
 
 static const jit_schedule jit_scalar_schedule = {0, 1, {1, 1, 1}};
 
+static inline int jit_lane_axis(const jit_schedule *schedule) {
+    return schedule->copies[IR_LOOP_AXIS] ? IR_LOOP_AXIS : schedule->axis;
+}
+
+static inline int jit_copies(const jit_schedule *schedule, int axis) {
+    return schedule->copies[axis] ? schedule->copies[axis] : 1;
+}
+
 /* The length of a batch along an axis. */
 static inline int jit_span(const jit_schedule *schedule, int axis) {
-    return schedule->copies[axis] * (axis == schedule->axis ? schedule->lanes : 1);
+    return jit_copies(schedule, axis) * (axis == jit_lane_axis(schedule) ? schedule->lanes : 1);
 }
 
 static inline int jit_part_count(const jit_schedule *schedule) {
-    return schedule->copies[0] * schedule->copies[1] * schedule->copies[2];
+    return schedule->copies[0] * schedule->copies[1] * schedule->copies[2] *
+           jit_copies(schedule, IR_LOOP_AXIS);
+}
+
+/* The set of axes along which a batch is longer than 1. */
+static inline unsigned jit_long_axes(const jit_schedule *schedule) {
+    unsigned axes = 0;
+    for (int a = 0; a < IR_AXES; a++)
+        axes |= (jit_span(schedule, a) > 1) << a;
+    return axes;
 }
 
 static inline int jit_batch_items(const jit_schedule *schedule) {
@@ -42,8 +62,13 @@ static inline bool jit_must_be_scalar(const vm_function *kernel) {
     return kernel->features & (VM_USES_PRINT | VM_USES_HOST);
 }
 
+/* One kernel, made ready for each way to lay lanes. Those that are ruled out have no code. */
+typedef struct jit_forms {
+    ir_function scalar, along[IR_AXES];
+} jit_forms;
+
 /* The schedule that KERNELCAST_SCHEDULE forces, or else the cheapest for a range of this size. */
-kernel_status jit_choose_schedule(const ir_function *f, const int64_t *size,
+kernel_status jit_choose_schedule(const jit_forms *forms, const int64_t *size,
                                   jit_schedule *schedule);
 
 /* The hopeful copies divide the group, and the general schedule has one part along the same axis.

@@ -5,14 +5,15 @@
 
 int widen_position(const widener *w, int part, int axis) {
     for (int a = 0; a < axis; a++)
-        part /= w->schedule.copies[a];
-    return part % w->schedule.copies[axis];
+        part /= jit_copies(&w->schedule, a);
+    return part % jit_copies(&w->schedule, axis);
 }
 
 int widen_owner(const widener *w, int part, unsigned axes) {
     int owner = 0;
-    for (int a = KERNEL_MAX_AXES - 1; a >= 0; a--)
-        owner = owner * w->schedule.copies[a] + (axes >> a & 1 ? widen_position(w, part, a) : 0);
+    for (int a = IR_AXES - 1; a >= 0; a--)
+        owner =
+            owner * jit_copies(&w->schedule, a) + (axes >> a & 1 ? widen_position(w, part, a) : 0);
     return owner;
 }
 
@@ -112,9 +113,56 @@ static void widen_operation(widener *w, ir_value v) {
     w->map[v].value = widen_apply(w, old->op, old->type.element, operands);
 }
 
+/* For the IR's own arithmetic, whose operands have one type. */
+static void widen_lanewise(widener *w, ir_value v) {
+    const ir_instruction *old = ir_at(w->from, v);
+    wide operands[2] = {{0}}, result = {0};
+    for (uint32_t i = 0; i < old->count; i++) {
+        operands[i] = widen_value(w, ir_operand(w->from, v, i));
+        result.axes |= operands[i].axes;
+    }
+    ir_type type = {old->type.element, widen_lanes(w, result.axes)};
+    EACH_PART(p, w, result.axes) {
+        ir_value parts[2] = {0};
+        for (uint32_t i = 0; i < old->count; i++)
+            parts[i] = ir_splat(w->to, operands[i].part[p], type.lanes);
+        result.part[p] = ir_emit(w->to, old->op, type, 0, old->count, parts);
+    }
+    w->map[v].value = widen_share(w, result);
+}
+
+/* Combines the parts along the lane axis, and then the two halves of what is left. */
+static void widen_across(widener *w, ir_value v) {
+    ir_function *f = w->to;
+    kernel_op op = (kernel_op)ir_at(w->from, v)->immediate;
+    ir_type type = {ir_type_of(w->from, v).element, w->schedule.lanes};
+    wide value = widen_value(w, ir_operand(w->from, v, 0));
+    if (type.element == KERNEL_BOOL && op == KERNEL_OP_OR) {
+        w->map[v].value = widen_any(w, value, IR_RANGE_AXES);
+        return;
+    }
+    wide result = {.axes = value.axes & ~w->lane_axis};
+    EACH_PART(p, w, value.axes | w->lane_axis) {
+        ir_value *all = &result.part[widen_owner(w, p, result.axes)];
+        ir_value part = ir_splat(f, value.part[p], type.lanes);
+        *all = *all ? ir_binary(f, op, *all, part) : part;
+    }
+    EACH_PART(p, w, result.axes) {
+        ir_value all = result.part[p];
+        for (unsigned half = type.lanes / 2; half; half /= 2)
+            all = ir_binary(f, op, all, IR_EMIT(f, IR_ROTATE, type, half, all));
+        result.part[p] = IR_EMIT(f, IR_EXTRACT, ir_scalar(type.element), 0, all, ir_i64(f, 0));
+    }
+    w->map[v].value = widen_share(w, result);
+}
+
+static void widen_within(widener *w, ir_value v) {
+    w->map[v].value = widen_first_items(w, widen_value(w, ir_operand(w->from, v, 0)));
+}
+
 /* The seats of each row's first item. Those of a row follow one another. */
 static wide seats(widener *w) {
-    int axis = w->schedule.axis, next = 0;
+    int axis = w->along, next = 0;
     wide firsts = {.axes = w->axes & ~(1U << axis)};
     EACH_PART(p, w, firsts.axes)
         firsts.part[p] = ir_i64(w->to, (int64_t)next++ * jit_span(&w->schedule, axis));
@@ -136,6 +184,14 @@ static void widen_other(widener *w, ir_value v) {
         w->map[v].value = old->op == IR_ID ? w->ids[old->immediate] : seats(w);
         w->map[v].holds = w->map[v].inside = ir_bool(w->to, true);
         break;
+    case IR_PROVEN: widen_proof(w, v); break;
+    case IR_ADD_CAPPED:
+    case IR_TRUNCATE: widen_lanewise(w, v); break;
+    case IR_ACROSS: widen_across(w, v); break;
+    case IR_WITHIN: widen_within(w, v); break;
+    case IR_SPREAD:
+        w->map[v].value = widen_uniform(ir_i64(w->to, jit_span(&w->schedule, IR_LOOP_AXIS)));
+        break;
     case IR_CROWD:
         w->map[v].value = widen_uniform(ir_i64(w->to, jit_batch_items(&w->schedule)));
         break;
@@ -151,7 +207,7 @@ void widen_instruction(widener *w, ir_value v) {
     else if (!ir_is_open(w->to))
         return;
     else if (class == IR_CLASS_CHECK)
-        widen_check(w, v);
+        (old->op == IR_ASSUME ? widen_assumption : widen_check)(w, v);
     else if (old->op >= IR_NONE)
         widen_other(w, v);
     else if (widen_is_linear(w, v))

@@ -9,6 +9,7 @@
 #include "fallback/jit/hope.h"
 #include "fallback/jit/widen.h"
 #include "translator/axes.h"
+#include "translator/intervals.h"
 #include "translator/passes.h"
 #include "vm/wait.h"
 
@@ -34,13 +35,14 @@ typedef struct widener {
     const ir_function *from;
     ir_function *to;
     jit_schedule schedule;
-    int parts;
+    int parts, along;         /* the second is the lane axis */
     unsigned axes, lane_axis; /* as sets; the first has all that a batch is longer than 1 along */
     const ir_axes *of;        /* along `axes` */
     const ir_axes *analyses[2][IR_ALL_AXES + 1]; /* by `hopeful` and by set, once made */
     widened *map;                                /* by old value */
-    wide ids[KERNEL_MAX_AXES];                   /* of each row's first item */
+    wide ids[IR_AXES];                           /* of each row's first item */
     wide mask;                                   /* the active items */
+    const ir_interval *intervals;
     jit_hope hope;
     bool hopeful;
     ir_value retreat; /* in a phase, the block that giving up leaves; elsewhere it ends the run */
@@ -82,7 +84,7 @@ void widen_instruction(widener *w, ir_value v);
 /* ---- linear.c ---- */
 
 static inline ir_motion widen_motion(const widener *w, ir_value v) {
-    return w->of[v].along[w->schedule.axis];
+    return w->of[v].along[w->along];
 }
 
 static inline bool widen_is_linear(const widener *w, ir_value v) {
@@ -92,6 +94,9 @@ static inline bool widen_is_linear(const widener *w, ir_value v) {
 /* A linear value in the first lane of a part, and in all its lanes, given its row's first. */
 ir_value widen_first_lane(widener *w, ir_value first, int64_t stride, int part);
 wide widen_ramp(widener *w, wide first, int64_t stride);
+
+/* The first `count` items along the lane axis, of which a batch has at least as many. */
+wide widen_first_items(widener *w, wide count);
 
 /* An old value in every lane. A linear one is only made into vectors here, where they are needed.
  */
@@ -114,6 +119,8 @@ wide widen_locate(widener *w, ir_value v, wide offset);
 wide widen_condition(widener *w, ir_value v);
 
 void widen_check(widener *w, ir_value v);
+void widen_assumption(widener *w, ir_value v);
+void widen_proof(widener *w, ir_value v);
 void widen_load(widener *w, ir_value v);
 void widen_store(widener *w, ir_value v);
 

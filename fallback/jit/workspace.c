@@ -12,9 +12,9 @@ typedef struct placer {
 
 static size_t size_of_cell(const ir_context *context, uint32_t cell) {
     const ir_assumptions *assumed = &context->assumptions;
-    bool known = assumed->known != NULL;
+    bool known = true;
     for (int a = 0; known && a < KERNEL_MAX_AXES; a++)
-        known = assumed->known[VM_WORD_GROUP + a];
+        known = ir_is_known(assumed, VM_WORD_GROUP + a);
     size_t items = known ? (size_t)vm_group_items(assumed->words) : VM_MAX_GROUP;
     return whole_cache_lines(items * kernel_type_size(context->cells.at[cell]));
 }

@@ -22,9 +22,7 @@ static void branch(const emitter *e, llvm_value condition, LLVMBasicBlockRef tak
         llvm.LLVMMDStringInContext2(e->context, "branch_weights", strlen("branch_weights")),
         llvm.LLVMValueAsMetadata(emit_constant(e, weight, chance == SELDOM_TAKEN ? 1 : 1 << 20)),
         llvm.LLVMValueAsMetadata(emit_constant(e, weight, chance == SELDOM_TAKEN ? 1 << 20 : 1))};
-    LLVMMetadataRef node = llvm.LLVMMDNodeInContext2(e->context, fields, COUNT_OF(fields));
-    llvm.LLVMSetMetadata(jump, llvm.LLVMGetMDKindIDInContext(e->context, "prof", strlen("prof")),
-                         llvm.LLVMMetadataAsValue(e->context, node));
+    emit_metadata(e, jump, "prof", COUNT_OF(fields), fields);
 }
 
 static void give_up_unless(const emitter *e, llvm_value condition) {
@@ -212,6 +210,16 @@ static llvm_value emit_pure(const emitter *e, ir_value v) {
             vector = emit_to_i1(e, vector, emit_operand_type(e, v, 0).lanes);
         return BUILD(e, ExtractElement, vector, emit_operand(e, v, 1));
     }
+    case IR_AFTER: return emit_operand(e, v, 1);
+    case IR_TRUNCATE:
+        return BUILD(e, Freeze,
+                     BUILD(e, Cast, LLVMFPToSI, emit_operand(e, v, 0), emit_type(e, at->type)));
+    case IR_ADD_CAPPED:
+        return emit_intrinsic(e, "llvm.uadd.sat", 1, (LLVMTypeRef[]){emit_type(e, at->type)}, 2,
+                              (llvm_value[]){emit_operand(e, v, 0), emit_operand(e, v, 1)});
+    case IR_ROTATE:
+        return BUILD(e, ShuffleVector, emit_operand(e, v, 0), emit_operand(e, v, 0),
+                     emit_sequence(e, (ir_type){KERNEL_I32, at->type.lanes}, at->immediate, 1));
     case IR_INSERT:
         return BUILD(e, InsertElement, emit_operand(e, v, 0), emit_operand(e, v, 1),
                      emit_i64(e, at->immediate));

@@ -73,6 +73,9 @@ llvm_value emit_call(const emitter *e, void (*function)(void), unsigned count,
     emit_call(e, (void (*)(void))(function), COUNT_OF(((llvm_value[]){__VA_ARGS__})), \
               (llvm_value[]){__VA_ARGS__})
 
+void emit_metadata(const emitter *e, llvm_value instruction, const char *kind, size_t count,
+                   LLVMMetadataRef *fields);
+
 LLVMBasicBlockRef emit_block(const emitter *e);
 void emit_continue_in(const emitter *e, LLVMBasicBlockRef block);
 

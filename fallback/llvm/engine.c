@@ -3,6 +3,7 @@
 #include "fallback/llvm/engine.h"
 
 #include "fallback/compiler.h"
+#include "fallback/jit/dump.h"
 #include "fallback/llvm/emitter.h"
 #include "support/error.h"
 #include "translator/build.h"
@@ -116,6 +117,13 @@ typedef struct entry_point {
     char name[32];
 } entry_point;
 
+/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. The only
+ * switch is an option of the whole library, so it is put back for LLVM's other users. */
+static void set_scheduler(bool on) {
+    const char *arguments[] = {"kernelcast", on ? "-enable-misched=true" : "-enable-misched=false"};
+    llvm.LLVMParseCommandLineOptions(COUNT_OF(arguments), arguments, NULL);
+}
+
 static kernel_status make_object(const entry_point *entries, int count,
                                  LLVMMemoryBufferRef *object) {
     LLVMContextRef context = llvm.LLVMContextCreate();
@@ -130,9 +138,11 @@ static kernel_status make_object(const entry_point *entries, int count,
     if (!status && llvm.LLVMVerifyModule(module, LLVMReturnStatusAction, NULL))
         status = error_set(KERNEL_ERROR_UNIT, "a fault in Kernelcast's JIT made invalid LLVM IR");
     char *problem = NULL;
+    set_scheduler(false);
     if (!status && llvm.LLVMTargetMachineEmitToMemoryBuffer(engine.machine, module, LLVMObjectFile,
                                                             &problem, object))
         status = error_set(KERNEL_ERROR_UNIT, "LLVM failed: %s", problem);
+    set_scheduler(true);
     llvm.LLVMDisposeMessage(problem);
     llvm.LLVMContextDispose(context);
     return status;
@@ -150,6 +160,7 @@ kernel_status llvm_compile(const ir_function *general, const ir_function *hopefu
     if (status)
         return status;
 
+    jit_dump_bytes("code.o", llvm.LLVMGetBufferStart(object), llvm.LLVMGetBufferSize(object));
     code->tracker =
         llvm.LLVMOrcJITDylibCreateResourceTracker(llvm.LLVMOrcLLJITGetMainJITDylib(engine.session));
     status = check(llvm.LLVMOrcLLJITAddObjectFileWithRT(engine.session, code->tracker, object));

@@ -7,6 +7,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 
 // clang-format off
@@ -16,7 +17,7 @@
     X(LLVMBuildBinOp) X(LLVMBuildBitCast) X(LLVMBuildBr) X(LLVMBuildCall2) X(LLVMBuildCast) \
     X(LLVMBuildCondBr) X(LLVMBuildExtractElement) X(LLVMBuildFAdd) X(LLVMBuildFCmp) \
     X(LLVMBuildFDiv) X(LLVMBuildFMul) X(LLVMBuildFNeg) X(LLVMBuildFPCast) X(LLVMBuildFSub) \
-    X(LLVMBuildGEP2) X(LLVMBuildICmp) X(LLVMBuildInsertElement) X(LLVMBuildIntCast2) \
+    X(LLVMBuildFreeze) X(LLVMBuildGEP2) X(LLVMBuildICmp) X(LLVMBuildInsertElement) X(LLVMBuildIntCast2) \
     X(LLVMBuildIntToPtr) X(LLVMBuildLShr) X(LLVMBuildLoad2) X(LLVMBuildMul) X(LLVMBuildNeg) \
     X(LLVMBuildNot) X(LLVMBuildOr) X(LLVMBuildPhi) X(LLVMBuildRetVoid) X(LLVMBuildSelect) \
     X(LLVMBuildShuffleVector) X(LLVMBuildStore) X(LLVMBuildSub) X(LLVMBuildUnreachable) \
@@ -25,7 +26,7 @@
     X(LLVMContextSetDiscardValueNames) X(LLVMCreateBuilderInContext) X(LLVMCreateEnumAttribute) \
     X(LLVMCreateTargetMachine) X(LLVMDisposeBuilder) X(LLVMDisposeErrorMessage) \
     X(LLVMDisposeMessage) X(LLVMDoubleTypeInContext) X(LLVMFloatTypeInContext) \
-    X(LLVMFunctionType) X(LLVMGetBasicBlockTerminator) X(LLVMGetDefaultTargetTriple) \
+    X(LLVMFunctionType) X(LLVMGetBasicBlockTerminator) X(LLVMGetBufferSize) X(LLVMGetBufferStart) X(LLVMGetDefaultTargetTriple) \
     X(LLVMGetEnumAttributeKindForName) X(LLVMGetErrorMessage) X(LLVMGetHostCPUFeatures) \
     X(LLVMGetHostCPUName) X(LLVMGetInsertBlock) X(LLVMGetIntrinsicDeclaration) \
     X(LLVMGetMDKindIDInContext) X(LLVMGetModuleContext) X(LLVMGetParam) X(LLVMGetPoison) \
@@ -38,7 +39,7 @@
     X(LLVMOrcLLJITGetDataLayoutStr) X(LLVMOrcLLJITGetExecutionSession) \
     X(LLVMOrcLLJITGetMainJITDylib) X(LLVMOrcLLJITGetTripleString) X(LLVMOrcLLJITLookup) \
     X(LLVMOrcReleaseResourceTracker) X(LLVMOrcResourceTrackerRemove) \
-    X(LLVMOrcSymbolStringPoolClearDeadEntries) X(LLVMPointerTypeInContext) \
+    X(LLVMOrcSymbolStringPoolClearDeadEntries) X(LLVMParseCommandLineOptions) X(LLVMPointerTypeInContext) \
     X(LLVMPositionBuilderAtEnd) X(LLVMSetAlignment) X(LLVMSetDataLayout) X(LLVMSetFastMathFlags) \
     X(LLVMSetMetadata) X(LLVMSetTarget) X(LLVMTargetMachineEmitToMemoryBuffer) X(LLVMTypeOf) \
     X(LLVMValueAsMetadata) X(LLVMVectorType) X(LLVMVerifyModule) X(LLVMVoidTypeInContext)

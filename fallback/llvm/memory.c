@@ -3,12 +3,14 @@
  * small. */
 #include "fallback/llvm/emitter.h"
 
+#include "support/integer.h"
 #include "translator/build.h"
 #include "vm/atomic.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
-enum { MOST_LANES_SPELT_OUT = 16, LONGEST_SHUFFLED_STEP = 4 };
+enum { MOST_LANES_SPELT_OUT = 16, LONGEST_SHUFFLED_STEP = 4, STREAM_ALIGNMENT = 16 };
 
 typedef struct access {
     ir_type type;
@@ -67,13 +69,21 @@ static llvm_value masked_intrinsic(const emitter *e, const char *name, const acc
                                    : (llvm_value[]){address, unaligned, active, zeros});
 }
 
+static bool has_gathers(const access *a) {
+    return vm_cpu_isa() == VM_AVX512 && a->size >= 4 && a->type.lanes >= 8;
+}
+
+static bool is_spelt_out(const emitter *e, const access *a) {
+    return a->type.lanes == 1 ||
+           (!has_gathers(a) && a->type.lanes <= MOST_LANES_SPELT_OUT && !e->rare_depth);
+}
+
 static llvm_value move_scattered(const emitter *e, const access *a, llvm_value addresses) {
     unsigned lanes = a->type.lanes;
-
-    if (vm_cpu_isa() == VM_AVX512 && a->size >= 4 && lanes >= 8)
+    if (has_gathers(a))
         return masked_intrinsic(e, a->value ? "llvm.masked.scatter" : "llvm.masked.gather", a,
                                 addresses);
-    if (lanes > MOST_LANES_SPELT_OUT || (lanes > 1 && e->rare_depth))
+    if (!is_spelt_out(e, a))
         return move_by_call(e, a, addresses, 0);
     if (!a->whole) /* inactive lanes use a buffer instead */
         addresses = BUILD(e, Select, emit_to_i1(e, a->mask, lanes), addresses,
@@ -81,23 +91,39 @@ static llvm_value move_scattered(const emitter *e, const access *a, llvm_value a
     return move_lanes(e, a, addresses, 0);
 }
 
-/* Short steps load all that lies from the lowest lane to the highest, which is on their pages. */
+static llvm_value joined(const emitter *e, llvm_value low, llvm_value high, unsigned lanes) {
+    return BUILD(e, ShuffleVector, low, high, emit_sequence(e, (ir_type){KERNEL_I32, lanes}, 0, 1));
+}
+
+/* Loads all that lies from the lowest lane to the highest, which is on their pages, in whole
+ * vectors of which the last may overlap the one before. */
+static llvm_value load_stepping(const emitter *e, const access *a, int64_t step) {
+    int64_t lanes = a->type.lanes, length = llabs(step) * (lanes - 1) + 1;
+    int64_t lowest = step < 0 ? 1 - length : 0, count = (length + lanes - 1) / lanes;
+    llvm_value parts[LONGEST_SHUFFLED_STEP], picks[JIT_MAX_LANES];
+    for (int64_t i = 0; i < LONGEST_SHUFFLED_STEP; i++)
+        parts[i] = i < count ? emit_load(e, emit_type(e, a->type), a->start,
+                                         (lowest + least(i * lanes, length - lanes)) * a->size)
+                             : llvm.LLVMGetPoison(emit_type(e, a->type));
+    for (int64_t i = 0; i < lanes; i++) {
+        int64_t at = i * step - lowest;
+        picks[i] =
+            emit_constant(e, ir_scalar(KERNEL_I32),
+                          (uint64_t)(at < (count - 1) * lanes ? at : at + count * lanes - length));
+    }
+    return BUILD(e, ShuffleVector, joined(e, parts[0], parts[1], 2 * lanes),
+                 joined(e, parts[2], parts[3], 2 * lanes), llvm.LLVMConstVector(picks, lanes));
+}
+
 static llvm_value load_run(const emitter *e, const access *a, int64_t stride) {
-    int64_t step = stride / a->size, last = step * (a->type.lanes - 1);
     if (stride == 0)
         return emit_splat(e, emit_load(e, emit_type(e, ir_scalar(a->type.element)), a->start, 0),
                           a->type.lanes);
-    if (stride % a->size || llabs(step) > LONGEST_SHUFFLED_STEP)
-        return move_lanes(e, a, NULL, stride);
-    LLVMTypeRef element = emit_type(e, ir_scalar(a->type.element));
-    int64_t lowest = last < 0 ? last : 0;
-    llvm_value all = emit_load(e, llvm.LLVMVectorType(element, (unsigned)llabs(last) + 1), a->start,
-                               lowest * a->size);
-    if (step == 1)
-        return all;
-    return BUILD(
-        e, ShuffleVector, all, llvm.LLVMGetPoison(llvm.LLVMTypeOf(all)),
-        emit_sequence(e, (ir_type){KERNEL_I32, a->type.lanes}, (uint64_t)-lowest, (uint64_t)step));
+    if (stride == a->size)
+        return emit_load(e, emit_type(e, a->type), a->start, 0);
+    return stride % a->size || llabs(stride / a->size) > LONGEST_SHUFFLED_STEP
+               ? move_lanes(e, a, NULL, stride)
+               : load_stepping(e, a, stride / a->size);
 }
 
 static void store_whole_run(const emitter *e, const access *a, int64_t stride) {
@@ -142,6 +168,62 @@ static void store_run(const emitter *e, const access *a, int64_t stride) {
     emit_continue_in(e, after);
 }
 
+/* Only a store that is aligned, and that wide, can pass the caches by. */
+static void stream_run(const emitter *e, const access *a) {
+    ir_type i64 = ir_scalar(KERNEL_I64);
+    llvm_value skew = BUILD(e, And, BUILD(e, Cast, LLVMPtrToInt, a->start, emit_type(e, i64)),
+                            emit_i64(e, STREAM_ALIGNMENT - 1));
+    LLVMBasicBlockRef aligned = emit_block(e), skewed = emit_block(e), after = emit_block(e);
+    llvm.LLVMBuildCondBr(e->builder, BUILD(e, ICmp, LLVMIntEQ, skew, emit_i64(e, 0)), aligned,
+                         skewed);
+    emit_continue_in(e, aligned);
+    llvm_value store = llvm.LLVMBuildStore(e->builder, a->value, a->start);
+    llvm.LLVMSetAlignment(store, STREAM_ALIGNMENT);
+    emit_metadata(
+        e, store, "nontemporal", 1,
+        (LLVMMetadataRef[]){llvm.LLVMValueAsMetadata(emit_constant(e, ir_scalar(KERNEL_I32), 1))});
+    llvm.LLVMBuildBr(e->builder, after);
+    emit_continue_in(e, skewed);
+    emit_store(e, a->value, a->start, 0);
+    emit_store(e, BUILD(e, LShr, skew, emit_i64(e, __builtin_ctzll(a->size))), e->run,
+               offsetof(jit_run, skew));
+    llvm.LLVMBuildBr(e->builder, after);
+    emit_continue_in(e, after);
+}
+
+/* Offsets that are i32 leave their vector two at a time. Inactive lanes read the first element,
+ * which there is, since some lane is active. */
+static llvm_value gather_near(const emitter *e, const access *a, llvm_value data,
+                              llvm_value offsets) {
+    unsigned lanes = a->type.lanes;
+    ir_type i32 = ir_scalar(KERNEL_I32);
+    if (!a->whole)
+        offsets = BUILD(e, Select, emit_to_i1(e, a->mask, lanes), offsets,
+                        emit_constant(e, (ir_type){KERNEL_I32, lanes}, 0));
+    llvm_value pairs = BUILD(e, BitCast, offsets, emit_integer_type(e, 64, lanes / 2));
+    llvm_value loaded = llvm.LLVMGetPoison(emit_type(e, a->type));
+    for (unsigned i = 0; i < lanes; i++) {
+        llvm_value pair = BUILD(e, Freeze, lane_of(e, pairs, lanes / 2, i / 2));
+        llvm_value offset = BUILD(e, IntCast2, BUILD(e, LShr, pair, emit_i64(e, i % 2 * 32)),
+                                  emit_type(e, i32), true);
+        llvm_value lane = emit_load(e, emit_type(e, ir_scalar(a->type.element)),
+                                    emit_address(e, data, offset), 0);
+        loaded = BUILD(e, InsertElement, loaded, lane, emit_i64(e, i));
+    }
+    return loaded;
+}
+
+/* The i32 vector that a GATHER's offsets were widened from, if it is to be spelt out. */
+static llvm_value near_offsets(const emitter *e, ir_value v, const access *a) {
+    ir_value offsets = ir_operand(e->f, v, 1);
+    while (ir_at(e->f, offsets)->op == IR_ANCHOR)
+        offsets = ir_operand(e->f, offsets, 0);
+    bool near = ir_at(e->f, v)->op == IR_GATHER && ir_at(e->f, offsets)->op == KERNEL_OP_CONVERT &&
+                emit_operand_type(e, offsets, 0).element == KERNEL_I32 &&
+                ir_array(e->f, ir_operand(e->f, v, 0));
+    return near && a->type.lanes > 1 && is_spelt_out(e, a) ? emit_operand(e, offsets, 0) : NULL;
+}
+
 /* From an instruction's array and offsets. */
 static llvm_value address_of(const emitter *e, ir_value v) {
     llvm_value data = e->arrays[ir_at(e->f, ir_operand(e->f, v, 0))->immediate];
@@ -166,7 +248,7 @@ llvm_value emit_update(const emitter *e, ir_value v) {
 
 llvm_value emit_access(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
-    bool stores = at->op == IR_STORE_RUN || at->op == IR_SCATTER;
+    bool stores = at->op == IR_STORE_RUN || at->op == IR_STREAM || at->op == IR_SCATTER;
     access a = {.type = stores ? emit_operand_type(e, v, 2) : at->type,
                 .value = stores ? emit_operand(e, v, 2) : NULL};
     a.size = (int64_t)kernel_type_size(a.type.element);
@@ -174,10 +256,16 @@ llvm_value emit_access(const emitter *e, ir_value v) {
     a.mask = emit_operand(e, v, at->count - 1);
     a.whole = ir_equals(e->f, ir_operand(e->f, v, at->count - 1), true);
 
+    if (near_offsets(e, v, &a))
+        return gather_near(e, &a, e->arrays[ir_at(e->f, ir_operand(e->f, v, 0))->immediate],
+                           near_offsets(e, v, &a));
     if (a.type.lanes == 1 || at->op == IR_GATHER || at->op == IR_SCATTER)
         return move_scattered(e, &a, a.start);
     if (!stores)
         return (a.whole ? load_run : move_part_of_run)(e, &a, (int64_t)at->immediate);
-    store_run(e, &a, (int64_t)at->immediate);
+    if (at->op == IR_STREAM && a.size * a.type.lanes >= STREAM_ALIGNMENT)
+        stream_run(e, &a);
+    else
+        store_run(e, &a, (int64_t)at->immediate);
     return NULL;
 }

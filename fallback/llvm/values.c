@@ -107,6 +107,13 @@ llvm_value emit_call(const emitter *e, void (*function)(void), unsigned count,
                  address, arguments, count);
 }
 
+void emit_metadata(const emitter *e, llvm_value instruction, const char *kind, size_t count,
+                   LLVMMetadataRef *fields) {
+    LLVMMetadataRef node = llvm.LLVMMDNodeInContext2(e->context, fields, count);
+    llvm.LLVMSetMetadata(instruction, llvm.LLVMGetMDKindIDInContext(e->context, kind, strlen(kind)),
+                         llvm.LLVMMetadataAsValue(e->context, node));
+}
+
 LLVMBasicBlockRef emit_block(const emitter *e) {
     return llvm.LLVMAppendBasicBlockInContext(e->context, e->function, "");
 }

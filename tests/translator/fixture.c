@@ -12,17 +12,17 @@ ir_function translated(const char *text) {
 
     const vm_function *entry = kernel->launch.kernel;
     context = (ir_context){.kernel = entry};
-    bool *known = ARENA_NEW(&context.memory, bool, entry->word_count);
+    uint64_t *fixed = ARENA_NEW(&context.memory, uint64_t, entry->word_count);
     uint64_t *words = ARENA_NEW(&context.memory, uint64_t, entry->word_count);
     for (uint32_t i = 0; i < entry->parameter_count; i++) {
         const vm_variable *array = &entry->variables.at[i];
         if (array->type.rank) {
-            known[vm_stride_word(array, array->type.rank - 1)] = true;
+            fixed[vm_stride_word(array, array->type.rank - 1)] = UINT64_MAX;
             words[vm_stride_word(array, array->type.rank - 1)] =
                 kernel_type_size(array->type.element);
         }
     }
-    context.assumptions = (ir_assumptions){.known = known, .words = words, .disjoint = true};
+    context.assumptions = (ir_assumptions){.fixed = fixed, .words = words, .disjoint = true};
     ir_function f;
     CU_ASSERT_FATAL(ir_translate(&context, &f) == KERNEL_OK);
     return f;

@@ -146,6 +146,7 @@ static kernel_type type_of_sum(const char *types, const char *use) {
              " $a $i load convert i64  $b $i load convert i64  xor 7 mul %s store end",
              types, use);
     ir_function f = translated(text);
+    f.context->lane_axes = 1;
     ir_run(&f, ir_narrow);
     ir_run(&f, ir_remove_dead);
     return ir_type_of(&f, last_of(&f, KERNEL_OP_XOR)).element;

@@ -2,7 +2,7 @@
 #include "tests/translator/fixture.h"
 
 #include "fallback/jit.h"
-#include "fallback/jit/hope.h"
+#include "fallback/jit/bets.h"
 #include "fallback/jit/widen.h"
 
 #include <stdlib.h>
@@ -88,7 +88,7 @@ static void a_ring_buffer_is_read_in_runs(void) {
 static void an_index_from_data_is_bet_not_to_count_from_the_end(void) {
     ir_function f = translated("kernel k(a: f32[], at: i64[], out: f32[])" IDS "$at $x load set $k"
                                " $out $x $a  $k $a extent 0 add $k $k 0 lt select  load store end");
-    ir_run(&f, jit_bet_on_signs);
+    ir_run(&f, jit_bet_on_values);
     ir_run(&f, ir_remove_dead);
     EXPECT_INT(count_of(&f, KERNEL_OP_SELECT), 0);
 }
@@ -113,7 +113,7 @@ static void guarded_loads_leave_loops(void) {
 static jit_schedule chosen(const char *text) {
     ir_function f = translated(text);
     jit_schedule schedule;
-    EXPECT_OK(jit_choose_schedule(&f, (int64_t[]){1000, 1000, 1}, &schedule));
+    EXPECT_OK(jit_choose_schedule(&(jit_forms){f, {f, f}}, (int64_t[]){1000, 1000, 1}, &schedule));
     return schedule;
 }
 
@@ -133,7 +133,7 @@ static void illegal_schedules_are_refused(void) {
     ir_function f = translated(product);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         setenv("KERNELCAST_SCHEDULE", texts[i], true);
-        EXPECT_ERROR(jit_choose_schedule(&f, (int64_t[]){1, 1, 1}, &(jit_schedule){0}),
+        EXPECT_ERROR(jit_choose_schedule(&(jit_forms){.scalar = f}, (int64_t[]){1, 1, 1}, &(jit_schedule){0}),
                      KERNEL_ERROR_UNIT, texts[i]);
     }
 }

@@ -109,21 +109,21 @@ static kernel_status write_function(const ir_function *f, unsigned variant,
 
 static kernel_status assume(ir_context *context, unsigned variant) {
     const vm_function *kernel = context->kernel;
-    bool *known = ARENA_NEW(&context->memory, bool, kernel->word_count);
+    uint64_t *fixed = ARENA_NEW(&context->memory, uint64_t, kernel->word_count);
     uint64_t *words = ARENA_NEW(&context->memory, uint64_t, kernel->word_count);
-    if (!known || !words)
+    if (!fixed || !words)
         return error_out_of_memory();
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         const vm_variable *array = &kernel->variables.at[i];
         if (opencl_is_accessed(array, KERNEL_LOCAL) ||
             (variant & OPENCL_UNIT_STRIDES && opencl_is_accessed(array, KERNEL_GLOBAL))) {
             uint32_t word = vm_stride_word(array, array->type.rank - 1);
-            known[word] = true;
+            fixed[word] = UINT64_MAX;
             words[word] = kernel_type_size(array->type.element);
         }
     }
     context->assumptions =
-        (ir_assumptions){.known = known, .words = words, .disjoint = variant & OPENCL_DISJOINT};
+        (ir_assumptions){.fixed = fixed, .words = words, .disjoint = variant & OPENCL_DISJOINT};
     return KERNEL_OK;
 }
 

@@ -38,9 +38,9 @@ static bool settle_group(ir_group_axes *group) {
     ir_axes *of = ARENA_NEW(&f->context->memory, ir_axes, f->code.count);
     for (ir_value v = 1; of && v < f->code.count; v++)
         if (ir_opens_region(ir_at(f, v)->op) && !group->spine[v])
-            of[v].varies = IR_ALL_AXES;
+            of[v].varies = IR_RANGE_AXES;
     group->of = of;
-    ir_axes_rules rules = {.axes = IR_ALL_AXES, .may_be_regular = is_repeatable, .user = group};
+    ir_axes_rules rules = {.axes = IR_RANGE_AXES, .may_be_regular = is_repeatable, .user = group};
     return ir_settle_axes(f, &rules, of);
 }
 

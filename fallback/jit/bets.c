@@ -1,0 +1,187 @@
+/* A bet that fails in every batch would leave all the work to the general code. So it is made only
+ * if it holds for a sample item, or where that cannot be known, if it is seldom lost. */
+#include "fallback/jit/bets.h"
+
+#include "fallback/jit/hope.h"
+#include "translator/axes.h"
+#include "translator/bounds.h"
+#include "translator/sample.h"
+
+#include <math.h>
+
+static bool implies_negative(const ir_function *f, ir_value condition, ir_value index) {
+    unsigned op = ir_at(f, condition)->op;
+    for (uint32_t i = 0; op == KERNEL_OP_AND && i < 2; i++)
+        if (ir_at(f, ir_operand(f, condition, i))->op == KERNEL_OP_LT &&
+            implies_negative(f, ir_operand(f, condition, i), index))
+            return true;
+    return op == KERNEL_OP_LT && ir_operand(f, condition, 0) == index &&
+           ir_equals(f, ir_operand(f, condition, 1), 0);
+}
+
+/* What a CHECK's index is unless that is negative. */
+static ir_value plain_index(const ir_function *f, ir_value check) {
+    ir_value index = ir_operand(f, check, 0);
+    return ir_at(f, index)->op == KERNEL_OP_SELECT &&
+                   implies_negative(f, ir_operand(f, index, 2), ir_operand(f, index, 1))
+               ? ir_operand(f, index, 1)
+               : index;
+}
+
+static ir_value assume(ir_function *f, ir_value condition) {
+    return IR_EMIT(f, IR_ASSUME, ir_scalar(KERNEL_BOOL), 0, condition);
+}
+
+/* ---- Values ---- */
+
+static void assume_small(ir_function *f, ir_value x) {
+    ir_type type = ir_type_of(f, x);
+    assume(f, ir_binary(f, KERNEL_OP_LT, ir_unary(f, KERNEL_OP_ABS, x),
+                        ir_const(f, type, vm_float_bits(type.element, IR_SMALL_FLOAT))));
+}
+
+static ir_value truncate_small(ir_function *f, ir_value x) {
+    assume_small(f, x);
+    return ir_convert(f, IR_EMIT(f, IR_TRUNCATE, ir_scalar(KERNEL_I32), 0, x), KERNEL_I64);
+}
+
+/* NaN unless it is a float constant. */
+static double number_in(const ir_function *f, ir_value v) {
+    kernel_type type = ir_type_of(f, v).element;
+    return ir_is_const(f, v) && vm_is_float(type) ? vm_float_value(type, ir_at(f, v)->immediate)
+                                                  : NAN;
+}
+
+/* The float whose being small makes a condition hold, or 0. Languages test that before converting.
+ */
+static ir_value float_tested(const ir_function *f, ir_value condition, int depth) {
+    const ir_instruction *at = ir_at(f, condition);
+    if (at->op >= IR_NONE || at->count != 2)
+        return 0;
+    ir_value a = ir_operand(f, condition, 0), b = ir_operand(f, condition, 1);
+    if (at->op == KERNEL_OP_AND && depth < 2) {
+        ir_value x = float_tested(f, a, depth + 1);
+        return x == float_tested(f, b, depth + 1) ? x : 0;
+    }
+    if (at->op == KERNEL_OP_LT || at->op == KERNEL_OP_LE)
+        return number_in(f, a) <= -IR_SMALL_FLOAT ? b : number_in(f, b) >= IR_SMALL_FLOAT ? a : 0;
+    return at->op == KERNEL_OP_EQ && a == b ? a : 0;
+}
+
+/* By value: whether it is a float that becomes an i64, and is worth a bet. */
+static const bool *find_small_floats(const ir_function *f, const ir_axes *of, ir_sampler *sampler) {
+    bool *small = ARENA_NEW(&f->context->memory, bool, f->code.count);
+    for (ir_value v = 1; of && small && v < f->code.count; v++) {
+        if (ir_at(f, v)->op != KERNEL_OP_CONVERT || ir_type_of(f, v).element != KERNEL_I64)
+            continue;
+        ir_sample sample = ir_sample_of(sampler, v);
+        small[ir_operand(f, v, 0)] =
+            vm_is_float(ir_type_of(f, ir_operand(f, v, 0)).element) &&
+            (!sample.known || sample.bits + IR_SMALL_FLOAT < 2 * (uint64_t)IR_SMALL_FLOAT);
+    }
+    return small;
+}
+
+static bool is_likely_natural(ir_sampler *sampler, ir_value index) {
+    ir_sample sample = ir_sample_of(sampler, index);
+    return !sample.known || (int64_t)sample.bits >= 0;
+}
+
+/* A negative index then fails its check, which gives the batch up. */
+void jit_bet_on_values(const ir_function *from, ir_function *to) {
+    jit_hope hope = jit_find_hope(from);
+    const ir_axes *of = ir_analyse_axes(from, IR_RANGE_AXES, NULL);
+    ir_sampler sampler = {.f = from};
+    const bool *small = find_small_floats(from, of, &sampler);
+    ir_rewrite r;
+    if (!ir_rewrite_begin(&r, from, to))
+        return;
+    for (ir_value v = 1; v < from->code.count; v++) {
+        const ir_instruction *old = ir_at(from, v);
+        unsigned op = hope.repeatable[v] ? old->op : IR_NONE;
+        ir_value index = op == IR_CHECK ? plain_index(from, v) : 0;
+        ir_value tested = op == IR_ASSERT ? float_tested(from, ir_operand(from, v, 0), 0) : 0;
+        if (index && (ir_is_irregular(&of[index]) || (hope.bets[v] && of[index].varies)) &&
+            is_likely_natural(&sampler, index))
+            r.map[v] = IR_EMIT(to, IR_CHECK, old->type, old->immediate, r.map[index],
+                               ir_mapped(&r, v, 1), ir_mapped(&r, v, 2));
+        else if (small[tested])
+            assume_small(to, r.map[tested]);
+        else if (op == KERNEL_OP_CONVERT && old->type.element == KERNEL_I64 &&
+                 small[ir_operand(from, v, 0)])
+            r.map[v] = truncate_small(to, ir_mapped(&r, v, 0));
+        else
+            ir_copy(&r, v);
+    }
+}
+
+/* ---- Checks ---- */
+
+typedef struct prover {
+    ir_rewrite rewrite;
+    ir_bounder bounder;
+    ir_sampler sampler; /* of the new function */
+    jit_hope hope;
+    const ir_axes *of;
+    ir_value *tokens; /* by CHECK: the ASSUME that stands for it */
+} prover;
+
+static void try_to_prove(prover *p, ir_value place, ir_value check) {
+    const ir_function *from = p->rewrite.from;
+    ir_function *f = p->rewrite.to;
+    ir_bounds index = ir_bounds_of(&p->bounder, place, plain_index(from, check));
+    ir_bounds extent = ir_bounds_of(&p->bounder, place, ir_operand(from, check, 1));
+    ir_value holds = ir_binary(f, KERNEL_OP_LT, index.high.value, extent.low.value);
+    if (index.low.range.low < 0)
+        holds = ir_binary(f, KERNEL_OP_AND, holds,
+                          ir_binary(f, KERNEL_OP_LE, ir_i64(f, 0), index.low.value));
+    holds =
+        ir_binary(f, KERNEL_OP_AND, holds, ir_binary(f, KERNEL_OP_AND, index.needs, extent.needs));
+    ir_sample sample = ir_sample_of(&p->sampler, holds);
+    /* With ends that are not merely those of a type, and no branch that might have excused it. */
+    bool is_tight =
+        !(ir_is_const(f, index.high.value) && index.high.range.high > IR_SMALL_FLOAT / 4) &&
+        !(ir_is_const(f, index.low.value) && index.low.range.low < 0) &&
+        (ir_parent(from, check) == place || ir_at(from, check)->arm == ir_at(from, place)->arm);
+    if (sample.known ? sample.bits : is_tight)
+        p->tokens[check] = assume(f, holds);
+}
+
+/* A linear check that is a guard already, and runs once, costs no more than its proof would. */
+static bool is_worth_proving(const prover *p, ir_value check) {
+    return !p->hope.bets[check] || ir_is_irregular(&p->of[check]);
+}
+
+/* The end of the code that proofs at this place cover, or 0 if it is no place for any. */
+static ir_value end_of_scope(const prover *p, ir_value place) {
+    const ir_function *f = p->rewrite.from;
+    if (!p->hope.repeatable[place])
+        return 0;
+    if (place > 1 && place + 1 < f->code.count && p->hope.repeatable[place + 1])
+        return ir_at(f, place)->op == IR_LOOP ? ir_end(f, place) : 0;
+    ir_value end = place;
+    while (end < f->code.count && ir_at(f, end)->arm >= ir_at(f, place)->arm)
+        end++;
+    return end;
+}
+
+void jit_prove_checks(const ir_function *from, ir_function *to) {
+    prover p = {.sampler = {.f = to},
+                .hope = jit_find_hope(from),
+                .of = ir_analyse_axes(from, IR_RANGE_AXES, NULL),
+                .tokens = ir_new_values(to, from->code.count)};
+    ir_rewrite *r = &p.rewrite;
+    if (!ir_rewrite_begin(r, from, to) || !ir_bounder_begin(&p.bounder, r))
+        return;
+    for (ir_value v = 1; v < from->code.count; v++) {
+        for (ir_value later = v, end = end_of_scope(&p, v); later < end && ir_is_open(to); later++)
+            if (ir_at(from, later)->op == IR_CHECK && !p.tokens[later] &&
+                is_worth_proving(&p, later))
+                try_to_prove(&p, v, later);
+        if (p.tokens[v])
+            r->map[v] = IR_EMIT(to, IR_PROVEN, ir_type_of(from, v), 0, r->map[plain_index(from, v)],
+                                ir_mapped(r, v, 1), p.tokens[v]);
+        else
+            ir_copy(r, v);
+    }
+}

@@ -1,0 +1,66 @@
+/* Runs the arithmetic of the work-item in the middle of the range. */
+#include "translator/sample.h"
+
+#include "translator/loops.h"
+#include "vm/arithmetic.h"
+
+#include <math.h>
+
+ir_sample ir_try(const ir_function *f, ir_value v, const ir_sample *operands) {
+    const ir_instruction *at = ir_at(f, v);
+    uint64_t bits[3] = {0};
+    for (uint32_t i = 0; i < at->count; i++) {
+        if (!operands[i].known)
+            return operands[i];
+        bits[i] = operands[i].bits;
+    }
+    return (ir_sample){true, vm_compute(at->op, ir_type_of(f, ir_operand(f, v, 0)).element,
+                                        at->type.element, f->context->kernel->fast_math, bits)};
+}
+
+static ir_sample from_launch(const ir_context *context, const ir_instruction *at) {
+    const uint64_t *words = context->assumptions.words;
+    if (!words || (at->op == IR_WORD && at->immediate >= context->kernel->word_count))
+        return (ir_sample){0};
+    if (at->op == IR_WORD)
+        return (ir_sample){true, vm_wrap(at->type.element, words[at->immediate])};
+    if (at->immediate == IR_LOOP_AXIS || context->kernel->features & VM_COOPERATES)
+        return (ir_sample){true, 0};
+    return (ir_sample){true, words[VM_WORD_OFFSET + at->immediate] +
+                                 words[VM_WORD_SIZE + at->immediate] / 2};
+}
+
+static ir_sample take(const ir_sampler *s, ir_value v) {
+    const ir_instruction *at = ir_at(s->f, v);
+    ir_sample operands[3] = {{0}};
+    for (uint32_t i = 0; i < at->count && i < COUNT_OF(operands); i++)
+        operands[i] = s->of.at[ir_operand(s->f, v, i)];
+    switch (at->op) {
+    case IR_CONST: return (ir_sample){true, at->immediate};
+    case IR_SPREAD: return (ir_sample){true, 1};
+    case IR_WORD:
+    case IR_ID: return from_launch(s->f->context, at);
+    case IR_ARGUMENT: return s->of.at[ir_first_of(s->f, v)];
+    case IR_CHECK:
+    case IR_PROVEN: return operands[0];
+    default: return at->op < IR_NONE ? ir_try(s->f, v, operands) : (ir_sample){0};
+    }
+}
+
+ir_sample ir_sample_of(ir_sampler *s, ir_value v) {
+    while (s->of.count <= v)
+        if (!VECTOR_PUSH(&s->f->context->memory, &s->of, take(s, s->of.count)))
+            return (ir_sample){0};
+    return s->of.at[v];
+}
+
+double ir_sample_trips(ir_sampler *s, ir_value loop, double otherwise) {
+    ir_counted counted = ir_count_loop(s->f, loop);
+    ir_sample start = ir_sample_of(s, counted.start), limit = ir_sample_of(s, counted.limit);
+    if (!start.known || !limit.known)
+        return otherwise;
+    kernel_type type = ir_type_of(s->f, counted.counter).element;
+    double distance = (double)vm_extend(type, limit.bits) - (double)vm_extend(type, start.bits);
+    double trips = fmax(0, ceil(distance / (double)counted.step) + counted.inclusive);
+    return counted.sole_exit ? trips : trips / 2;
+}
