@@ -179,8 +179,8 @@ static ir_bounds make(ir_bounder *b, maker *m, ir_value place, ir_value v, int d
         if (loop.counter == v)
             return of_counter(b, m, place, &loop, depth);
     }
-    /* Anything else may be moved above the branches that its interval owes something to. */
-    bool stays = at->op == IR_ARGUMENT || at->op == IR_RESULT;
+    /* All but an argument may be moved above the branches that its interval owes something to. */
+    bool stays = at->op == IR_ARGUMENT;
     return within(m, stays ? b->intervals[v] : ir_interval_of_type(at->type.element));
 }
 

@@ -34,7 +34,7 @@ static ir_value append(ir_function *f, ir_instruction instruction, const ir_valu
 
 /* Two checks of one kind that test the same thing are the same, wherever they came from. */
 static ir_instruction essence(const ir_function *f, ir_instruction instruction) {
-    if (ir_class_of(instruction.op) == IR_CLASS_CHECK) {
+    if (ir_class_of(instruction.op) == IR_CLASS_CHECK && instruction.op != IR_ASSUME) {
         instruction.immediate =
             instruction.op == IR_CHECK ? f->context->sites.at[instruction.immediate].fault : 0;
         instruction.count -= instruction.op == IR_CHECK;
@@ -130,7 +130,8 @@ ir_value ir_emit(ir_function *f, unsigned op, ir_type type, uint64_t immediate, 
     ir_draft draft = {op, type, count, {0}};
     for (uint32_t i = 0; i < count; i++)
         draft.operands[i] = operands[i];
-    ir_value folded = count ? ir_fold(f, &draft) : 0;
+    bool pinned = op == IR_ASSUME && immediate;
+    ir_value folded = count && !pinned ? ir_fold(f, &draft) : 0;
     instruction.op = draft.op;
     return folded || !ir_is_open(f) ? folded : append_numbered(f, instruction, draft.operands);
 }

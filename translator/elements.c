@@ -10,6 +10,7 @@ typedef struct element {
     ir_value offset;   /* old; 0 if nothing is known */
     ir_value store;    /* old: the latest, or for a loop one that every trip runs */
     ir_value variable; /* new, while a loop keeps it */
+    bool loaded;       /* by the loop */
 } element;
 
 typedef struct keeper {
@@ -37,6 +38,18 @@ static ir_value stored_value(const ir_function *f, const element *e) {
     return ir_operand(f, e->store, 2);
 }
 
+/* No array gains a load: that would make its stores last, and the bets after them into traps. */
+static ir_value first_value(keeper *k, uint32_t array, const element *e) {
+    ir_rewrite *r = &k->rewrite;
+    ir_type type = ir_type_of(r->from, stored_value(r->from, e));
+    if (!e->loaded)
+        return ir_const(r->to, type, 0);
+    if (k->of[array].offset == e->offset)
+        return r->map[stored_value(r->from, &k->of[array])];
+    return IR_EMIT(r->to, IR_LOAD, type, ir_at(r->from, e->store)->immediate, ir_i64(r->to, array),
+                   r->map[e->offset]);
+}
+
 /* Loads the elements that every trip stores to, and that the loop reaches in no other way. */
 static void begin_keeping(keeper *k, ir_value loop) {
     ir_rewrite *r = &k->rewrite;
@@ -51,17 +64,14 @@ static void begin_keeping(keeper *k, ir_value loop) {
         e->offset = !e->offset || e->offset == ir_operand(f, v, 1) ? ir_operand(f, v, 1) : loop;
         if (ir_at(f, v)->op == IR_STORE && ir_parent(f, v) == loop)
             e->store = v;
+        e->loaded |= ir_at(f, v)->op == IR_LOAD;
     }
     for (uint32_t i = 1; i <= f->context->kernel->parameter_count; i++) {
         element *e = &found[i];
         if (!e->store || e->offset >= loop)
             continue;
-        ir_value first =
-            k->of[i].offset == e->offset
-                ? r->map[stored_value(f, &k->of[i])]
-                : IR_EMIT(r->to, IR_LOAD, ir_type_of(f, stored_value(f, e)),
-                          ir_at(f, e->store)->immediate, ir_i64(r->to, i), r->map[e->offset]);
-        k->of[i] = (element){e->offset, e->store, ir_variable(r->to, first)};
+        ir_value variable = ir_variable(r->to, first_value(k, i, e));
+        k->of[i] = (element){.offset = e->offset, .store = e->store, .variable = variable};
     }
 }
 
@@ -100,7 +110,7 @@ static bool replace_access(keeper *k, ir_value v) {
     else if (e->variable)
         r->map[v] = ir_get(r->to, e->variable);
     else if (stores)
-        *e = (element){ir_operand(r->from, v, 1), v, 0};
+        *e = (element){.offset = ir_operand(r->from, v, 1), .store = v};
     else if (e->offset == ir_operand(r->from, v, 1))
         r->map[v] = r->map[stored_value(r->from, e)];
     return e->variable || r->map[v];

@@ -93,7 +93,8 @@ typedef struct ir_type {
     X(CROWD,     "crowd",     PURE)      /* the number of items in a batch */ \
     X(SEAT,      "seat",      PURE)      /* the item's place among them */ \
     /* Only for the JIT: */ \
-    X(ASSUME,    "assume",    CHECK)     /* condition. Gives up the batch unless it holds, and gives a token */ \
+    X(ASSUME,    "assume",    CHECK)     /* condition; a number that pins it to its place, or 0. Gives up the \
+                                            batch unless it holds, and gives a token */ \
     X(PROVEN,    "proven",    PURE)      /* index, extent, token. A CHECK that an assumption stands for */ \
     X(TRUNCATE,  "truncate",  PURE)      /* float. As an i32, if it is within IR_SMALL_FLOAT */ \
     X(ADD_CAPPED, "add_capped", PURE)    /* two u8. Their sum, or 255 if that is less */ \

@@ -19,7 +19,7 @@ static const bool *find_sums(const ir_function *f, const ir_interval *of) {
     bool *sum = ARENA_NEW(&f->context->memory, bool, f->code.count);
     for (ir_value v = 1; sum && v < f->code.count; v++) {
         sum[v] = ir_at(f, v)->op == KERNEL_OP_ADD && ir_type_of(f, v).element == KERNEL_I64 &&
-                 of[v].high > UINT8_MAX;
+                 of[v].low >= 0 && of[v].high > UINT8_MAX;
         for (uint32_t i = 0; i < 2 && sum[v]; i++)
             sum[v] = sum[ir_operand(f, v, i)] || ir_covers(byte, of[ir_operand(f, v, i)]);
     }

@@ -28,16 +28,18 @@ static ir_value plain_index(const ir_function *f, ir_value check) {
                : index;
 }
 
-static ir_value assume(ir_function *f, ir_value condition) {
-    return IR_EMIT(f, IR_ASSUME, ir_scalar(KERNEL_BOOL), 0, condition);
+static ir_value assume(ir_function *f, ir_value condition, ir_value place) {
+    return IR_EMIT(f, IR_ASSUME, ir_scalar(KERNEL_BOOL), place, condition);
 }
 
 /* ---- Values ---- */
 
 static void assume_small(ir_function *f, ir_value x) {
     ir_type type = ir_type_of(f, x);
-    assume(f, ir_binary(f, KERNEL_OP_LT, ir_unary(f, KERNEL_OP_ABS, x),
-                        ir_const(f, type, vm_float_bits(type.element, IR_SMALL_FLOAT))));
+    assume(f,
+           ir_binary(f, KERNEL_OP_LT, ir_unary(f, KERNEL_OP_ABS, x),
+                     ir_const(f, type, vm_float_bits(type.element, IR_SMALL_FLOAT))),
+           0);
 }
 
 static ir_value truncate_small(ir_function *f, ir_value x) {
@@ -143,8 +145,11 @@ static void try_to_prove(prover *p, ir_value place, ir_value check) {
         !(ir_is_const(f, index.high.value) && index.high.range.high > IR_SMALL_FLOAT / 4) &&
         !(ir_is_const(f, index.low.value) && index.low.range.low < 0) &&
         (ir_parent(from, check) == place || ir_at(from, check)->arm == ir_at(from, place)->arm);
+    /* It may come to owe something to the branches and proofs before it, and so stays below them.
+     */
+    bool is_free = place == 1 && ir_equals(f, holds, true);
     if (sample.known ? sample.bits : is_tight)
-        p->tokens[check] = assume(f, holds);
+        p->tokens[check] = assume(f, holds, is_free ? 0 : place);
 }
 
 /* A linear check that is a guard already, and runs once, costs no more than its proof would. */

@@ -53,20 +53,23 @@ static int64_t first_id(const jit_run *run, int axis) {
     return (int64_t)run->words[VM_WORD_OFFSET + axis];
 }
 
-/* Runs one batch that ends as near to the end of the row as it can. Gives the new `at`. */
+/* Runs one batch that ends as near to the end of the row as it can. Gives the new `at`, which is
+ * lower if items that were done have been begun again and given up. */
 static int64_t overlap_end(jit_run *run, const vm_slice *strip, int64_t at, int64_t span) {
     int axis = run->code->schedule.axis;
-    int64_t end = strip->end[axis];
+    int64_t end = strip->end[axis], done = at;
     for (; run->margin < least(end - at, WIDEST_MARGIN) &&
            end - first_id(run, axis) >= run->margin + span;
          run->margin = 2 * run->margin + 1) {
         int64_t limit = end - run->margin;
-        if (limit - at <= span && may_go_on(run) &&
-            run_hopeful(run, strip, limit - span, limit) == limit)
+        if (limit - at > span || !may_go_on(run))
+            continue;
+        if (run_hopeful(run, strip, limit - span, limit) == limit)
             return limit;
+        done = limit - span;
     }
     run->margin = 0;
-    return at;
+    return done;
 }
 
 /* Where the hopeful code gives up, the general code runs a stretch and hands back. The stretch

@@ -184,7 +184,10 @@ void widen_assumption(widener *w, ir_value v) {
         widen_is_linear(w, ir_operand(w->from, v, 0))
             ? ir_binary(w->to, KERNEL_OP_AND, condition->holds, widen_all(w, condition->value))
             : none_fails(w, v);
-    w->map[v].value = guard(w, holds, widen_uniform(holds));
+    ir_value token = guard(w, holds, widen_uniform(holds)).part[0];
+    if (ir_at(w->from, v)->immediate)
+        token = IR_EMIT(w->to, IR_ANCHOR, ir_scalar(KERNEL_BOOL), 0, token);
+    w->map[v].value = widen_uniform(token);
 }
 
 /* The proof is for the active items only, so a run is surely inside only if they fill it. */

@@ -160,10 +160,11 @@ static kernel_status schedule_runs(ir_function f, const int64_t *size, bool hope
 }
 
 /* Where batches may overlap, they cover the ends of the rows too, and leave the general code only
- * single items at the borders. */
-static void plan_general(versions *out, const int64_t *size) {
+ * single items at the borders. Another thread may then be running the same item as it was written,
+ * so it is that form which must be idempotent. */
+static void plan_general(versions *out, const ir_function *scalar, const int64_t *size) {
     const jit_schedule *schedule = &out->schedule;
-    out->overlaps = out->hopeful.code.count && jit_find_hope(&out->source).idempotent;
+    out->overlaps = out->hopeful.code.count && jit_find_hope(scalar).idempotent;
     bool covered =
         out->overlaps && 2 * jit_span(schedule, schedule->axis) <= least(size[schedule->axis], 512);
     out->general_lanes = covered || jit_lane_axis(schedule) == IR_LOOP_AXIS ? 1 : schedule->lanes;
@@ -179,7 +180,7 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, ver
     if (hopes && (schedule->copies[IR_LOOP_AXIS] || size[schedule->axis] >= JIT_LONG_AXIS))
         out->hopeful = jit_widen(&out->source, schedule, JIT_HOPEFUL);
 
-    plan_general(out, size);
+    plan_general(out, &scalar, size);
     scalar = fitted(scalar, schedule->axis, out->general_lanes);
     out->general = jit_widen(
         &scalar, &(jit_schedule){schedule->axis, out->general_lanes, {1, 1, 1}}, JIT_GENERAL);

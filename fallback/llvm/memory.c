@@ -192,14 +192,18 @@ static void stream_run(const emitter *e, const access *a) {
 }
 
 /* Offsets that are i32 leave their vector two at a time. Inactive lanes read the first element,
- * which there is, since some lane is active. */
+ * which there is if any lane is active, and otherwise a buffer. */
 static llvm_value gather_near(const emitter *e, const access *a, llvm_value data,
                               llvm_value offsets) {
     unsigned lanes = a->type.lanes;
     ir_type i32 = ir_scalar(KERNEL_I32);
-    if (!a->whole)
+    if (!a->whole) {
         offsets = BUILD(e, Select, emit_to_i1(e, a->mask, lanes), offsets,
                         emit_constant(e, (ir_type){KERNEL_I32, lanes}, 0));
+        llvm_value any =
+            BUILD(e, ICmp, LLVMIntNE, emit_mask_bits(e, a->mask, lanes), emit_i64(e, 0));
+        data = BUILD(e, Select, any, data, e->buffers[0]);
+    }
     llvm_value pairs = BUILD(e, BitCast, offsets, emit_integer_type(e, 64, lanes / 2));
     llvm_value loaded = llvm.LLVMGetPoison(emit_type(e, a->type));
     for (unsigned i = 0; i < lanes; i++) {

@@ -1,0 +1,107 @@
+"""Native code that bets on its arguments does no harm when it loses."""
+
+import numpy as np
+import pytest
+from fences import fenced
+
+import kernelcast as kc
+
+pytestmark = pytest.mark.jit
+
+
+@pytest.fixture
+def launch(monkeypatch):
+    def under_schedule(schedule, kernel, size, *arguments):
+        monkeypatch.setenv("KERNELCAST_SCHEDULE", schedule)
+        report = kernel.execute(size, *arguments, unit="jit")
+        assert (report.unit, report.schedule) == ("jit", schedule)
+
+    return under_schedule
+
+
+def test_a_lost_batch_spoils_no_item_that_it_overlaps(launch):
+    @kc.kernel
+    def k(a, at, out):
+        i = kc.global_id(0)
+        out[i] = -1
+        out[i] = a[at[i]]
+
+    a, at, out = np.arange(1000), np.arange(67), np.zeros(67, int)
+    at[64:] = -2
+    launch("0,8,1x1x1", k, 67, a, at, out)
+    assert (out == a[at]).all()
+
+
+def test_keeping_an_element_leaves_a_lost_bet_harmless(launch):
+    @kc.kernel
+    def k(a, at, out, n):
+        i = kc.global_id(0)
+        out[0, i] = 1
+        x = a[at[i]]
+        for j in range(n):
+            out[1, i] = x + j
+
+    a, at, out = np.arange(100), np.arange(-32, 32), np.zeros((2, 64), int)
+    launch("0,8,1x1x1", k, 64, a, at, out, 50)
+    assert (out[1] == a[at] + 49).all()
+
+
+@pytest.mark.parametrize("extent", [8, 100])
+@pytest.mark.parametrize("choice", [-1000, 1000])
+def test_a_proven_load_stays_below_the_test_that_the_proof_used(launch, extent, choice):
+    @kc.kernel
+    def k(table, chosen, a, out):
+        i, j = kc.global_id(0), chosen[0]
+        if j < 0:
+            return
+        if j >= 8:
+            return
+        s = 0
+        for m in range(len(a)):
+            s += table[j] * a[m]
+        out[i] = s
+
+    table, out = fenced(np.ones(extent, int), at_start=choice < 0), np.zeros(64, int)
+    launch("0,8,1x1x1", k, 64, table, np.array([choice]), np.ones(50, int), out)
+    assert not out.any()
+
+
+def test_a_proven_load_stays_below_the_earlier_proofs(launch):
+    @kc.kernel
+    def k(table, a, out):
+        x, y, s = kc.global_id(0), kc.global_id(1), 0
+        j = y - 1
+        for m in range(j, x):
+            s += a[m] * table[j]
+        out[y, x] = s
+
+    table, a, out = fenced(np.arange(100), at_start=True), np.ones(64, int), np.ones((40, 64), int)
+    launch("0,8,1x1x1", k, (64, 40), table, a, out)
+    y, x = np.indices(out.shape)
+    assert (out == np.maximum(x - y + 1, 0) * table[y - 1]).all()
+
+
+def test_no_lane_reads_an_empty_table(launch):
+    @kc.kernel
+    def k(table, at, wanted, out, n):
+        i = kc.global_id(0)
+        j, wants, s = at[i], wanted[i] > 0, 0
+        for m in range(n):
+            if wants:
+                s = s * m + table[j]
+        out[i] = s
+
+    table, out = fenced(np.ones(0, np.int32)), np.ones(64, int)
+    launch("0,8,1x1x1", k, 64, table, np.zeros(64, np.uint8), np.zeros(64, int), out, 50)
+    assert not out.any()
+
+
+def test_a_sum_of_bytes_that_wraps_is_not_saturated(launch, define):
+    doublings = "\n    s += s" * 63
+    k = define(
+        "import kernelcast as kc\n@kc.kernel\ndef k(a, out):\n    i = kc.global_id(0)"
+        f"\n    s = a[i]{doublings}\n    out[i] = s < 3"
+    ).k
+    out = np.zeros(64, bool)
+    launch("0,8,1x1x1", k, 64, np.ones(64, np.uint8), out)
+    assert out.all()
