@@ -105,3 +105,29 @@ def test_a_sum_of_bytes_that_wraps_is_not_saturated(launch, define):
     out = np.zeros(64, bool)
     launch("0,8,1x1x1", k, 64, np.ones(64, np.uint8), out)
     assert out.all()
+
+
+@kc.kernel
+def fill(source, out):
+    x, y = kc.global_id(0), kc.global_id(1)
+    for field in range(out.shape[2]):
+        out[y, x, field] = source[x] + y + field
+
+
+@pytest.mark.parametrize(("dtype", "fields"), [("f4", 1), ("u1", 1), ("f8", 2), ("i2", 3)])
+def test_stores_that_pass_the_caches_keep_to_their_rows(dtype, fields):
+    """The rows are odd and have gaps between them, so they start at every alignment."""
+    width, gap, size = 1001, 4, np.dtype(dtype).itemsize
+    pitch = width * fields + gap
+    height = (49 << 20) // (width * fields * size)
+    source = (np.arange(width) % 101).astype(dtype)
+    expected = np.full((height, pitch), 7, dtype)
+    rows = np.arange(height).astype(dtype)[:, None]
+    expected[:, gap:] = rows + (source[:, None] + np.arange(fields, dtype=dtype)).ravel()
+    memory = fenced(np.zeros(expected.nbytes + 1, np.uint8))
+    for skew in (0, 1):
+        whole = np.ndarray(expected.shape, dtype, memory, skew)
+        whole[...] = 7
+        out = whole[:, gap:].reshape(height, width, fields)
+        assert fill.execute((width, height), source, out, unit="jit").unit == "jit"
+        assert np.array_equal(whole, expected)

@@ -2,6 +2,7 @@
  */
 #include "tests/random/trial.h"
 
+#include "support/error.h"
 #include "tests/harness.h"
 #include "tests/random/host.h"
 #include "tests/random/outcome.h"
@@ -28,6 +29,8 @@ static void force_schedule(const trial *run) {
     char schedule[64];
     snprintf(schedule, sizeof schedule, "%d,%d,%dx%dx%d", axis, lanes, copies[0], copies[1],
              copies[2]);
+    if (chance_percent(&random, 40)) /* then lanes follow the loops, if any can be spread */
+        text_append(schedule, sizeof schedule, "x%d", chance_between(&random, 1, room));
     setenv("KERNELCAST_SCHEDULE", schedule, 1);
 }
 
@@ -44,13 +47,15 @@ static kernel_instance *create(const trial *run, kernel_module *module, const ch
 }
 
 /* Effects make a kernel scalar. One that runs group by group keeps its axis and lanes, but only the
- * copies that divide the group. */
+ * copies that divide the group. One with no loop to spread loses the fourth factor. */
 static bool follows(const plan_signature *signature, const char *schedule, const char *forced) {
     if ((signature->prints || signature->calls_host) && strcmp(schedule, "0,1,1x1x1") == 0)
         return true;
     if (signature->grouped && signature->extended)
         return strncmp(schedule, forced, (size_t)(strrchr(forced, ',') - forced) + 1) == 0;
-    return strcmp(schedule, forced) == 0;
+    size_t length = strlen(schedule);
+    return length && strncmp(schedule, forced, length) == 0 &&
+           (!forced[length] || forced + length == strrchr(forced, 'x'));
 }
 
 static bool ran_as_asked(const trial *run, kernel_instance *kernel, FILE *out) {

@@ -28,6 +28,32 @@ static void a_scalar_that_changes_is_assumed_once(void) {
     kernel_free(kernel);
 }
 
+static uint64_t fixed_in_n(const kernel_instance *kernel) {
+    return kernel->variant->request.assumptions.fixed[kernel->launch.kernel->variables.at[1].word];
+}
+
+static void a_scalar_that_outgrows_its_bits_gets_another_variant(void) {
+    kernel_instance *kernel = test_kernel(scale, "vm");
+    EXPECT_INT(launch(kernel, 99, 100, 1), 1);
+    EXPECT_INT(launch(kernel, (1 << 15) - 1, 100, 1), 1);
+    EXPECT(fixed_in_n(kernel) == UINT64_MAX << 15);
+    EXPECT_INT(launch(kernel, 1 << 15, 100, 1), 2);
+    EXPECT(fixed_in_n(kernel) == UINT64_MAX << 28);
+    EXPECT_INT(launch(kernel, -99, 100, 1), 3);
+    EXPECT(fixed_in_n(kernel) == 0);
+    kernel_free(kernel);
+}
+
+static void a_scalar_that_keeps_growing_costs_few_variants(void) {
+    kernel_instance *kernel = test_kernel(scale, "vm");
+    for (int bits = 0; bits < 63; bits++) {
+        int64_t n = INT64_C(1) << bits;
+        EXPECT(launch(kernel, n, 100, 1) <= 3);
+        EXPECT(bits == 0 || !(fixed_in_n(kernel) & (uint64_t)n));
+    }
+    kernel_free(kernel);
+}
+
 static void a_dense_array_never_gets_the_code_for_a_sparse_one(void) {
     kernel_instance *kernel = test_kernel(scale, "vm");
     EXPECT_INT(launch(kernel, 99, 50, 40), 1);
@@ -57,5 +83,7 @@ static void a_launch_that_traps_teaches_no_pace(void) {
 }
 
 TEST_MAIN(TEST(a_launch_that_traps_teaches_no_pace), TEST(a_scalar_that_changes_is_assumed_once),
+          TEST(a_scalar_that_outgrows_its_bits_gets_another_variant),
+          TEST(a_scalar_that_keeps_growing_costs_few_variants),
           TEST(a_dense_array_never_gets_the_code_for_a_sparse_one),
           TEST(the_last_variant_takes_everything))

@@ -1,4 +1,7 @@
-foreach name : ['passes', 'axes', 'phases'] + (have_jit ? ['widening'] : [])
+foreach name : ['passes', 'axes', 'phases'] + (have_jit ? ['widening', 'loops'] : [])
   test(name, executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, internal_dep]),
     suite: 'translator', timeout: 120)
 endforeach
+
+test('intervals', executable('intervals', 'intervals.c', '../random/chance.c',
+  dependencies: [harness_dep, internal_dep]), suite: 'translator')
