@@ -59,7 +59,7 @@ static void lay_tiles(pass *p, const vm_program *program) {
     int axis = grouped ? 0 : fitted.axis;
     p->tile_count = 1;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
-        p->order[i] = i == 0 ? axis : i - (i <= axis);
+        p->order[i] = vm_nth_axis(axis, i);
         p->grain[i] = grouped ? (int64_t)p->launch->words[VM_WORD_GROUP + i] : fitted.grain[i];
         while (few && i == axis && p->grain[i] > SMALLEST_GRAIN && 8 * p->grain[i] > p->items)
             p->grain[i] /= 2;

@@ -119,7 +119,7 @@ typedef struct ir_type {
     X(UPDATE,    "update",    EFFECT)    /* as ATOMIC for each lane, then a mask */ \
     X(GUARD,     "guard",     CHECK)     /* condition, value. Gives it back, or gives up the run */ \
     X(AFTER,     "after",     PURE)      /* token, value. Gives it back, and keeps its users below the token */ \
-    X(STREAM,    "stream",    EFFECT)    /* as STORE_RUN, of adjacent lanes, past the caches if they are aligned */ \
+    X(STREAM,    "stream",    EFFECT)    /* as STORE_RUN, of adjacent lanes, past the caches */ \
     X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then an axis, a stride, a mask; site */ \
     X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
     X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
@@ -216,6 +216,7 @@ typedef struct ir_context {
     /* For ir_narrow: the set of axes that lanes may run along, and the size that fills a register.
      */
     uint8_t lane_axes, lane_bytes;
+    uint64_t streamed; /* a bit for each of the first parameters that has IR_STREAM stores */
     bool too_large;
     const char *broken; /* the rule that a pass has broken, which is a fault of ours */
 } ir_context;

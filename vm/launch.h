@@ -127,6 +127,11 @@ typedef struct vm_program {
     int axis;                       /* and those that are long along this axis */
 } vm_program;
 
+/* The range's axes, from the one that memory is likely to run along to the one that it least is. */
+static inline int vm_nth_axis(int first, int n) {
+    return n == 0 ? first : first == KERNEL_MAX_AXES - 1 ? first - n : n - (n <= first);
+}
+
 /* The interpreter, which takes every verified kernel and needs no preparing. */
 extern const vm_program vm_interpreter;
 

@@ -18,7 +18,7 @@ static bool may_go_on(jit_run *run) {
 /* Runs from `first` up to `limit` in each row of a strip, which is one batch thick. */
 static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
     int axis = run->code->schedule.axis;
-    int a = (axis + 1) % KERNEL_MAX_AXES, b = (axis + 2) % KERNEL_MAX_AXES;
+    int a = vm_nth_axis(axis, 1), b = vm_nth_axis(axis, 2);
     run->id[axis] = first;
     run->limit = limit;
     for (run->id[b] = strip->begin[b]; run->id[b] < strip->end[b]; run->id[b]++)
@@ -36,16 +36,21 @@ static int64_t run_hopeful(jit_run *run, const vm_slice *strip, int64_t first, i
     return run->progress;
 }
 
-/* The same, but it steps back after one batch if that aligns the stores that stream. */
+/* The same, but for code that streams it steps back after one batch, so that the rest are aligned.
+ * */
 static int64_t run_aligned(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit,
                            int64_t span) {
-    if (run->code->streams && run->code->overlaps && limit - first > 2 * span) {
-        run->skew = 0;
-        if (run_hopeful(run, strip, first, first + span) == first)
-            return first;
-        first += span - run->skew;
-    }
-    return run_hopeful(run, strip, first, limit);
+    if (!run->code->streams || !run->code->overlaps || limit - first <= 2 * span)
+        return run_hopeful(run, strip, first, limit);
+    run->streamed_size = 0;
+    if (run_hopeful(run, strip, first, first + span) == first)
+        return first;
+    if (!run->streamed_size)
+        return run_hopeful(run, strip, first + span, limit);
+    int64_t size = run->streamed_size;
+    return run_hopeful(
+        run, strip,
+        first + span - (int64_t)((uintptr_t)run->streamed % JIT_STREAM_ALIGNMENT) / size, limit);
 }
 
 /* The first id of the range, down to which a batch may overlap items that are done, or will be. */
@@ -114,7 +119,7 @@ static void finish_streams(void) {
 
 static void run_strips(jit_run *run, const vm_slice *slice) {
     const jit_schedule *schedule = &run->code->schedule;
-    int inner = schedule->axis == 0 ? 1 : 0, outer = schedule->axis == 2 ? 1 : 2;
+    int inner = vm_nth_axis(schedule->axis, 1), outer = vm_nth_axis(schedule->axis, 2);
     vm_slice strip = *slice;
     for (; strip.begin[outer] < slice->end[outer]; strip.begin[outer] = strip.end[outer]) {
         bool whole = cut_strip(run, &strip, slice, outer) && run->code->hopeful;

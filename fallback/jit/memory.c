@@ -269,6 +269,24 @@ wide widen_locate(widener *w, ir_value v, wide offset) {
     return widen_share(w, offset);
 }
 
+/* The array's bit in ir_context.streamed, if it would only push others out of the caches. */
+static uint64_t stream_bit(const widener *w, ir_value v) {
+    const ir_context *context = w->from->context;
+    const vm_function *kernel = context->kernel;
+    const vm_variable *array = ir_array(w->from, ir_operand(w->from, v, 0));
+    bool suits = context->assumptions.vast && context->assumptions.disjoint && array &&
+                 !array->read && !(kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) &&
+                 !jit_has_private_arrays(kernel);
+    return suits && array - kernel->variables.at < 64
+               ? UINT64_C(1) << (array - kernel->variables.at)
+               : 0;
+}
+
+/* A plain store that misses holds up all the streamed ones behind it, so borders stream too. */
+static bool streams_alone(const widener *w, ir_value v) {
+    return !w->hopeful && !w->axes && w->from->context->streamed & stream_bit(w, v);
+}
+
 /* The access lane by lane. */
 static wide access_scattered(widener *w, ir_value v, const access *a) {
     ir_function *f = w->to;
@@ -279,7 +297,7 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
         ir_value offset = ir_splat(f, offsets.part[p], lanes),
                  active = ir_splat(f, mask.part[p], lanes);
         if (a->value)
-            IR_EMIT(f, IR_SCATTER, IR_VOID, 0, a->array, offset,
+            IR_EMIT(f, streams_alone(w, v) ? IR_STREAM : IR_SCATTER, IR_VOID, 0, a->array, offset,
                     ir_splat(f, a->value->part[p], lanes), active);
         else
             loaded.part[p] =
@@ -289,24 +307,16 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
     return widen_share(w, loaded);
 }
 
-/* Whether a store is to an array that would only push others out of the caches. */
-static bool is_streamed(const widener *w, ir_value v) {
-    const ir_context *context = w->from->context;
-    const vm_variable *array = ir_array(w->from, ir_operand(w->from, v, 0));
-    return w->hopeful && context->assumptions.vast && context->assumptions.disjoint && array &&
-           !array->read && !(context->kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) &&
-           !jit_has_private_arrays(context->kernel);
-}
-
 /* The access as runs, from each row's first offset. */
 static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts, wide mask) {
     ir_function *f = w->to;
     unsigned lanes = w->schedule.lanes;
     int64_t stride = widen_motion(w, a->offset).stride;
-    bool streams = a->value && is_streamed(w, v) && ir_equals(f, mask.part[0], true) &&
-                   !mask.axes &&
+    bool streams = a->value && w->hopeful && lanes > 1 && stream_bit(w, v) &&
+                   ir_equals(f, mask.part[0], true) && !mask.axes &&
                    stride == (int64_t)kernel_type_size(ir_type_of(f, a->value->part[0]).element);
     wide loaded = {.axes = a->axes};
+    f->context->streamed |= streams ? stream_bit(w, v) : 0;
     firsts = widen_locate(w, v, firsts);
     EACH_PART(p, w, a->axes) {
         ir_value offset = widen_first_lane(w, firsts.part[p], stride, p);

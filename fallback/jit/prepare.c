@@ -57,7 +57,7 @@ static jit_code *new_code(const ir_context *context, const versions *wide) {
     code->schedule = *schedule;
     code->general_lanes = wide->general_lanes;
     code->overlaps = wide->overlaps;
-    code->streams = context->assumptions.vast;
+    code->streams = context->streamed != 0;
     code->cell_bytes = jit_cell_bytes(context);
     code->base.program = (vm_program){.run = jit_run_slice, .axis = schedule->axis};
     for (int a = 0; a < KERNEL_MAX_AXES; a++)

@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum {
-    ASSUMED_TRIPS = 32,
+    ASSUMED_TRIPS = 20,
     FEWEST_TRIPS = 4, /* the sample may be of an odd trip, or an odd launch */
     MOST_TRIPS = 1 << 16,
     DEEPEST_WEIGHED = 4,
@@ -30,11 +30,11 @@ static const struct {
 } cycles = {.simple = 1.0 / 3,
             .slow = 4,
             .branch = 0.5,
-            .spill = 1.5,
+            .spill = 3,
             .load_scalar = 0.5,
             .load_vector = 0.8,
             .load_strided_lane = 0.8,
-            .gather_lane = 1.5,
+            .gather_lane = 2,
             .locked = 12,
             .update_lane = 1.5,
             .extract_lane = 0.7,

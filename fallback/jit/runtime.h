@@ -6,14 +6,17 @@
 #include "fallback/jit/schedule.h"
 #include "vm/wait.h"
 
+enum { JIT_STREAM_ALIGNMENT = 16 };
+
 /* A run of batches along the lane axis. For a kernel that cooperates it is one group: `id` is the
  * group's, `progress` is an item of it, and the ids that native code reports count from `origin`.
  */
 typedef struct jit_run {
     int64_t id[KERNEL_MAX_AXES], limit;
-    int64_t progress; /* the first id along the lane axis that is not done */
-    int64_t skew;     /* the items by which an IR_STREAM store has lain past alignment */
-    int64_t margin;   /* the items at the end of a row that the hopeful code last left */
+    int64_t progress;     /* the first id along the lane axis that is not done */
+    const char *streamed; /* where the latest IR_STREAM store began, and the size of its lanes */
+    int64_t streamed_size;
+    int64_t margin; /* the items at the end of a row that the hopeful code last left */
     unsigned calls;
     int64_t origin[KERNEL_MAX_AXES];
     const uint64_t *words;

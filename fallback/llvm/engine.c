@@ -43,7 +43,8 @@ static kernel_status check(LLVMErrorRef error) {
     return error ? KERNEL_ERROR_UNIT : KERNEL_OK;
 }
 
-/* This processor, less what KERNELCAST_ISA has ruled out. */
+/* This processor, less what KERNELCAST_ISA has ruled out. SSE4A has no AVX encoding, and among AVX
+ * instructions each of its own can take a hundred cycles. */
 static LLVMTargetMachineRef new_machine(void) {
     char *triple = llvm.LLVMGetDefaultTargetTriple(), *name = llvm.LLVMGetHostCPUName();
     char *host_features = llvm.LLVMGetHostCPUFeatures(), *features = NULL, *problem = NULL;
@@ -51,8 +52,9 @@ static LLVMTargetMachineRef new_machine(void) {
     LLVMTargetRef target;
     LLVMTargetMachineRef machine = NULL;
     if (!llvm.LLVMGetTargetFromTriple(triple, &target, &problem) &&
-        asprintf(&features, "%s%s", isa == VM_SSE2 ? "" : host_features,
-                 isa == VM_AVX2 ? ",-avx512f" : "") >= 0) {
+        asprintf(&features, "%s%s%s", isa == VM_SSE2 ? "" : host_features,
+                 isa == VM_AVX2 ? ",-avx512f" : "",
+                 isa == VM_AVX2 || isa == VM_AVX512 ? ",-sse4a" : "") >= 0) {
         machine =
             llvm.LLVMCreateTargetMachine(target, triple, isa == VM_SSE2 ? "x86-64" : name, features,
                                          LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-enum { MOST_LANES_SPELT_OUT = 16, LONGEST_SHUFFLED_STEP = 4, STREAM_ALIGNMENT = 16 };
+enum { MOST_LANES_SPELT_OUT = 16, LONGEST_SHUFFLED_STEP = 4 };
 
 typedef struct access {
     ir_type type;
@@ -168,25 +168,34 @@ static void store_run(const emitter *e, const access *a, int64_t stride) {
     emit_continue_in(e, after);
 }
 
-/* Only a store that is aligned, and that wide, can pass the caches by. */
+static void stream(const emitter *e, llvm_value value, llvm_value address, unsigned alignment) {
+    llvm_value store = llvm.LLVMBuildStore(e->builder, value, address);
+    llvm.LLVMSetAlignment(store, alignment);
+    emit_metadata(
+        e, store, "nontemporal", 1,
+        (LLVMMetadataRef[]){llvm.LLVMValueAsMetadata(emit_constant(e, ir_scalar(KERNEL_I32), 1))});
+}
+
+/* A vector can pass the caches by only if it is aligned, and otherwise goes word by word. */
 static void stream_run(const emitter *e, const access *a) {
-    ir_type i64 = ir_scalar(KERNEL_I64);
-    llvm_value skew = BUILD(e, And, BUILD(e, Cast, LLVMPtrToInt, a->start, emit_type(e, i64)),
-                            emit_i64(e, STREAM_ALIGNMENT - 1));
+    llvm_value skew =
+        BUILD(e, And, BUILD(e, Cast, LLVMPtrToInt, a->start, emit_integer_type(e, 64, 1)),
+              emit_i64(e, JIT_STREAM_ALIGNMENT - 1));
     LLVMBasicBlockRef aligned = emit_block(e), skewed = emit_block(e), after = emit_block(e);
     llvm.LLVMBuildCondBr(e->builder, BUILD(e, ICmp, LLVMIntEQ, skew, emit_i64(e, 0)), aligned,
                          skewed);
     emit_continue_in(e, aligned);
-    llvm_value store = llvm.LLVMBuildStore(e->builder, a->value, a->start);
-    llvm.LLVMSetAlignment(store, STREAM_ALIGNMENT);
-    emit_metadata(
-        e, store, "nontemporal", 1,
-        (LLVMMetadataRef[]){llvm.LLVMValueAsMetadata(emit_constant(e, ir_scalar(KERNEL_I32), 1))});
+    stream(e, a->value, a->start, JIT_STREAM_ALIGNMENT);
     llvm.LLVMBuildBr(e->builder, after);
+
     emit_continue_in(e, skewed);
-    emit_store(e, a->value, a->start, 0);
-    emit_store(e, BUILD(e, LShr, skew, emit_i64(e, __builtin_ctzll(a->size))), e->run,
-               offsetof(jit_run, skew));
+    unsigned count = (unsigned)(a->size * a->type.lanes) / sizeof(uint64_t);
+    llvm_value words = BUILD(e, BitCast, a->value, emit_integer_type(e, 64, count));
+    for (unsigned i = 0; i < count; i++)
+        stream(e, lane_of(e, words, count, i),
+               emit_address(e, a->start, emit_i64(e, i * sizeof(uint64_t))), 1);
+    emit_store(e, a->start, e->run, offsetof(jit_run, streamed));
+    emit_store(e, emit_i64(e, a->size), e->run, offsetof(jit_run, streamed_size));
     llvm.LLVMBuildBr(e->builder, after);
     emit_continue_in(e, after);
 }
@@ -260,6 +269,10 @@ llvm_value emit_access(const emitter *e, ir_value v) {
     a.mask = emit_operand(e, v, at->count - 1);
     a.whole = ir_equals(e->f, ir_operand(e->f, v, at->count - 1), true);
 
+    if (at->op == IR_STREAM && a.type.lanes == 1 && a.size >= 4) {
+        stream(e, BUILD(e, BitCast, a.value, emit_integer_type(e, 8 * a.size, 1)), a.start, 1);
+        return NULL;
+    }
     if (near_offsets(e, v, &a))
         return gather_near(e, &a, e->arrays[ir_at(e->f, ir_operand(e->f, v, 0))->immediate],
                            near_offsets(e, v, &a));
@@ -267,7 +280,7 @@ llvm_value emit_access(const emitter *e, ir_value v) {
         return move_scattered(e, &a, a.start);
     if (!stores)
         return (a.whole ? load_run : move_part_of_run)(e, &a, (int64_t)at->immediate);
-    if (at->op == IR_STREAM && a.size * a.type.lanes >= STREAM_ALIGNMENT)
+    if (at->op == IR_STREAM && a.size * a.type.lanes >= JIT_STREAM_ALIGNMENT)
         stream_run(e, &a);
     else
         store_run(e, &a, (int64_t)at->immediate);

@@ -153,7 +153,7 @@ static kernel_type type_of_sum(const char *types, const char *use) {
 }
 
 static void data_is_as_narrow_as_its_bounds_or_its_users_allow(void) {
-    EXPECT_INT(type_of_sum("a: u8[], b: u8[], out: bool[]", "3 eq"), KERNEL_I16);
+    EXPECT_INT(type_of_sum("a: u8[], b: u8[], out: bool[]", "3 eq"), KERNEL_U8);
     EXPECT_INT(type_of_sum("a: i32[], b: i32[], out: u8[]", "convert u8"), KERNEL_I8);
     EXPECT_INT(type_of_sum("a: i64[], b: i32[], out: u8[]", "8 shr convert u8"), KERNEL_I64);
 }
