@@ -109,6 +109,7 @@ typedef struct ir_type {
     X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
     X(INSERT,    "insert",    PURE)      /* vector, scalar; lane */ \
     X(ROTATE,    "rotate",    PURE)      /* vector; lanes that it moves down by */ \
+    X(ZIP,       "zip",       PURE)      /* vectors; which vector, of all their lanes taken in turn */ \
     X(ANY,       "any",       PURE)      /* mask */ \
     X(ALL,       "all",       PURE)      /* mask */ \
     X(FIRST,     "first",     PURE)      /* mask. The lowest lane that is set, as an i64 */ \

@@ -34,6 +34,7 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_PEEK:
     case IR_INSERT:
     case IR_ROTATE:
+    case IR_ZIP:
     case IR_WORD:
     case IR_ID:
     case IR_ARGUMENT:

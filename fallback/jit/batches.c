@@ -234,7 +234,8 @@ static bool begin(widener *w, const ir_function *from, ir_function *to,
                    .to = to,
                    .map = ARENA_NEW(&from->context->memory, widened, from->code.count),
                    .intervals = ir_find_intervals(from),
-                   .hope = jit_find_hope(from)};
+                   .records = jit_find_records(from),
+.hope = jit_find_hope(from)};
     if (!ir_begin(to, from->context))
         return false;
     use_schedule(w, schedule, hopeful);

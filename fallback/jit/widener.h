@@ -7,6 +7,7 @@
 #define FALLBACK_JIT_WIDENER_H
 
 #include "fallback/jit/hope.h"
+#include "fallback/jit/records.h"
 #include "fallback/jit/widen.h"
 #include "translator/axes.h"
 #include "translator/intervals.h"
@@ -43,6 +44,7 @@ typedef struct widener {
     wide ids[IR_AXES];                           /* of each row's first item */
     wide mask;                                   /* the active items */
     const ir_interval *intervals;
+    const jit_record *const *records;
     jit_hope hope;
     bool hopeful;
     ir_value retreat; /* in a phase, the block that giving up leaves; elsewhere it ends the run */
@@ -105,15 +107,20 @@ wide widen_value(widener *w, ir_value v);
 /* Computes a linear value's first items, and its two tests. */
 void widen_linear(widener *w, ir_value v);
 
-/* ---- memory.c ---- */
+/* ---- checks.c ---- */
+
+/* Whether to take for granted that a run is linear and inside. Along a loop that would fail in
+ * every batch if it failed in any trip, as it does past the end. */
+bool widen_is_hopeful(const widener *w, ir_value v);
+
+/* Which items must do something that varies along `axes`. At least one is always active. */
+wide widen_mask_along(widener *w, unsigned axes);
+
+/* Gives the batch up unless the condition holds. The value's users stay below that test. */
+wide widen_guard(widener *w, ir_value condition, wide value);
 
 /* The ids of a part's item in that lane. */
 void widen_locate_item(widener *w, int part, ir_value lane, ir_value *ids);
-
-/* An access's array operand, which is a constant, and its offsets. If the array is chosen at run
- * time the constant is 0, and the offsets become addresses. */
-ir_value widen_array(widener *w, ir_value v);
-wide widen_locate(widener *w, ir_value v, wide offset);
 
 /* The condition of an IF or a BREAK_IF, which is still if it was agreed. */
 wide widen_condition(widener *w, ir_value v);
@@ -121,6 +128,14 @@ wide widen_condition(widener *w, ir_value v);
 void widen_check(widener *w, ir_value v);
 void widen_assumption(widener *w, ir_value v);
 void widen_proof(widener *w, ir_value v);
+
+/* ---- memory.c ---- */
+
+/* An access's array operand, which is a constant, and its offsets. If the array is chosen at run
+ * time the constant is 0, and the offsets become addresses. */
+ir_value widen_array(widener *w, ir_value v);
+wide widen_locate(widener *w, ir_value v, wide offset);
+
 void widen_load(widener *w, ir_value v);
 void widen_store(widener *w, ir_value v);
 

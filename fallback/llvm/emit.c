@@ -195,6 +195,17 @@ static llvm_value emit_across_lanes(const emitter *e, ir_value v) {
                           (llvm_value[]){bits, emit_constant(e, ir_scalar(KERNEL_BOOL), false)});
 }
 
+static llvm_value emit_zip(const emitter *e, ir_value v) {
+    const ir_instruction *at = ir_at(e->f, v);
+    llvm_value fields[3];
+    uint32_t picks[JIT_MAX_LANES];
+    for (uint32_t i = 0; i < at->count; i++)
+        fields[i] = emit_operand(e, v, i);
+    for (uint32_t i = 0, place = at->immediate * at->type.lanes; i < at->type.lanes; i++, place++)
+        picks[i] = place % at->count * at->type.lanes + place / at->count;
+    return emit_pick(e, fields, at->count, picks, at->type.lanes);
+}
+
 static llvm_value emit_pure(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
     switch (at->op) {
@@ -217,6 +228,7 @@ static llvm_value emit_pure(const emitter *e, ir_value v) {
     case IR_ADD_CAPPED:
         return emit_intrinsic(e, "llvm.uadd.sat", 1, (LLVMTypeRef[]){emit_type(e, at->type)}, 2,
                               (llvm_value[]){emit_operand(e, v, 0), emit_operand(e, v, 1)});
+    case IR_ZIP: return emit_zip(e, v);
     case IR_ROTATE:
         return BUILD(e, ShuffleVector, emit_operand(e, v, 0), emit_operand(e, v, 0),
                      emit_sequence(e, (ir_type){KERNEL_I32, at->type.lanes}, at->immediate, 1));

@@ -34,7 +34,7 @@ LLVMTypeRef emit_type(const emitter *e, ir_type type) {
 
 llvm_value emit_sequence(const emitter *e, ir_type type, uint64_t first, uint64_t step) {
     unsigned bits = lane_bits(type);
-    llvm_value lanes[JIT_MAX_LANES];
+    llvm_value lanes[2 * JIT_MAX_LANES];
     for (unsigned i = 0; i == 0 || i < type.lanes; i++)
         lanes[i] = llvm.LLVMConstInt(emit_integer_type(e, bits, 1),
                                      (first + i * step) & UINT64_MAX >> (64 - bits), false);
@@ -56,6 +56,16 @@ llvm_value emit_splat(const emitter *e, llvm_value scalar, unsigned lanes) {
     llvm_value empty = llvm.LLVMGetPoison(with_lanes(llvm.LLVMTypeOf(scalar), lanes));
     return BUILD(e, ShuffleVector, BUILD(e, InsertElement, empty, scalar, emit_i64(e, 0)), empty,
                  emit_constant(e, (ir_type){KERNEL_I32, lanes}, 0));
+}
+
+llvm_value emit_pick(const emitter *e, const llvm_value *vectors, unsigned count, const uint32_t *picks, unsigned lanes) {
+    llvm_value none = llvm.LLVMGetPoison(llvm.LLVMTypeOf(vectors[0])), halves[2], numbers[JIT_MAX_LANES];
+    llvm_value in_order = emit_sequence(e, (ir_type){KERNEL_I32, 2 * lanes}, 0, 1);
+    for (unsigned i = 0; i < 4; i += 2)
+        halves[i / 2] = BUILD(e, ShuffleVector, i < count ? vectors[i] : none, i + 1 < count ? vectors[i + 1] : none, in_order);
+    for (unsigned i = 0; i < lanes; i++)
+        numbers[i] = emit_constant(e, ir_scalar(KERNEL_I32), picks[i]);
+    return BUILD(e, ShuffleVector, halves[0], halves[1], llvm.LLVMConstVector(numbers, lanes));
 }
 
 llvm_value emit_to_i1(const emitter *e, llvm_value held, unsigned lanes) {
