@@ -23,7 +23,7 @@ enum { JIT_LONGEST_COMPILE = 3000 /* milliseconds */ };
 
 typedef struct jit_program {
     vm_program program;
-    char schedule[sizeof((kernel_report *)0)->schedule];
+    _Atomic(const char *) schedule; /* the one that is in the lead, as a report has it */
 } jit_program;
 
 /* These two need the right to compile (fallback/compiler.h), and open LLVM on first need. A failure

@@ -15,7 +15,7 @@ typedef struct pool_state {
     pthread_cond_t job_opened, job_deserted;
     _Atomic(pool_job *) jobs; /* changed under the lock; spinning workers peek without it */
     int workers;
-    atomic_int size;
+    atomic_int size, numbered;
 } pool_state;
 
 #define EMPTY_POOL                                  \
@@ -90,12 +90,13 @@ static void leave_job(pool_job *job) {
 }
 
 static void *worker(void *unused) {
+    int number = ++pool.numbered;
     cpu_set_t allowed = processors_allowed();
     sched_setaffinity(0, sizeof allowed, &allowed);
     for (;;) {
         pool_job *job = join_job();
         if (job) {
-            job->work(job);
+            job->work(job, number);
             leave_job(job);
         }
     }

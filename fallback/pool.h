@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 typedef struct pool_job {
-    void (*work)(struct pool_job *job);
+    void (*work)(struct pool_job *job, int worker); /* each has its own number, from 1 */
     /* The pool's own; zero at first: */
     struct pool_job *next;
     atomic_int helpers;

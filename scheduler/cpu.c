@@ -1,13 +1,14 @@
 /* A pass is a grid of tiles, numbered along the program's own axis first. Threads claim runs of
- * tiles from one counter, each sized by how long its last took, so that uneven work balances and
- * native code takes over soon after it is ready. The caller starts alone, and shares the pass with
- * the pool once it is known, or turns out, to be long enough.
+ * tiles, each sized by how long its last took, so that uneven work balances and native code takes
+ * over soon after it is ready. The caller starts alone, and shares the pass with the pool once it
+ * is known, or turns out, to be long enough.
  *
  * If the kernel cooperates a tile is a group, and tiles are in the order of their groups. */
 #include "scheduler/cpu.h"
 
 #include "fallback/compiler.h"
 #include "fallback/pool.h"
+#include "scheduler/claims.h"
 #include "scheduler/tallies.h"
 #include "support/clock.h"
 #include "support/integer.h"
@@ -17,6 +18,7 @@
 enum {
     WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
     CLAIM_TIME = 100 * MICROSECOND,
+    SHORTEST_CLAIM_TIME = 2 * MICROSECOND,
     FIRST_CLAIM_ITEMS = 256,
     MOST_UNTIMED_ITEMS = 4096,
     SMALLEST_GRAIN = 16,
@@ -33,7 +35,8 @@ typedef struct pass {
 
     int order[KERNEL_MAX_AXES]; /* the axes, from the one that tile numbers run along */
     int64_t grain[KERNEL_MAX_AXES], tiles[KERNEL_MAX_AXES], tile_count;
-    _Atomic int64_t next_tile, interpreted;
+    claims *claims;
+    _Atomic int64_t interpreted;
     atomic_bool went_native;
 } pass;
 
@@ -66,7 +69,8 @@ static void lay_tiles(pass *p, const vm_program *program) {
         p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
         p->tile_count *= p->tiles[i];
     }
-    p->next_tile = 0;
+    bool in_order = p->request->alone || p->launch->kernel->features & VM_MAY_WAIT;
+    claims_begin(p->claims, p->tile_count, in_order ? 1 : pool_size());
 }
 
 /* The largest box of tiles that starts at `first` and has at most `*count`, which it reduces. */
@@ -86,11 +90,6 @@ static vm_slice next_box(const pass *p, int64_t first, int64_t *count) {
     }
     *count -= taken;
     return box;
-}
-
-static int64_t items_in(const vm_slice *box) {
-    return (box->end[0] - box->begin[0]) * (box->end[1] - box->begin[1]) *
-           (box->end[2] - box->begin[2]);
 }
 
 static uint64_t tallied(const pass *p) {
@@ -118,7 +117,7 @@ static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int6
     for (int64_t end = first + count; count && !vm_stopped(p->launch);) {
         vm_slice box = next_box(p, end - count, &count);
         run_box(p, program, box, tallies);
-        items += items_in(&box);
+        items += vm_slice_items(&box);
     }
     p->launch->done += items;
     if (program == &vm_interpreter)
@@ -128,22 +127,20 @@ static int64_t run_tiles(pass *p, const vm_program *program, int64_t first, int6
     return items;
 }
 
-/* How many tiles to claim, at `pace` nanoseconds an item. Claims shrink as the pass nears its end,
- * so that the threads finish together. */
-static int64_t claim_size(const pass *p, double pace, int64_t most) {
+/* How many of the tiles that are left in a stretch to claim, at `pace` nanoseconds an item. Claims
+ * shrink as it nears its end, so that the threads finish together. */
+static int64_t claim_size(const pass *p, double pace, int64_t most, int64_t left) {
     if (p->launch->kernel->features & VM_MAY_WAIT)
         return 1; /* or the next thread's first group would wait for all of these */
     double items = pace > 0 ? CLAIM_TIME / pace : FIRST_CLAIM_ITEMS;
     double tiles = items * (double)p->tile_count / (double)p->items;
-    int64_t left = p->tile_count - p->next_tile;
     if (p->shared)
-        most = least(most, left / (2 * (int64_t)pool_size()));
+        tiles = fmin(tiles, fmax((double)left / 2, tiles * SHORTEST_CLAIM_TIME / CLAIM_TIME));
     most = least(most, left);
     return most < 1 || tiles < 1 ? 1 : tiles < (double)most ? (int64_t)tiles : most;
 }
 
-static void share_if_worthwhile(pass *p, double pace) {
-    int64_t left = p->tile_count - p->next_tile;
+static void share_if_worthwhile(pass *p, double pace, int64_t left) {
     double time = pace * (double)p->items * (double)left / (double)p->tile_count;
     if (p->shared || p->request->alone || left < 2 || time < WORTH_SHARING || pool_size() == 1)
         return;
@@ -151,25 +148,26 @@ static void share_if_worthwhile(pass *p, double pace) {
     pool_share(&p->job);
 }
 
-/* Claims and runs tiles until there are none. `owner` is true on the launching thread. */
-static void take_part(pass *p, bool owner) {
+/* Claims and runs tiles until there are none. The launching thread is number 0. */
+static void take_part(pass *p, int number) {
     const vm_program *program = best_program(p->request);
     double pace = *pace_of(p, program), total_time = 0, total_items = 0;
-    bool wary = is_unpredictable(p->launch);
-    int64_t most = wary ? p->tile_count / 16 : p->tile_count, start = clock_now();
+    bool owner = number == 0, wary = is_unpredictable(p->launch);
+    int64_t most = wary ? p->tile_count / 16 : p->tile_count, start = clock_now(), taken = 0;
     uint64_t *tallies = NULL;
+    claimant who = {.at = number};
     p->launch->running++;
     if (owner && wary && pace == 0)
-        share_if_worthwhile(p, INFINITY);
-    while (p->next_tile < p->tile_count && vm_poll(p->launch)) {
+        share_if_worthwhile(p, INFINITY, p->tile_count);
+    for (int64_t left; (left = claims_left(p->claims, &who)) && vm_poll(p->launch);) {
         if (owner)
-            share_if_worthwhile(p, pace);
-        int64_t count = claim_size(p, pace, most);
-        /* Relaxed: a claim carries no data. Finishing the job publishes the work. */
-        int64_t first = atomic_fetch_add_explicit(&p->next_tile, count, memory_order_relaxed);
-        if (first >= p->tile_count)
-            break;
-        int64_t items = run_tiles(p, program, first, least(count, p->tile_count - first), &tallies);
+            share_if_worthwhile(p, pace, p->tile_count - taken);
+        int64_t count = claim_size(p, pace, most, left),
+                first = claims_take(p->claims, &who, &count);
+        if (!count)
+            continue;
+        taken += count;
+        int64_t items = run_tiles(p, program, first, count, &tallies);
         int64_t now = clock_now(), time = now - start + 1;
         start = now;
         pace = (double)time / (double)(items + !items);
@@ -189,10 +187,10 @@ static void take_part(pass *p, bool owner) {
         *pace_of(p, program) = (float)(total_time / total_items);
 }
 
-static void help(pool_job *job) {
+static void help(pool_job *job, int worker) {
     compiler_guard_thread(); /* a host function may call exit() */
     vm_float_mode mode = vm_float_enter();
-    take_part((pass *)job, false);
+    take_part((pass *)job, worker);
     vm_float_restore(mode);
 }
 
@@ -215,9 +213,11 @@ static void run_pass(pass *p) {
         atomic_store_explicit(&p->launch->done, p->launch->done + p->items, memory_order_relaxed);
         return;
     }
+    claims unclaimed;
+    p->claims = &unclaimed;
     lay_tiles(p, program);
     p->shared = false;
-    take_part(p, true);
+    take_part(p, 0);
     while (p->shared && !pool_finish(&p->job, WAIT_BETWEEN_POLLS))
         vm_poll(p->launch);
 }
@@ -232,7 +232,7 @@ cpu_outcome cpu_execute(const cpu_request *request, vm_launch *launch) {
     }
     if (empty)
         return (cpu_outcome){.native = best_program(request) != &vm_interpreter};
-    p.items = items_in(&p.whole);
+    p.items = vm_slice_items(&p.whole);
     for (int64_t number = 0; number < request->passes && vm_poll(launch); number++) {
         launch->words[VM_WORD_PASS] = (uint64_t)number;
         run_pass(&p);

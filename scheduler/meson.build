@@ -1,5 +1,5 @@
 sources += files(
-  'arguments.c', 'cpu.c', 'execute.c', 'footprint.c', 'inspect.c', 'instance.c', 'range.c', 'tallies.c', 'units.c',
+  'arguments.c', 'claims.c', 'cpu.c', 'execute.c', 'footprint.c', 'inspect.c', 'instance.c', 'range.c', 'tallies.c', 'units.c',
   'variants.c',
 )
 

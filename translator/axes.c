@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 48, PATIENT_SWEEPS = 12 };
+enum { LARGEST_STRIDE = 1 << 20, HEAVIEST = 200, PATIENT_SWEEPS = 12 };
 
 typedef struct analysis {
     const ir_function *f;

@@ -15,9 +15,9 @@ typedef enum ir_gait {
 } ir_gait;
 
 typedef struct ir_motion {
-    uint8_t gait;   /* ir_gait */
-    uint8_t weight; /* how many mostly linear operations the value is made of */
-    int32_t stride; /* 0 unless it is linear or mostly linear */
+    uint8_t gait;    /* ir_gait */
+    uint16_t weight; /* how many mostly linear operations the value is made of */
+    int32_t stride;  /* 0 unless it is linear or mostly linear */
 } ir_motion;
 
 /* Sets of axes have a bit for each. */

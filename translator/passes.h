@@ -76,6 +76,9 @@ bool ir_rewrite_begin(ir_rewrite *r, const ir_function *from, ir_function *to);
 
 void ir_copy(ir_rewrite *r, ir_value v);
 
+/* Makes the values of a region's last break its results, in place of the break. */
+void ir_forward_results(ir_rewrite *r, ir_value jump);
+
 /* The new value of an old instruction's operand. */
 static inline ir_value ir_mapped(const ir_rewrite *r, ir_value v, uint32_t index) {
     return r->map[ir_operand(r->from, v, index)];

@@ -45,6 +45,11 @@ void ir_copy(ir_rewrite *r, ir_value v) {
     }
 }
 
+void ir_forward_results(ir_rewrite *r, ir_value jump) {
+    for (uint32_t i = 0; i < ir_at(r->from, jump)->count; i++)
+        r->map[ir_receiver(r->from, jump, i)] = ir_mapped(r, jump, i);
+}
+
 bool ir_is_cheap(const ir_function *f, ir_value v) {
     unsigned op = ir_at(f, v)->op;
     if (op >= IR_NONE)

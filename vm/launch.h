@@ -42,6 +42,11 @@ typedef struct vm_slice {
         *words; /* for native code: the launch's, or a copy that has this thread's arrays */
 } vm_slice;
 
+static inline int64_t vm_slice_items(const vm_slice *slice) {
+    return (slice->end[0] - slice->begin[0]) * (slice->end[1] - slice->begin[1]) *
+           (slice->end[2] - slice->begin[2]);
+}
+
 typedef enum vm_fault {
     VM_FAULT_INDEX,
     VM_FAULT_SLICE,

@@ -43,8 +43,8 @@ static wide operand_value(widener *w, ir_value v, uint32_t index) {
                                             : widen_uniform(ir_i64(w->to, 0));
 }
 
-/* An index as an i32, if it is no more than that widened; so it is checked and scaled in half the
- * registers. */
+/* An index as it was before it was widened, if an i32 holds that; so it is checked and scaled in
+ * fewer registers. */
 static wide narrow_index(widener *w, ir_value v) {
     ir_value index = ir_operand(w->from, v, 0);
     wide value = widen_value(w, index);
@@ -53,7 +53,7 @@ static wide narrow_index(widener *w, ir_value v) {
                              : KERNEL_I64;
     bool fits = vm_is_integer(source) &&
                 (source == KERNEL_I32 || kernel_type_size(source) < sizeof(int32_t));
-    return fits && value.axes & w->lane_axis ? widen_apply(w, KERNEL_OP_CONVERT, KERNEL_I32, &value)
+    return fits && value.axes & w->lane_axis ? widen_apply(w, KERNEL_OP_CONVERT, source, &value)
                                              : value;
 }
 
@@ -62,7 +62,8 @@ static wide failing_items(widener *w, ir_value v) {
     if (ir_at(w->from, v)->op != IR_CHECK)
         return widen_not(w, operand_value(w, v, 0));
     wide index = narrow_index(w, v), extent = operand_value(w, v, 1);
-    kernel_type type = vm_unsigned(ir_type_of(w->to, index.part[0]).element);
+    kernel_type type =
+        ir_type_of(w->to, index.part[0]).element == KERNEL_I64 ? KERNEL_U64 : KERNEL_U32;
     extent = widen_apply(w, KERNEL_OP_CONVERT, KERNEL_U64, &extent);
     if (type == KERNEL_U32) {
         ir_value most = ir_const(w->to, ir_scalar(KERNEL_U64), UINT64_C(1) << 31);
@@ -202,4 +203,3 @@ void widen_proof(widener *w, ir_value v) {
     }
     index->value = widen_share(w, index->value);
 }
-

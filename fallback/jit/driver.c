@@ -2,6 +2,7 @@
  * code runs the rest; a kernel that cooperates runs group by group. */
 #include "fallback/jit/runtime.h"
 #include "fallback/jit/workspace.h"
+#include "support/clock.h"
 #include "support/integer.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static bool may_go_on(jit_run *run) {
 
 /* Runs from `first` up to `limit` in each row of a strip, which is one batch thick. */
 static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
-    int axis = run->code->schedule.axis;
+    int axis = run->version->schedule.axis;
     int a = vm_nth_axis(axis, 1), b = vm_nth_axis(axis, 2);
     run->id[axis] = first;
     run->limit = limit;
@@ -30,9 +31,9 @@ static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int6
 /* Gives the id up to which it has got. */
 static int64_t run_hopeful(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
     memcpy(run->id, strip->begin, sizeof run->id);
-    run->id[run->code->schedule.axis] = run->progress = first;
+    run->id[run->version->schedule.axis] = run->progress = first;
     run->limit = limit;
-    run->code->hopeful(run->words, run);
+    run->version->hopeful(run->words, run);
     return run->progress;
 }
 
@@ -61,7 +62,7 @@ static int64_t first_id(const jit_run *run, int axis) {
 /* Runs one batch that ends as near to the end of the row as it can. Gives the new `at`, which is
  * lower if items that were done have been begun again and given up. */
 static int64_t overlap_end(jit_run *run, const vm_slice *strip, int64_t at, int64_t span) {
-    int axis = run->code->schedule.axis;
+    int axis = run->version->schedule.axis;
     int64_t end = strip->end[axis], done = at;
     for (; run->margin < least(end - at, WIDEST_MARGIN) &&
            end - first_id(run, axis) >= run->margin + span;
@@ -81,8 +82,9 @@ static int64_t overlap_end(jit_run *run, const vm_slice *strip, int64_t at, int6
  * doubles while that is in vain, which bounds the work that is wasted. */
 static void run_strip(jit_run *run, const vm_slice *strip) {
     const jit_code *code = run->code;
-    int axis = code->schedule.axis;
-    int64_t at = strip->begin[axis], end = strip->end[axis], span = jit_span(&code->schedule, axis);
+    int axis = run->version->schedule.axis;
+    int64_t at = strip->begin[axis], end = strip->end[axis],
+            span = jit_span(&run->version->schedule, axis);
     for (int64_t stretch = code->general_lanes; end - at >= span && may_go_on(run); stretch *= 2) {
         int64_t reached = run_aligned(run, strip, at, end, span);
         bool advanced = reached > at;
@@ -101,7 +103,7 @@ static void run_strip(jit_run *run, const vm_slice *strip) {
 
 /* Sets a strip's end along an axis, and says whether it is as thick there as a batch. */
 static bool cut_strip(const jit_run *run, vm_slice *strip, const vm_slice *slice, int a) {
-    int copies = run->code->schedule.copies[a];
+    int copies = run->version->schedule.copies[a];
     if (slice->end[a] - strip->begin[a] < copies && run->code->overlaps &&
         slice->end[a] - first_id(run, a) >= copies)
         strip->begin[a] = slice->end[a] - copies;
@@ -118,11 +120,11 @@ static void finish_streams(void) {
 }
 
 static void run_strips(jit_run *run, const vm_slice *slice) {
-    const jit_schedule *schedule = &run->code->schedule;
+    const jit_schedule *schedule = &run->version->schedule;
     int inner = vm_nth_axis(schedule->axis, 1), outer = vm_nth_axis(schedule->axis, 2);
     vm_slice strip = *slice;
     for (; strip.begin[outer] < slice->end[outer]; strip.begin[outer] = strip.end[outer]) {
-        bool whole = cut_strip(run, &strip, slice, outer) && run->code->hopeful;
+        bool whole = cut_strip(run, &strip, slice, outer) && run->version->hopeful;
         for (strip.begin[inner] = slice->begin[inner]; strip.begin[inner] < slice->end[inner];
              strip.begin[inner] = strip.end[inner]) {
             if (cut_strip(run, &strip, slice, inner) && whole)
@@ -168,7 +170,7 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
     const vm_function *kernel = launch->kernel;
     bool grouped = kernel->features & VM_COOPERATES;
     size_t crowd = grouped ? (size_t)vm_group_items(run->words)
-                           : (size_t)jit_batch_items(&run->code->schedule);
+                           : (size_t)jit_batch_items(&run->version->schedule);
     size_t word_bytes = whole_cache_lines((jit_cells_word(kernel) + 1) * sizeof(uint64_t));
     size_t cells_at =
         whole_cache_lines(launch->local_bytes) + whole_cache_lines(launch->private_bytes * crowd);
@@ -195,25 +197,40 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
     return words;
 }
 
-void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
-    jit_run run = {.words = slice->words ? slice->words : launch->words,
-                   .launch = launch,
-                   .code = (const jit_code *)program};
+static void run_slice(jit_run *run, const vm_slice *slice) {
+    vm_launch *launch = run->launch;
     bool grouped = launch->kernel->features & VM_COOPERATES;
     if (!grouped && !launch->private_bytes) {
-        run_strips(&run, slice);
-        if (run.code->streams)
+        run_strips(run, slice);
+        if (run->code->streams)
             finish_streams();
         return;
     }
     char *local;
-    uint64_t *workspace = lend_workspace(&run, &local);
+    uint64_t *workspace = lend_workspace(run, &local);
     if (!workspace)
         vm_raise(launch, &(vm_trap){.site.fault = VM_FAULT_MEMORY,
                                     .item = {slice->begin[0], slice->begin[1], slice->begin[2]}});
     else if (grouped)
-        run_groups(&run, slice, local);
+        run_groups(run, slice, local);
     else
-        run_strips(&run, slice);
+        run_strips(run, slice);
     free(workspace);
+}
+
+void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
+    jit_code *code = (jit_code *)program;
+    int heat = JIT_NO_HEAT,
+        version = code->versions[1].hopeful ? jit_race_enter(&code->race, &heat) : 0;
+    jit_run run = {.words = slice->words ? slice->words : launch->words,
+                   .launch = launch,
+                   .code = code,
+                   .version = &code->versions[version]};
+    int64_t start = heat == JIT_NO_HEAT ? 0 : clock_now();
+    run_slice(&run, slice);
+    if (heat == JIT_NO_HEAT || vm_stopped(launch))
+        return;
+    jit_race_report(&code->race, heat,
+                    (float)(clock_now() - start + 1) / (float)vm_slice_items(slice));
+    code->base.schedule = code->versions[code->race.leader].name;
 }

@@ -6,6 +6,8 @@
 
 #include "fallback/jit/workspace.h"
 
+#include <string.h>
+
 typedef struct access {
     unsigned axes;
     ir_value array;    /* a constant; if it is 0, offsets are addresses */
@@ -82,7 +84,8 @@ static bool streams_alone(const widener *w, ir_value v) {
 static wide access_scattered(widener *w, ir_value v, const access *a) {
     ir_function *f = w->to;
     unsigned lanes = widen_lanes(w, a->axes);
-    wide offsets = widen_locate(w, v, widen_value(w, a->offset)), mask = widen_mask_along(w, a->axes);
+    wide offsets = widen_locate(w, v, widen_value(w, a->offset)),
+         mask = widen_mask_along(w, a->axes);
     wide loaded = {.axes = a->axes};
     EACH_PART(p, w, a->axes) {
         ir_value offset = ir_splat(f, offsets.part[p], lanes),
@@ -114,17 +117,19 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
     ir_function *f = w->to;
     unsigned lanes = w->schedule.lanes;
     int64_t stride = widen_motion(w, a->offset).stride;
-    bool whole = a->value && !mask.axes && ir_equals(f, mask.part[0], true) && stride == stored_size(w, v);
+    bool whole =
+        a->value && !mask.axes && ir_equals(f, mask.part[0], true) && stride == stored_size(w, v);
     wide loaded = {.axes = a->axes};
     firsts = widen_locate(w, v, firsts);
     EACH_PART(p, w, a->axes) {
         ir_value offset = widen_first_lane(w, firsts.part[p], stride, p);
         ir_value active = ir_splat(f, mask.part[p], lanes);
         if (a->value)
-            IR_EMIT(f, whole ? whole_store(w, v) : IR_STORE_RUN, IR_VOID, (uint64_t)stride, a->array,
-                    offset, ir_splat(f, a->value->part[p], lanes), active);
+            IR_EMIT(f, whole ? whole_store(w, v) : IR_STORE_RUN, IR_VOID, (uint64_t)stride,
+                    a->array, offset, ir_splat(f, a->value->part[p], lanes), active);
         else
-            loaded.part[p] = IR_EMIT(f, IR_LOAD_RUN, ((ir_type){ir_type_of(w->from, v).element, lanes}),
+            loaded.part[p] =
+                IR_EMIT(f, IR_LOAD_RUN, ((ir_type){ir_type_of(w->from, v).element, lanes}),
                         (uint64_t)stride, a->array, offset, active);
     }
     return widen_share(w, loaded);
@@ -201,8 +206,8 @@ static void store_records(widener *w, const jit_record *record) {
         ir_value start = widen_first_lane(w, w->map[offset].value.part[p], record->count * size, p);
         for (int i = 0; i < record->count; i++)
             IR_EMIT(f, whole_store(w, first), IR_VOID, (uint64_t)size, widen_array(w, first),
-                    ir_binary(f, KERNEL_OP_ADD, start, ir_i64(f, i * size * w->schedule.lanes)), vectors[i],
-                    ir_splat(f, ir_bool(f, true), w->schedule.lanes));
+                    ir_binary(f, KERNEL_OP_ADD, start, ir_i64(f, i * size * w->schedule.lanes)),
+                    vectors[i], ir_splat(f, ir_bool(f, true), w->schedule.lanes));
     }
 }
 
@@ -213,7 +218,8 @@ static void store_alone(widener *w, ir_value v) {
     if (!a.linear) {
         access_scattered(w, v, &a);
     } else if (widen_is_hopeful(w, v)) {
-        access_in_runs(w, v, &a, widen_guard(w, offset->holds, offset->value), widen_mask_along(w, a.axes));
+        access_in_runs(w, v, &a, widen_guard(w, offset->holds, offset->value),
+                       widen_mask_along(w, a.axes));
     } else {
         ir_value region = ir_open_if(w->to, ir_unary(w->to, KERNEL_OP_NOT, offset->holds), IR_RARE);
         access_scattered(w, v, &a);

@@ -16,13 +16,13 @@ enum {
     DEEPEST_WEIGHED = 4,
     MOST_RECURRENCES = 8,
     BRANCH_SIZE = 6,
-    MOST_WIDENED = 800 /* instructions */
+    MOST_WIDENED = 640 /* instructions */
 };
 
 /* Throughput, in cycles. */
 static const struct {
     double simple, slow, branch, spill;
-    double load_scalar, load_vector, load_strided_lane, gather_lane;
+    double load_scalar, load_vector, load_strided_lane, gather_lane, masked_store;
     double locked, update_lane, extract_lane;
     double call, least_math, math_byte;
     double line;   /* for each cache line that an access leaves after one use */
@@ -35,6 +35,7 @@ static const struct {
             .load_vector = 0.8,
             .load_strided_lane = 0.8,
             .gather_lane = 2,
+            .masked_store = 3,
             .locked = 12,
             .update_lane = 1.5,
             .extract_lane = 0.7,
@@ -80,6 +81,7 @@ typedef struct pricing {
     const ir_axes *of;
     float *ready; /* by value: when a trip of its loop has it, counting from one argument */
     const float *trips;
+    const jit_record *const *records;
     jit_schedule schedule;
     int along;     /* the lane axis */
     int depth;     /* of loops */
@@ -132,19 +134,33 @@ static double lines_left(const pricing *p, ir_value v) {
     return lines;
 }
 
+/* Whether some items of a vector may be inactive at the instruction. */
+static bool is_masked(const pricing *p, ir_value v) {
+    for (ir_value r = ir_parent(p->f, v); r; r = ir_parent(p->f, r))
+        if ((p->of[r].varies | p->of[r].escapes) >> p->along & 1)
+            return true;
+    return false;
+}
+
 static double access_cost(const pricing *p, ir_value v, ir_value data) {
     ir_value offset = ir_operand(p->f, v, 1);
     kernel_type type = ir_type_of(p->f, data).element;
     ir_motion motion = lane_motion(p, offset);
     double lanes = p->schedule.lanes, vectors = vectors_for(p, type), each;
     double steps = fabs(motion.stride / (double)kernel_type_size(type));
+    bool stores = data != v, packed = p->records[v] && steps == p->records[v]->count;
     if (lanes == 1 || motion.gait == IR_STILL)
         each = cycles.load_scalar;
     else if (motion.gait == IR_IRREGULAR)
         each = cycles.gather_lane * lanes;
+    else if (stores && is_masked(p, v))
+        each =
+            steps == 1 && kernel_type_size(type) >= 4 ? cycles.masked_store * vectors : cycles.call;
+    else if (steps <= 1)
+        each = cycles.load_vector * vectors;
     else
-        each = steps <= 1 ? cycles.load_vector * vectors
-                          : fmin(steps * vectors, cycles.load_strided_lane * lanes);
+        each =
+            fmin(stores && !packed ? INFINITY : steps * vectors, cycles.load_strided_lane * lanes);
     return each * parts_along(p, p->of[offset].varies | p->of[data].varies) +
            cycles.line * lines_left(p, v);
 }
@@ -340,6 +356,8 @@ static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
         int span = jit_span(schedule, a);
         if (size[a] < JIT_LONG_AXIS && (schedule->copies[a] > 1 || (size[a] == 1 && span > 1)))
             return (fit){0};
+        if (size[a] > 1 && size[schedule->axis] == 1)
+            return (fit){0};
         result.items *= fmin(span, (double)size[a]);
         result.borders += size[a] < JIT_LONG_AXIS ? 0 : 2.0 * (span - 1) / (double)size[a];
     }
@@ -386,6 +404,7 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
     jit_pricer pricer = {.f = f,
                          .of = ir_analyse_axes(f, IR_ALL_AXES, bets),
                          .size = size,
+                         .records = jit_find_records(f),
                          .scratch = ARENA_NEW(memory, float, f->code.count),
                          .trips = ARENA_NEW(memory, float, f->code.count)};
     ir_sampler sampler = {.f = f};
@@ -400,6 +419,7 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
                             .of = pricer->of,
                             .ready = pricer->scratch,
                             .trips = pricer->trips,
+                            .records = pricer->records,
                             .schedule = *schedule,
                             .along = jit_lane_axis(schedule),
                             .axes = jit_long_axes(schedule)};

@@ -2,6 +2,7 @@
 #ifndef FALLBACK_JIT_PRICE_H
 #define FALLBACK_JIT_PRICE_H
 
+#include "fallback/jit/records.h"
 #include "fallback/jit/schedule.h"
 #include "translator/axes.h"
 
@@ -10,8 +11,9 @@ typedef struct jit_pricer {
     const ir_axes *of;   /* along every axis */
     ir_value phase;      /* the one to price, or 0 for the whole function */
     const int64_t *size; /* of the range, or for a phase, of the group */
-    float *scratch;      /* by value */
-    float *trips;        /* by LOOP: how many it is likely to make; negative if they are spread */
+    const jit_record *const *records;
+    float *scratch; /* by value */
+    float *trips;   /* by LOOP: how many it is likely to make; negative if they are spread */
 } jit_pricer;
 
 /* A failure shows in the context. */

@@ -49,7 +49,7 @@ uint64_t jit_print(jit_run *run, uint64_t site, const uint64_t *values) {
 static void find_running_item(const jit_run *run, int64_t *item) {
     if (!(run->launch->kernel->features & VM_COOPERATES)) {
         memcpy(item, run->id, sizeof run->id);
-        item[run->code->schedule.axis] = run->progress;
+        item[run->version->schedule.axis] = run->progress;
         return;
     }
     uint64_t position = (uint64_t)run->progress;

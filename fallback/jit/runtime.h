@@ -3,6 +3,7 @@
 #define FALLBACK_JIT_RUNTIME_H
 
 #include "fallback/jit.h"
+#include "fallback/jit/race.h"
 #include "fallback/jit/schedule.h"
 #include "vm/wait.h"
 
@@ -23,19 +24,27 @@ typedef struct jit_run {
     vm_waiter waiter;
     vm_launch *launch;
     const struct jit_code *code;
+    const struct jit_version *version;
 } jit_run;
 
 typedef void jit_entry(const uint64_t *words, jit_run *run);
 
+typedef struct jit_version {
+    jit_schedule schedule;
+    jit_entry *hopeful; /* may be NULL */
+    char name[sizeof((kernel_report *)0)->schedule];
+} jit_version;
+
 typedef struct jit_code {
     jit_program base;
-    jit_schedule schedule;
+    jit_version versions[JIT_RIVALS];
+    jit_race race;
     size_t cell_bytes;
     int general_lanes;
-    bool overlaps;                /* items may run twice */
-    bool streams;                 /* it may have IR_STREAM stores */
-    jit_entry *general, *hopeful; /* the second may be NULL */
-    void *tracker;                /* LLVM's handle on their memory */
+    bool overlaps; /* items may run twice */
+    bool streams;  /* it may have IR_STREAM stores */
+    jit_entry *general;
+    void *tracker; /* LLVM's handle on their memory */
     struct jit_code *next_released;
     vm_site sites[];
 } jit_code;

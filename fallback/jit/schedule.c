@@ -9,6 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* The factor by which the caches may put prices out. */
+enum { DOUBT = 3 };
+
 typedef struct search {
     jit_pricer pricer;
     jit_schedule best;
@@ -109,9 +112,7 @@ static void consider_vectors(search *s, int axis) {
         consider_lanes(s, axis, lanes);
 }
 
-static void find_cheapest_scalar(search *s) {
-    s->best = jit_scalar_schedule;
-    s->lowest = INFINITY;
+static void consider_scalars(search *s) {
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         consider_lanes(s, axis, 1);
 }
@@ -122,32 +123,56 @@ static void keep_to_items(jit_schedule *schedule) {
 }
 
 static search begin_search(const ir_function *f, const int64_t *size, const bool *bets) {
-    return (search){.pricer = jit_begin_pricing(f, size, bets)};
+    return (search){jit_begin_pricing(f, size, bets), jit_scalar_schedule, INFINITY};
 }
 
-kernel_status jit_choose_schedule(const jit_forms *forms, const int64_t *size,
-                                  jit_schedule *schedule) {
-    const ir_function *f = &forms->scalar;
+/* Then no price can tell how long the lanes will wait for one another. */
+static bool loops_unevenly(const jit_pricer *p) {
+    for (ir_value v = 1; p->of && v < p->f->code.count; v++)
+        if (ir_at(p->f, v)->op == IR_LOOP && p->of[v].varies | p->of[v].escapes)
+            return true;
+    return false;
+}
+
+/* The cheapest with lanes along an axis, or with none for IR_AXES. */
+static search search_along(const jit_forms *forms, const int64_t *size, int axis) {
+    const ir_function *f = axis == IR_AXES ? &forms->scalar : &forms->along[axis];
+    if (!f->code.count)
+        return (search){.lowest = INFINITY};
+    search s = begin_search(f, size, axis == IR_LOOP_AXIS ? NULL : jit_find_hope(f).bets);
+    if (ir_failed(f->context))
+        return s;
+    if (axis == IR_AXES)
+        consider_scalars(&s);
+    else
+        consider_vectors(&s, axis);
+    return s;
+}
+
+kernel_status jit_choose_schedules(const jit_forms *forms, const int64_t *size,
+                                   jit_schedule schedules[JIT_RIVALS]) {
     bool settled;
-    kernel_status status = find_forced(f, schedule, &settled);
+    kernel_status status = find_forced(&forms->scalar, schedules, &settled);
     if (!forms->along[IR_LOOP_AXIS].code.count)
-        keep_to_items(schedule);
+        keep_to_items(schedules);
+    schedules[1] = (jit_schedule){0};
     if (settled)
         return status;
-    search s = begin_search(f, size, jit_find_hope(f).bets);
-    if (!ir_failed(f->context))
-        find_cheapest_scalar(&s);
-    for (int axis = 0; axis < IR_AXES; axis++) {
-        const ir_function *form = &forms->along[axis];
-        if (!form->code.count)
-            continue;
-        s.pricer =
-            jit_begin_pricing(form, size, axis == IR_LOOP_AXIS ? NULL : jit_find_hope(form).bets);
-        if (!ir_failed(f->context))
-            consider_vectors(&s, axis);
+    search found[IR_AXES + 1], *best = &found[IR_AXES];
+    for (int axis = IR_AXES; axis >= 0; axis--) {
+        found[axis] = search_along(forms, size, axis);
+        best = found[axis].lowest < best->lowest ? &found[axis] : best;
     }
-    *schedule = s.best;
-    return ir_status(f->context);
+    schedules[0] = best->best;
+    if (loops_unevenly(&best->pricer) && jit_batch_items(schedules) > 1) {
+        schedules[1] = (jit_schedule){schedules->axis, 1, {1, 1, 1}};
+        return ir_status(forms->scalar.context);
+    }
+    double bar = DOUBT * best->lowest;
+    for (const search *s = found; s <= &found[IR_AXES]; s++)
+        if (s != best && s->best.axis == best->best.axis && s->lowest < bar)
+            bar = s->lowest, schedules[1] = s->best;
+    return ir_status(forms->scalar.context);
 }
 
 /* A group whose size is not known is taken to be one row that nothing divides. */
@@ -193,7 +218,8 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
             fit_to_group(&next++->hopeful, size);
             continue;
         }
-        find_cheapest_scalar(&s);
+        s.lowest = INFINITY;
+        consider_scalars(&s);
         for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
             consider_vectors(&s, axis);
         *next++ = (jit_phase_plan){s.best, find_fallback(&wary, &s.best)};

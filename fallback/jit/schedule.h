@@ -4,7 +4,7 @@
 
 #include "translator/ir.h"
 
-enum { JIT_MAX_LANES = 64, JIT_MAX_PARTS = 16 };
+enum { JIT_MAX_LANES = 64, JIT_MAX_PARTS = 16, JIT_RIVALS = 2 };
 
 /* A vector's lanes are consecutive items along `axis`. A batch is a box of such vectors, called its
  * parts: `copies` of them along each axis.
@@ -67,9 +67,11 @@ typedef struct jit_forms {
     ir_function scalar, along[IR_AXES];
 } jit_forms;
 
-/* The schedule that KERNELCAST_SCHEDULE forces, or else the cheapest for a range of this size. */
-kernel_status jit_choose_schedule(const jit_forms *forms, const int64_t *size,
-                                  jit_schedule *schedule);
+/* The schedule that KERNELCAST_SCHEDULE forces, or else the cheapest for a range of this size. The
+ * second is the cheapest that lays its lanes another way; it has 0 lanes unless it may well be
+ * better. */
+kernel_status jit_choose_schedules(const jit_forms *forms, const int64_t *size,
+                                   jit_schedule schedules[JIT_RIVALS]);
 
 /* The hopeful copies divide the group, and the general schedule has one part along the same axis.
  */

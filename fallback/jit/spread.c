@@ -181,12 +181,18 @@ static ir_value spread(spreader *s) {
     return ir_end(r->from, s->loop) + ir_at(r->from, exit)->count - 1;
 }
 
-/* A trap would have to name the first trip that fails, so every check must be a guard. And the
- * counter must have room for a batch. */
+/* A trap would have to name the first trip that fails, so a check must be a guard unless it fails
+ * in the first trip or never. And the counter must have room for a batch. */
 static bool suits(const ir_function *f, const spreader *s, const jit_hope *hope) {
-    for (ir_value v = s->loop; v < ir_end(f, s->loop); v++)
-        if (ir_class_of(ir_at(f, v)->op) == IR_CLASS_CHECK && !hope->repeatable[v])
+    for (ir_value v = s->loop; v < ir_end(f, s->loop); v++) {
+        if (ir_class_of(ir_at(f, v)->op) != IR_CLASS_CHECK || hope->repeatable[v])
+            continue;
+        if (s->plan.searches || ir_parent(f, v) != s->loop)
             return false;
+        for (uint32_t i = 0; i < ir_at(f, v)->count; i++)
+            if (ir_operand(f, v, i) > s->loop)
+                return false;
+    }
     return kernel_type_size(ir_type_of(f, s->plan.counted.counter).element) >= sizeof(int32_t);
 }
 

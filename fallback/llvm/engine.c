@@ -70,10 +70,10 @@ static LLVMTargetMachineRef new_machine(void) {
  * launched could destroy them in the middle of it. So that compile is as short as can be. */
 static kernel_status warm_up(void) {
     ir_context context = {.kernel = &(vm_function){0}};
-    ir_function empty;
+    jit_versions empty = {0};
     jit_code code = {0};
     kernel_status status =
-        ir_begin(&empty, &context) ? llvm_compile(&empty, NULL, &code) : error_out_of_memory();
+        ir_begin(&empty.general, &context) ? llvm_compile(&empty, &code) : error_out_of_memory();
     if (!status)
         llvm_unload(&code);
     arena_free(&context.memory);
@@ -150,11 +150,13 @@ static kernel_status make_object(const entry_point *entries, int count,
     return status;
 }
 
-kernel_status llvm_compile(const ir_function *general, const ir_function *hopeful, jit_code *code) {
+kernel_status llvm_compile(const jit_versions *versions, jit_code *code) {
     if (compiler_check_open())
         return KERNEL_ERROR_UNIT;
-    entry_point entries[] = {{general, &code->general, ""}, {hopeful, &code->hopeful, ""}};
-    int count = hopeful ? 2 : 1;
+    entry_point entries[1 + JIT_RIVALS] = {{&versions->general, &code->general, ""}};
+    int count = 1;
+    for (int i = 0; i < JIT_RIVALS && versions->hopeful[i].code.count; i++)
+        entries[count++] = (entry_point){&versions->hopeful[i], &code->versions[i].hopeful, ""};
     for (int i = 0; i < count; i++)
         snprintf(entries[i].name, sizeof entries[i].name, "kernel%lu", engine.compiled++);
     LLVMMemoryBufferRef object = NULL;

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-enum { MOST_LANES_SPELT_OUT = 16, LONGEST_SHUFFLED_STEP = 4 };
+enum { MOST_LANES_SPELT_OUT = 32, LONGEST_SHUFFLED_STEP = 4 };
 
 typedef struct access {
     ir_type type;
@@ -91,28 +91,21 @@ static llvm_value move_scattered(const emitter *e, const access *a, llvm_value a
     return move_lanes(e, a, addresses, 0);
 }
 
-static llvm_value joined(const emitter *e, llvm_value low, llvm_value high, unsigned lanes) {
-    return BUILD(e, ShuffleVector, low, high, emit_sequence(e, (ir_type){KERNEL_I32, lanes}, 0, 1));
-}
-
 /* Loads all that lies from the lowest lane to the highest, which is on their pages, in whole
  * vectors of which the last may overlap the one before. */
 static llvm_value load_stepping(const emitter *e, const access *a, int64_t step) {
     int64_t lanes = a->type.lanes, length = llabs(step) * (lanes - 1) + 1;
     int64_t lowest = step < 0 ? 1 - length : 0, count = (length + lanes - 1) / lanes;
-    llvm_value parts[LONGEST_SHUFFLED_STEP], picks[JIT_MAX_LANES];
-    for (int64_t i = 0; i < LONGEST_SHUFFLED_STEP; i++)
-        parts[i] = i < count ? emit_load(e, emit_type(e, a->type), a->start,
-                                         (lowest + least(i * lanes, length - lanes)) * a->size)
-                             : llvm.LLVMGetPoison(emit_type(e, a->type));
+    llvm_value parts[LONGEST_SHUFFLED_STEP];
+    uint32_t picks[JIT_MAX_LANES];
+    for (int64_t i = 0; i < count; i++)
+        parts[i] = emit_load(e, emit_type(e, a->type), a->start,
+                             (lowest + least(i * lanes, length - lanes)) * a->size);
     for (int64_t i = 0; i < lanes; i++) {
         int64_t at = i * step - lowest;
-        picks[i] =
-            emit_constant(e, ir_scalar(KERNEL_I32),
-                          (uint64_t)(at < (count - 1) * lanes ? at : at + count * lanes - length));
+        picks[i] = (uint32_t)(at < (count - 1) * lanes ? at : at + count * lanes - length);
     }
-    return BUILD(e, ShuffleVector, joined(e, parts[0], parts[1], 2 * lanes),
-                 joined(e, parts[2], parts[3], 2 * lanes), llvm.LLVMConstVector(picks, lanes));
+    return emit_pick(e, parts, (unsigned)count, picks, (unsigned)lanes);
 }
 
 static llvm_value load_run(const emitter *e, const access *a, int64_t stride) {
@@ -200,25 +193,31 @@ static void stream_run(const emitter *e, const access *a) {
     emit_continue_in(e, after);
 }
 
-/* Offsets that are i32 leave their vector two at a time. Inactive lanes read the first element,
- * which there is if any lane is active, and otherwise a buffer. */
-static llvm_value gather_near(const emitter *e, const access *a, llvm_value data,
-                              llvm_value offsets) {
-    unsigned lanes = a->type.lanes;
-    ir_type i32 = ir_scalar(KERNEL_I32);
+/* Narrow offsets leave their vector a word at a time. Inactive lanes read the first element, which
+ * there is if any lane is active, and otherwise a buffer. */
+static llvm_value gather_near(const emitter *e, const access *a, llvm_value data, ir_value narrow) {
+    ir_type type = ir_type_of(e->f, narrow);
+    llvm_value offsets = e->values[narrow];
     if (!a->whole) {
-        offsets = BUILD(e, Select, emit_to_i1(e, a->mask, lanes), offsets,
-                        emit_constant(e, (ir_type){KERNEL_I32, lanes}, 0));
+        offsets = BUILD(e, Select, emit_to_i1(e, a->mask, type.lanes), offsets,
+                        emit_constant(e, type, 0));
         llvm_value any =
-            BUILD(e, ICmp, LLVMIntNE, emit_mask_bits(e, a->mask, lanes), emit_i64(e, 0));
+            BUILD(e, ICmp, LLVMIntNE, emit_mask_bits(e, a->mask, type.lanes), emit_i64(e, 0));
         data = BUILD(e, Select, any, data, e->buffers[0]);
     }
-    llvm_value pairs = BUILD(e, BitCast, offsets, emit_integer_type(e, 64, lanes / 2));
-    llvm_value loaded = llvm.LLVMGetPoison(emit_type(e, a->type));
-    for (unsigned i = 0; i < lanes; i++) {
-        llvm_value pair = BUILD(e, Freeze, lane_of(e, pairs, lanes / 2, i / 2));
-        llvm_value offset = BUILD(e, IntCast2, BUILD(e, LShr, pair, emit_i64(e, i % 2 * 32)),
-                                  emit_type(e, i32), true);
+    unsigned bits = 8 * kernel_type_size(type.element), each = least(64 / bits, type.lanes);
+    llvm_value words =
+        BUILD(e, BitCast, offsets, emit_integer_type(e, each * bits, type.lanes / each));
+    llvm_value loaded = llvm.LLVMGetPoison(emit_type(e, a->type)), word = NULL;
+    for (unsigned i = 0; i < type.lanes; i++) {
+        if (i % each == 0) /* frozen, or LLVM would go back to a lane at a time */
+            word = BUILD(e, Freeze,
+                         BUILD(e, IntCast2, lane_of(e, words, type.lanes / each, i / each),
+                               emit_integer_type(e, 64, 1), false));
+        llvm_value offset = BUILD(e, IntCast2, BUILD(e, LShr, word, emit_i64(e, i % each * bits)),
+                                  emit_integer_type(e, bits, 1), false);
+        offset =
+            BUILD(e, IntCast2, offset, emit_integer_type(e, 64, 1), vm_is_signed(type.element));
         llvm_value lane = emit_load(e, emit_type(e, ir_scalar(a->type.element)),
                                     emit_address(e, data, offset), 0);
         loaded = BUILD(e, InsertElement, loaded, lane, emit_i64(e, i));
@@ -226,15 +225,18 @@ static llvm_value gather_near(const emitter *e, const access *a, llvm_value data
     return loaded;
 }
 
-/* The i32 vector that a GATHER's offsets were widened from, if it is to be spelt out. */
-static llvm_value near_offsets(const emitter *e, ir_value v, const access *a) {
+/* The integers that a GATHER's offsets were widened from, if it is to be spelt out; or 0. */
+static ir_value near_offsets(const emitter *e, ir_value v, const access *a) {
     ir_value offsets = ir_operand(e->f, v, 1);
+    if (ir_at(e->f, v)->op != IR_GATHER || a->type.lanes == 1 || !is_spelt_out(e, a) ||
+        !ir_array(e->f, ir_operand(e->f, v, 0)))
+        return 0;
     while (ir_at(e->f, offsets)->op == IR_ANCHOR)
         offsets = ir_operand(e->f, offsets, 0);
-    bool near = ir_at(e->f, v)->op == IR_GATHER && ir_at(e->f, offsets)->op == KERNEL_OP_CONVERT &&
-                emit_operand_type(e, offsets, 0).element == KERNEL_I32 &&
-                ir_array(e->f, ir_operand(e->f, v, 0));
-    return near && a->type.lanes > 1 && is_spelt_out(e, a) ? emit_operand(e, offsets, 0) : NULL;
+    return ir_at(e->f, offsets)->op == KERNEL_OP_CONVERT &&
+                   vm_is_integer(emit_operand_type(e, offsets, 0).element)
+               ? ir_operand(e->f, offsets, 0)
+               : 0;
 }
 
 /* From an instruction's array and offsets. */

@@ -112,9 +112,9 @@ static void guarded_loads_leave_loops(void) {
 
 static jit_schedule chosen(const char *text) {
     ir_function f = translated(text);
-    jit_schedule schedule;
-    EXPECT_OK(jit_choose_schedule(&(jit_forms){f, {f, f}}, (int64_t[]){1000, 1000, 1}, &schedule));
-    return schedule;
+    jit_schedule schedules[JIT_RIVALS];
+    EXPECT_OK(jit_choose_schedules(&(jit_forms){f, {f, f}}, (int64_t[]){1000, 1000, 1}, schedules));
+    return schedules[0];
 }
 
 static void lanes_follow_the_strides(void) {
@@ -133,7 +133,8 @@ static void illegal_schedules_are_refused(void) {
     ir_function f = translated(product);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         setenv("KERNELCAST_SCHEDULE", texts[i], true);
-        EXPECT_ERROR(jit_choose_schedule(&(jit_forms){.scalar = f}, (int64_t[]){1, 1, 1}, &(jit_schedule){0}),
+        EXPECT_ERROR(jit_choose_schedules(&(jit_forms){.scalar = f}, (int64_t[]){1, 1, 1},
+                                          (jit_schedule[JIT_RIVALS]){{0}}),
                      KERNEL_ERROR_UNIT, texts[i]);
     }
 }

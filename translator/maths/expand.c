@@ -6,7 +6,7 @@
 
 /* What is known of an old value as a first operand. */
 typedef struct uses {
-    bool sine, cosine;
+    bool sine, cosine, quotient;
     ir_value divisor; /* the old value that it was last divided by, which gave: */
     maths_division division;
 } uses;
@@ -35,11 +35,21 @@ static bool is_in_scope(const ir_function *f, ir_value v) {
     return !(ir_at(f, ir_at(f, v)->arm)->flags & IR_CLOSED);
 }
 
+static ir_value scalar_remainder(ir_function *f, ir_value a, ir_value b) {
+    ir_value whole = ir_binary(f, KERNEL_OP_MUL, ir_binary(f, KERNEL_OP_DIV, a, b), b);
+    ir_value zero = ir_const(f, ir_type_of(f, b), 0);
+    return ir_select(f, zero, ir_binary(f, KERNEL_OP_SUB, a, whole),
+                     ir_binary(f, KERNEL_OP_EQ, b, zero));
+}
+
 /* A quotient and a remainder share one division. */
 static ir_value divide_integers(expander *e, ir_value v) {
     ir_rewrite *r = &e->rewrite;
     ir_value b = ir_operand(r->from, v, 1);
     uses *known = &e->of[ir_operand(r->from, v, 0)];
+    if (ir_type_of(r->from, b).lanes == 1 && !ir_is_const(r->from, b) &&
+ir_at(r->from, v)->op == KERNEL_OP_REM && known->quotient)
+        return scalar_remainder(r->to, ir_mapped(r, v, 0), r->map[b]);
     if (!divides_slowly(r->from, b))
         return 0;
     if (known->divisor != b || !is_in_scope(r->to, known->division.remainder) ||
@@ -151,6 +161,8 @@ void ir_expand_arithmetic(const ir_function *from, ir_function *to) {
     for (ir_value v = 1; v < from->code.count; v++) {
         if (ir_at(from, v)->op == KERNEL_OP_SIN)
             e.of[ir_operand(from, v, 0)].sine = true;
+        if (ir_at(from, v)->op == KERNEL_OP_DIV)
+            e.of[ir_operand(from, v, 0)].quotient = true;
         if (ir_at(from, v)->op == KERNEL_OP_COS)
             e.of[ir_operand(from, v, 0)].cosine = true;
     }
