@@ -1,6 +1,6 @@
 /* Keeps an array element in a variable while a loop updates it, as in `out[i] += a[i, j]`, and
- * gives a load what was just stored there. Arrays must be disjoint, so that only accesses by name
- * matter.
+ * gives a load what was just stored or loaded there. Arrays must be disjoint, so that only accesses
+ * by name matter.
  */
 #include "translator/loops.h"
 #include "translator/passes.h"
@@ -8,7 +8,8 @@
 /* What is known of one element of an array. */
 typedef struct element {
     ir_value offset;   /* old; 0 if nothing is known */
-    ir_value store;    /* old: the latest, or for a loop one that every trip runs */
+    ir_value store;    /* old: one that every trip of the loop runs */
+    ir_value value;    /* old: what it holds, outside such a loop */
     ir_value variable; /* new, while a loop keeps it */
     bool loaded;       /* by the loop */
 } element;
@@ -45,7 +46,7 @@ static ir_value first_value(keeper *k, uint32_t array, const element *e) {
     if (!e->loaded)
         return ir_const(r->to, type, 0);
     if (k->of[array].offset == e->offset)
-        return r->map[stored_value(r->from, &k->of[array])];
+        return r->map[k->of[array].value];
     return IR_EMIT(r->to, IR_LOAD, type, ir_at(r->from, e->store)->immediate, ir_i64(r->to, array),
                    r->map[e->offset]);
 }
@@ -110,9 +111,11 @@ static bool replace_access(keeper *k, ir_value v) {
     else if (e->variable)
         r->map[v] = ir_get(r->to, e->variable);
     else if (stores)
-        *e = (element){.offset = ir_operand(r->from, v, 1), .store = v};
+        *e = (element){.offset = ir_operand(r->from, v, 1), .value = ir_operand(r->from, v, 2)};
     else if (e->offset == ir_operand(r->from, v, 1))
-        r->map[v] = r->map[stored_value(r->from, e)];
+        r->map[v] = r->map[e->value];
+    else
+        *e = (element){.offset = ir_operand(r->from, v, 1), .value = v};
     return e->variable || r->map[v];
 }
 

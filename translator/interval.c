@@ -107,16 +107,21 @@ static interval of_integer(kernel_op op, int64_t width, interval a, interval b) 
     }
 }
 
+static interval of_select(const interval *operands) {
+    return operands[2].low    ? operands[0]
+           : operands[2].high ? ir_hull(operands[0], operands[1])
+                              : operands[1];
+}
+
 interval ir_interval_apply(kernel_op op, kernel_type from, kernel_type to,
                            const interval *operands) {
     interval whole = ir_interval_of_type(to), a = operands[0], b = operands[1];
-    if (!ir_has_interval(from) || !ir_has_interval(to))
+    bool beyond_i64 = from == KERNEL_U64 && (a.low < 0 || (vm_arity(op) > 1 && b.low < 0));
+    if (vm_is_float(from) || vm_is_float(to) || beyond_i64)
         return whole;
-    interval result = op == KERNEL_OP_SELECT ? (operands[2].low    ? a
-                                                : operands[2].high ? ir_hull(a, b)
-                                                                   : b)
+    interval result = op == KERNEL_OP_SELECT ? of_select(operands)
                       : to == KERNEL_BOOL
                           ? of_test(op, a, b)
                           : of_integer(op, 8 * (int64_t)kernel_type_size(from), a, b);
-    return ir_covers(whole, result) ? result : whole;
+    return ir_covers(whole, result) && (to != KERNEL_U64 || result.low >= 0) ? result : whole;
 }

@@ -6,7 +6,8 @@
 #include "vm/opcode.h"
 #include "vm/type.h"
 
-/* A bool is 0 or 1. A u64 or a float has no bounds, and so has every i64. */
+/* A bool is 0 or 1. A float has no bounds, and so has every i64; so has a u64 that may not fit one.
+ */
 typedef struct ir_interval {
     int64_t low, high;
 } ir_interval;

@@ -146,7 +146,8 @@ static interval bound(analysis *a, ir_value v) {
     const ir_context *context = a->f->context;
     const ir_instruction *at = ir_at(a->f, v);
     interval operands[3] = {{0}}, whole = ir_interval_of_type(at->type.element);
-    if (!ir_has_interval(at->type.element))
+    bool computed = at->op < IR_NONE || (at->op == IR_CONST && at->immediate <= INT64_MAX);
+    if (!ir_has_interval(at->type.element) && !(at->type.element == KERNEL_U64 && computed))
         return whole;
     for (uint32_t i = 0; i < at->count && i < COUNT_OF(operands); i++)
         operands[i] = a->here[ir_operand(a->f, v, i)];

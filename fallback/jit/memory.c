@@ -10,6 +10,7 @@
 
 typedef struct access {
     unsigned axes;
+    kernel_type type;
     ir_value array;    /* a constant; if it is 0, offsets are addresses */
     ir_value offset;   /* the old value */
     const wide *value; /* NULL for a load */
@@ -33,6 +34,7 @@ static bool is_run(const widener *w, ir_value v) {
 static access access_of(widener *w, ir_value v, const wide *value) {
     ir_value array = ir_operand(w->from, v, 0), offset = ir_operand(w->from, v, 1);
     return (access){.axes = w->of[array].varies | w->of[offset].varies | (value ? value->axes : 0),
+                    .type = ir_type_of(w->from, value ? ir_operand(w->from, v, 2) : v).element,
                     .value = value,
                     .array = widen_array(w, v),
                     .offset = offset,
@@ -95,8 +97,7 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
                     ir_splat(f, a->value->part[p], lanes), active);
         else
             loaded.part[p] =
-                IR_EMIT(f, IR_GATHER, ((ir_type){ir_type_of(w->from, v).element, lanes}), 0,
-                        a->array, offset, active);
+                IR_EMIT(f, IR_GATHER, ((ir_type){a->type, lanes}), 0, a->array, offset, active);
     }
     return widen_share(w, loaded);
 }
@@ -128,9 +129,8 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
             IR_EMIT(f, whole ? whole_store(w, v) : IR_STORE_RUN, IR_VOID, (uint64_t)stride,
                     a->array, offset, ir_splat(f, a->value->part[p], lanes), active);
         else
-            loaded.part[p] =
-                IR_EMIT(f, IR_LOAD_RUN, ((ir_type){ir_type_of(w->from, v).element, lanes}),
-                        (uint64_t)stride, a->array, offset, active);
+            loaded.part[p] = IR_EMIT(f, IR_LOAD_RUN, ((ir_type){a->type, lanes}), (uint64_t)stride,
+                                     a->array, offset, active);
     }
     return widen_share(w, loaded);
 }
@@ -211,12 +211,27 @@ static void store_records(widener *w, const jit_record *record) {
     }
 }
 
+/* Masked stores are slow without AVX-512, and no other thread can see the workspace. */
+static bool may_rewrite_lanes(const widener *w, ir_value v, const access *a) {
+    return vm_cpu_isa() != VM_AVX512 && widen_motion(w, a->offset).gait == IR_LINEAR &&
+           widen_motion(w, a->offset).stride == stored_size(w, v) && w->mask.axes == w->lane_axis &&
+           w->lane_axis;
+}
+
 static void store_alone(widener *w, ir_value v) {
     wide value = widen_value(w, ir_operand(w->from, v, 2));
     access a = access_of(w, v, &value);
     const widened *offset = &w->map[a.offset];
     if (!a.linear) {
         access_scattered(w, v, &a);
+    } else if (may_rewrite_lanes(w, v, &a)) {
+        wide every_lane = widen_uniform(ir_bool(w->to, true));
+        access load = a;
+        load.value = NULL;
+        wide old = access_in_runs(w, v, &load, offset->value, every_lane);
+        value = widen_apply(w, KERNEL_OP_SELECT, a.type,
+                            (wide[]){value, old, widen_mask_along(w, a.axes)});
+        access_in_runs(w, v, &a, offset->value, every_lane);
     } else if (widen_is_hopeful(w, v)) {
         access_in_runs(w, v, &a, widen_guard(w, offset->holds, offset->value),
                        widen_mask_along(w, a.axes));

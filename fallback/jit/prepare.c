@@ -69,8 +69,6 @@ static jit_code *compile(ir_context *context, const int64_t *size, int64_t patie
     jit_dump_ir("general.ir", &wide.general);
     jit_dump_ir("hopeful.ir", &wide.hopeful[0]);
     jit_dump_ir("rival.ir", &wide.hopeful[1]);
-    if (getenv("EST"))
-        fprintf(stderr, "est %d ", (int)time);
     jit_code *code = new_code(context, &wide);
     if (code && !llvm_compile(&wide, code))
         return code;

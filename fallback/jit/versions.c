@@ -73,7 +73,7 @@ static ir_function with_bets(ir_function f) {
     ir_run(&f, ir_apply_intervals);
     ir_optimise(&f);
     ir_run(&f, ir_saturate);
-    if (f.context->assumptions.disjoint && f.context->kernel->features & VM_USES_LOOPS) {
+    if (f.context->assumptions.disjoint && !f.context->hears_outside) {
         ir_run(&f, ir_keep_elements);
         ir_run(&f, ir_promote_variables);
         ir_optimise(&f);
