@@ -164,18 +164,18 @@ end
 
 def test_counters_at_the_ends_of_their_types(monkeypatch, tmp_path, pytestconfig):
     """One that wraps leaves the array, and so traps."""
-    for seed in seeds(pytestconfig, 12):
+    for seed in seeds(pytestconfig, 24):
         rng = np.random.default_rng(seed)
         kind = ["i32", "u32", "i8", "u8", "i16", "i64"][seed % 6]
         limits = np.iinfo(kind.replace("i", "int").replace("u", "uint"))
-        leave = rng.choice(["ge", "ge", "ge", "gt", "le", "lt"])
+        leave = ["ge", "gt", "le", "lt"][seed // 6 % 4]
         up, step = leave[0] == "g", rng.choice([1, 1, 1, 2, 5])
         text = COUNTING.format(T=kind, leave=leave, step=step, move="add" if up else "sub")
         (tmp_path / "k.kca").write_text(text)
         kernel = kc.load(tmp_path / "k.kca")
         monkeypatch.setenv("KERNELCAST_SCHEDULE", draw_schedule(rng))
         origin = limits.max - 59 if up else limits.min
-        for margin, trips, spare in itertools.product([7, 1, 0], [45, 1, 0, -3], [0, -1]):
+        for margin, trips, spare in itertools.product([7, 1, 0], [40, 1, 0, -3], [0, -1, -2]):
             last = limits.max - margin if up else limits.min + margin
             first = min(max(last - trips if up else last + trips, limits.min), limits.max)
             a = rng.integers(0, 99, max(first, last) - origin + 40 + spare, np.int32)

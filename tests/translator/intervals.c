@@ -11,8 +11,8 @@
 
 enum { TRIALS = 3000 };
 
-static const kernel_type types[] = {KERNEL_BOOL, KERNEL_I8, KERNEL_I16, KERNEL_I32,
-                                    KERNEL_I64,  KERNEL_U8, KERNEL_U16, KERNEL_U32};
+static const kernel_type types[] = {KERNEL_BOOL, KERNEL_I8,  KERNEL_I16, KERNEL_I32, KERNEL_I64,
+                                    KERNEL_U8,   KERNEL_U16, KERNEL_U32, KERNEL_U64};
 
 static int64_t draw_number(chance *random, kernel_type type) {
     if (type == KERNEL_BOOL)
@@ -27,7 +27,7 @@ static ir_interval draw_around(chance *random, kernel_type type, int64_t number)
     ir_interval around = ir_exactly(number);
     for (int others = chance_below(random, 3); others; others--)
         around = ir_hull(around, ir_exactly(draw_number(random, type)));
-    return around;
+    return type == KERNEL_U64 && around.low < 0 ? ir_anything : around;
 }
 
 static bool takes(const vm_opcode *opcode, kernel_type type) {
@@ -38,7 +38,7 @@ static bool takes(const vm_opcode *opcode, kernel_type type) {
 
 static kernel_type draw_result(chance *random, kernel_op op, kernel_type from) {
     if (op == KERNEL_OP_BITCAST)
-        return from == KERNEL_I64 || !vm_is_signed(from) ? vm_signed(from) : vm_unsigned(from);
+        return vm_is_signed(from) ? vm_unsigned(from) : vm_signed(from);
     if (op == KERNEL_OP_CONVERT)
         return CHANCE_PICK(random, types);
     return strstr(vm_opcodes[op].effect, ":b") ? KERNEL_BOOL : from;
