@@ -106,10 +106,11 @@ static void append(device *d) {
 }
 
 static kernel_status list_platform(cl_platform_id platform, stage now) {
-    char name[1024];
-    if (DRIVER_CALL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name, name, NULL))
+    char name[1024], vendor[1024];
+    if (DRIVER_CALL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name, name, NULL) ||
+        DRIVER_CALL(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, sizeof vendor, vendor, NULL))
         return KERNEL_ERROR_UNIT;
-    bool is_pocl = strcmp(name, "Portable Computing Language") == 0;
+    bool is_pocl = strcmp(vendor, "The pocl project") == 0; /* its users can change its name */
     if (is_pocl != (now == LISTED))
         return KERNEL_OK;
 

@@ -44,6 +44,32 @@ static void some_items_vote_shuffle_and_scan(void) {
     kernel_free(kernel);
 }
 
+/* Each trip counts, so a compiler that runs part of the loop twice shows. */
+static void a_sum_is_carried_across_barriers(void) {
+    enum { TRIPS = 5 };
+    kernel_instance *kernel = test_kernel("kernel k(sums: i64[], trips: i64)\n"
+                                          "    local shared: i64[37]\n"
+                                          "    var n: i64, sum: i64\n"
+                                          "    loop\n"
+                                          "        $n $trips ge  break_if\n"
+                                          "        $shared local_id 0  global_id 0  store\n"
+                                          "        barrier\n"
+                                          "        $sum  $shared 36 load  add  set $sum\n"
+                                          "        barrier\n"
+                                          "        $n 1 add  set $n\n"
+                                          "    end\n"
+                                          "    $sums global_id 0  $sum  store\n"
+                                          "end\n",
+                                          "opencl");
+    int64_t sums[ITEMS] = {0};
+    bind(kernel, "sums", KERNEL_I64, sums, ITEMS);
+    EXPECT_OK(kernel_bind_int(kernel, "trips", TRIPS));
+    run(kernel, line);
+    for (int64_t i = 0; i < ITEMS; i++)
+        EXPECT_INT(sums[i], TRIPS * (i - i % GROUP + GROUP - 1));
+    kernel_free(kernel);
+}
+
 static void a_trap_ends_the_loop_of_its_group(void) {
     kernel_instance *kernel = test_kernel("kernel k(culprit: i64, limit: i64[])\n"
                                           "    local done: bool[1]\n"
@@ -193,7 +219,8 @@ static void lines_overflow_between_barriers(void) {
     kernel_free(kernel);
 }
 
-TEST_MAIN(TEST(some_items_vote_shuffle_and_scan), TEST(a_trap_ends_the_loop_of_its_group),
+TEST_MAIN(TEST(some_items_vote_shuffle_and_scan), TEST(a_sum_is_carried_across_barriers),
+          TEST(a_trap_ends_the_loop_of_its_group),
           TEST(groups_start_in_order_in_every_slice_and_pass),
           TEST(narrow_atomics_stay_within_their_arrays), TEST(atomics_are_aligned_or_declined),
           TEST(arrays_are_chosen_in_every_space), TEST(lines_overflow_between_barriers))

@@ -69,6 +69,12 @@ SHIM_TEST(pocl_runs_a_group_as_one_work_item) {
     expect_verdict("private a: i64[64]", RECALL, 64, "bytes of local memory");
 }
 
+/* PoCL 7 adds barriers to a loop unless it sees that some work-items may leave before it. */
+SHIM_TEST(pocl_sees_that_a_work_item_may_leave_at_once) {
+    shim->as_pocl = shim->pad_kernels = true;
+    expect_verdict("", "group_id 0 0 eq  assert \"padding ran\"  " READ, 24, NULL);
+}
+
 SHIM_TEST(a_device_without_wide_atomics) {
     shim->no_wide_atomics = true;
     expect_verdict("local a: i64[1]", "$a 0 1 atomic_add drop  $other", 24, "64-bit atomics");
@@ -141,6 +147,6 @@ SHIM_TEST(waits_that_nothing_ends) {
 
 TEST_MAIN(TEST(a_group_larger_than_the_kernel_allows), TEST(more_local_memory_than_the_device_has),
           TEST(more_private_memory_than_a_cpu_survives), TEST(pocl_runs_a_group_as_one_work_item),
-          TEST(a_device_without_wide_atomics), TEST(float_atomics_on_a_device_without_denormals),
-          TEST(ptx_that_does_not_build), TEST(a_gpu_too_old_for_ptx), TEST(a_gpu_of_another_vendor),
-          TEST(waits_that_nothing_ends))
+          TEST(pocl_sees_that_a_work_item_may_leave_at_once), TEST(a_device_without_wide_atomics),
+          TEST(float_atomics_on_a_device_without_denormals), TEST(ptx_that_does_not_build),
+          TEST(a_gpu_too_old_for_ptx), TEST(a_gpu_of_another_vendor), TEST(waits_that_nothing_ends))

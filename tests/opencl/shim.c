@@ -74,9 +74,11 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t size, void *value,
                          size_t *needed) {
-    if (name == CL_PLATFORM_NAME && (controls.as_gpu || controls.as_pocl || controls.as_other_cpu))
-        return answer_text(controls.as_pocl ? "Portable Computing Language" : "Shim", size, value,
-                           needed);
+    bool disguised = controls.as_gpu || controls.as_pocl || controls.as_other_cpu;
+    if (name == CL_PLATFORM_NAME && disguised)
+        return answer_text("Shim", size, value, needed);
+    if (name == CL_PLATFORM_VENDOR && disguised)
+        return answer_text(controls.as_pocl ? "The pocl project" : "Shim", size, value, needed);
     return FORWARD(clGetPlatformInfo, platform, name, size, value, needed);
 }
 
@@ -208,7 +210,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         controls.most_groups = items / group;
     if (controls.skip_kernels)
         return count_event(real.clEnqueueMarkerWithWaitList(queue, count, after, event));
-    return count_event(FORWARD(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local,
+    size_t padded[] = {global[0] + controls.pad_kernels * local[0], global[1], global[2]};
+    return count_event(FORWARD(clEnqueueNDRangeKernel, queue, kernel, axes, offset, padded, local,
                                count, after, event));
 }
 

@@ -17,12 +17,13 @@ typedef struct shim_controls {
     void (*before_call)(const char *function);
 
     bool no_platform, no_fp64, no_denormals, no_rounding, no_wide_atomics;
-    bool as_gpu, as_pocl, as_other_cpu;
+    bool as_gpu, as_pocl, as_other_cpu; /* each on a platform named "Shim" */
     unsigned capability;     /* unless 0, the device is NVIDIA's, and fails to build assembly */
     uint64_t local_bytes;    /* unless 0 */
     size_t largest_group;    /* for every kernel, unless 0 */
     uint64_t largest_buffer; /* unless 0 */
     bool skip_kernels;       /* they are only counted */
+    bool pad_kernels;        /* with one more work-group along axis 0 */
 
     /* What it has seen: */
     int listings, builds, enqueues;

@@ -138,7 +138,10 @@ static void write_table(opencl_writer *w, kernel_space space) {
 void opencl_write_entry(opencl_writer *w) {
     write_signature(w);
     opencl_line(w, "ulong x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);");
-    if (!opencl_cooperates(w->kernel))
+    /* A serial group is never padding, but needs the test, and before any loop. PoCL 7 adds
+     * barriers to loops that it knows every work-item reaches, and then runs the code after them
+     * twice for a work-group of one. */
+    if (!opencl_cooperates(w->kernel) || opencl_is_serial(w))
         opencl_line(w, "if (x >= count0 || y >= count1 || z >= count2) return;");
     if (w->traps)
         fputs(early_exit, w->out);
