@@ -46,6 +46,18 @@ def test_keeping_an_element_leaves_a_lost_bet_harmless(launch):
     assert (out[1] == a[at] + 49).all()
 
 
+def test_a_loop_without_trips_stores_no_kept_element(launch):
+    @kc.kernel
+    def k(trips, out):
+        i = kc.global_id(0)
+        for j in range(trips[i]):
+            out[i] = j
+
+    trips, out = np.arange(64) % 3, np.full(64, 9)
+    launch("0,8,1x1x1", k, 64, trips, out)
+    assert (out == np.where(trips, trips - 1, 9)).all()
+
+
 @pytest.mark.parametrize("extent", [8, 100])
 @pytest.mark.parametrize("choice", [-1000, 1000])
 def test_a_proven_load_stays_below_the_test_that_the_proof_used(launch, extent, choice):

@@ -17,7 +17,7 @@ import kernelcast as kc
 
 pytestmark = pytest.mark.jit
 
-PROGRAMS = 40
+PROGRAMS = 100
 LONGEST_TABLE = 1024
 OUTPUTS = ["out", "real", "own", "by2", "by3", "by4"]
 FEATURES = ["proven", "spread", "across", "truncate", "add_capped"]
