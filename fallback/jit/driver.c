@@ -197,40 +197,64 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
     return words;
 }
 
-static void run_slice(jit_run *run, const vm_slice *slice) {
-    vm_launch *launch = run->launch;
-    bool grouped = launch->kernel->features & VM_COOPERATES;
-    if (!grouped && !launch->private_bytes) {
-        run_strips(run, slice);
-        if (run->code->streams)
-            finish_streams();
-        return;
-    }
-    char *local;
-    uint64_t *workspace = lend_workspace(run, &local);
-    if (!workspace)
-        vm_raise(launch, &(vm_trap){.site.fault = VM_FAULT_MEMORY,
-                                    .item = {slice->begin[0], slice->begin[1], slice->begin[2]}});
-    else if (grouped)
-        run_groups(run, slice, local);
-    else
-        run_strips(run, slice);
-    free(workspace);
-}
-
-void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
-    jit_code *code = (jit_code *)program;
-    int heat = JIT_NO_HEAT,
-        version = code->versions[1].hopeful ? jit_race_enter(&code->race, &heat) : 0;
+static void run_version(const jit_code *code, int version, vm_launch *launch,
+                        const vm_slice *slice) {
     jit_run run = {.words = slice->words ? slice->words : launch->words,
                    .launch = launch,
                    .code = code,
                    .version = &code->versions[version]};
-    int64_t start = heat == JIT_NO_HEAT ? 0 : clock_now();
-    run_slice(&run, slice);
-    if (heat == JIT_NO_HEAT || vm_stopped(launch))
+    bool grouped = launch->kernel->features & VM_COOPERATES;
+    if (!grouped && !launch->private_bytes) {
+        run_strips(&run, slice);
+        if (code->streams)
+            finish_streams();
         return;
-    jit_race_report(&code->race, heat,
-                    (float)(clock_now() - start + 1) / (float)vm_slice_items(slice));
+    }
+    char *local;
+    uint64_t *workspace = lend_workspace(&run, &local);
+    if (!workspace)
+        vm_raise(launch, &(vm_trap){.site.fault = VM_FAULT_MEMORY,
+                                    .item = {slice->begin[0], slice->begin[1], slice->begin[2]}});
+    else if (grouped)
+        run_groups(&run, slice, local);
+    else
+        run_strips(&run, slice);
+    free(workspace);
+}
+
+/* Cuts a slice between two of its tiles, across the rows if it can. False if it has only one. */
+static bool halve(const vm_program *program, const vm_slice *slice, vm_slice *halves) {
+    halves[0] = halves[1] = *slice;
+    for (int n = KERNEL_MAX_AXES; n-- > 0;) {
+        int a = vm_nth_axis(program->axis, n);
+        int64_t tiles = (slice->end[a] - slice->begin[a]) / program->grain[a];
+        if (tiles > 1) {
+            halves[0].end[a] = halves[1].begin[a] = slice->begin[a] + tiles / 2 * program->grain[a];
+            return true;
+        }
+    }
+    return false;
+}
+
+static void run_heat(jit_code *code, vm_launch *launch, const vm_slice *halves) {
+    double pace[JIT_RIVALS];
+    for (int half = 0, version = jit_race_opener(&code->race); half < 2;
+         half++, version = !version) {
+        int64_t start = clock_now();
+        run_version(code, version, launch, &halves[half]);
+        if (vm_stopped(launch))
+            return;
+        pace[version] = (double)(clock_now() - start + 1) / (double)vm_slice_items(&halves[half]);
+    }
+    jit_race_report(&code->race, pace);
     code->base.schedule = code->versions[code->race.leader].name;
+}
+
+void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
+    jit_code *code = (jit_code *)program;
+    vm_slice halves[2];
+    if (code->versions[1].hopeful && jit_race_is_due(&code->race) && halve(program, slice, halves))
+        run_heat(code, launch, halves);
+    else
+        run_version(code, code->race.leader, launch, slice);
 }

@@ -4,6 +4,7 @@
 #include "fallback/jit/workspace.h"
 #include "fallback/llvm/engine.h"
 #include "support/error.h"
+#include "support/integer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,11 +44,9 @@ static jit_code *new_code(const ir_context *context, const jit_versions *wide) {
         jit_version *version = &code->versions[i];
         version->schedule = wide->schedule[i];
         jit_name_schedule(&version->schedule, version->name, sizeof version->name);
-        for (int a = 0; a < KERNEL_MAX_AXES; a++) {
-            int64_t *grain = &code->base.program.grain[a];
-            for (int64_t step = *grain; *grain % jit_span(&version->schedule, a);)
-                *grain += step;
-        }
+        for (int a = 0; a < KERNEL_MAX_AXES; a++)
+            code->base.program.grain[a] =
+                greatest(code->base.program.grain[a], jit_span(&version->schedule, a));
     }
     code->base.schedule = code->versions[0].name;
     for (uint32_t i = 0; i < context->sites.count; i++)

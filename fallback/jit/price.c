@@ -231,6 +231,8 @@ static double instruction_size(const pricing *p, ir_value v) {
         return 2.0 * p->schedule.lanes * parts_along(p, p->of[ir_operand(p->f, v, 1)].varies);
     if (at->op == IR_LOAD && p->of[v].varies >> IR_LOOP_AXIS && ir_at(p->f, at->arm)->op != IR_LOOP)
         return 2.0 * BRANCH_SIZE * registers_for(p, v); /* it has a masked form too */
+    if (at->op == IR_CHECK)
+        return BRANCH_SIZE * registers_for(p, v);
     bool divides = at->op == KERNEL_OP_DIV || at->op == KERNEL_OP_REM;
     return at->count ? registers_for(p, v) * (1 + expansion(p, v) * (divides ? 2 : 1)) : 0;
 }

@@ -26,7 +26,7 @@ static void consider(search *s, jit_schedule schedule) {
 
 /* Every batch of one vector shape with copies along `axis` and one other. */
 static void consider_copies(search *s, int axis, int other, int lanes) {
-    for (int along = 1; along <= JIT_MAX_PARTS; along += along < 4 ? 1 : along)
+    for (int along = 1; along <= JIT_MAX_PARTS; along *= 2)
         for (int across = 1; along * across <= JIT_MAX_PARTS; across *= 2) {
             jit_schedule schedule = {axis, lanes, {1, 1, 1}};
             schedule.copies[axis] = along;
