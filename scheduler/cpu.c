@@ -17,6 +17,8 @@
 
 enum {
     WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
+    WORTH_SHARING_AGAIN =
+        3 * MICROSECOND, /* in a series of passes, between which workers stay awake */
     CLAIM_TIME = 100 * MICROSECOND,
     SHORTEST_CLAIM_TIME = 2 * MICROSECOND,
     FIRST_CLAIM_ITEMS = 256,
@@ -25,13 +27,15 @@ enum {
     WAIT_BETWEEN_POLLS = 5 * MILLISECOND,
 };
 
+static _Thread_local int64_t last_pass_end;
+
 typedef struct pass {
     pool_job job;
     const cpu_request *request;
     vm_launch *launch;
     vm_slice whole;
     int64_t items;
-    bool shared;
+    bool shared, follows_closely;
 
     int order[KERNEL_MAX_AXES]; /* the axes, from the one that tile numbers run along */
     int64_t grain[KERNEL_MAX_AXES], tiles[KERNEL_MAX_AXES], tile_count;
@@ -54,6 +58,16 @@ static bool is_unpredictable(const vm_launch *launch) {
     return launch->kernel->features & (VM_USES_LOOPS | VM_USES_RECURSION | VM_USES_HOST);
 }
 
+/* Then no row is worth cutting. */
+static bool has_quick_rows(const pass *p, const vm_program *program, const vm_program *fitted) {
+    double items = (double)p->launch->words[VM_WORD_SIZE + fitted->axis];
+    for (int n = 1; n < KERNEL_MAX_AXES; n++)
+        items *= (double)fitted->grain[vm_nth_axis(fitted->axis, n)];
+    double time = items * *pace_of(p, program);
+    return program != &vm_interpreter && time > 0 && time < SHORTEST_CLAIM_TIME &&
+           !is_unpredictable(p->launch);
+}
+
 static void lay_tiles(pass *p, const vm_program *program) {
     /* A few items may yet be long ones, and tiles are what threads share and tiers switch at. */
     bool grouped = p->launch->kernel->features & VM_COOPERATES;
@@ -66,6 +80,8 @@ static void lay_tiles(pass *p, const vm_program *program) {
         p->grain[i] = grouped ? (int64_t)p->launch->words[VM_WORD_GROUP + i] : fitted.grain[i];
         while (few && i == axis && p->grain[i] > SMALLEST_GRAIN && 8 * p->grain[i] > p->items)
             p->grain[i] /= 2;
+        if (i == axis && !grouped && has_quick_rows(p, program, &fitted))
+            p->grain[i] = p->whole.end[i] - p->whole.begin[i];
         p->tiles[i] = (p->whole.end[i] - p->whole.begin[i] - 1) / p->grain[i] + 1;
         p->tile_count *= p->tiles[i];
     }
@@ -142,7 +158,8 @@ static int64_t claim_size(const pass *p, double pace, int64_t most, int64_t left
 
 static void share_if_worthwhile(pass *p, double pace, int64_t left) {
     double time = pace * (double)p->items * (double)left / (double)p->tile_count;
-    if (p->shared || p->request->alone || left < 2 || time < WORTH_SHARING || pool_size() == 1)
+    if (p->shared || p->request->alone || left < 2 ||
+        time < (p->follows_closely ? WORTH_SHARING_AGAIN : WORTH_SHARING) || pool_size() == 1)
         return;
     p->shared = true;
     pool_share(&p->job);
@@ -157,6 +174,8 @@ static void take_part(pass *p, int number) {
     uint64_t *tallies = NULL;
     claimant who = {.at = number};
     p->launch->running++;
+    if (owner)
+        p->follows_closely = start - last_pass_end < WORTH_SHARING;
     if (owner && wary && pace == 0)
         share_if_worthwhile(p, INFINITY, p->tile_count);
     for (int64_t left; (left = claims_left(p->claims, &who)) && vm_poll(p->launch);) {
@@ -181,6 +200,7 @@ static void take_part(pass *p, int number) {
         }
     }
     p->launch->running--;
+    last_pass_end = start;
     if (tallies)
         tallies_end(p->launch, tallied(p), tallies);
     if (owner && total_items > 0 && !vm_stopped(p->launch))

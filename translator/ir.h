@@ -103,7 +103,7 @@ typedef struct ir_type {
     X(WITHIN,    "within",    PURE)      /* count, at most that. Whether the trip is among so many */ \
     X(ACROSS,    "across",    PURE)      /* value; kernel_op. Combines those of all the trips */ \
     /* Only in widened code, where an ID is that of the first work-item of a run of batches: */ \
-    X(LIMIT,     "limit",     PURE)      /* the id along the lane axis at which the run ends */ \
+    X(LIMIT,     "limit",     PURE)      /* ; 0 for the id at which each row ends, 1 for that after the last row */ \
     X(SPLAT,     "splat",     PURE)      /* scalar */ \
     X(RAMP,      "ramp",      PURE)      /* ; step. Lane i holds i * step */ \
     X(EXTRACT,   "extract",   PURE)      /* vector, i64 lane */ \
@@ -123,7 +123,7 @@ typedef struct ir_type {
     X(STREAM,    "stream",    EFFECT)    /* as STORE_RUN, of adjacent lanes, past the caches */ \
     X(CHECK_RUN, "check_run", EFFECT)    /* as TRAP for lane 0, then an axis, a stride, a mask; site */ \
     X(ANCHOR,    "anchor",    EFFECT)    /* value. Gives it back, and keeps its users below it */ \
-    X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done */ \
+    X(PROGRESS,  "progress",  EFFECT)    /* the id up to which the run is done; 0 or 1, as for LIMIT */ \
     X(STALL,     "stall",     EFFECT)    /* three ids, trips; site. What a WAIT does now and then */ \
     X(POLL,      "poll",      EFFECT)    /* gives up the run if the launch has stopped */ \
     X(TRAP,      "trap",      JUMP)      /* three ids, index, extent, array; site */
@@ -179,7 +179,7 @@ typedef union ir_atomic {
 enum {
     IR_MOST_TALLIED = 64,
     IR_LOOP_AXIS = KERNEL_MAX_AXES, /* follows the axes of the range */
-    IR_AXES,
+    IR_AXES = IR_LOOP_AXIS + 1,
     IR_LONGEST_RUN = 1024, /* the most items or trips along an axis that run together */
     IR_SMALL_FLOAT = 1 << 28,
     IR_SMALLEST_DIVISOR = 64, /* whose quotient stays put for long, as its dividend counts up */

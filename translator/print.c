@@ -33,6 +33,8 @@ static void print_immediate(const ir_function *f, const ir_instruction *at, FILE
     case IR_TAKE:
     case IR_PEEK:
     case IR_INSERT:
+    case IR_LIMIT:
+    case IR_PROGRESS:
     case IR_ROTATE:
     case IR_ZIP:
     case IR_WORD:

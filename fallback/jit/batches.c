@@ -45,26 +45,54 @@ static void widen_range(widener *w, ir_value first, ir_value end) {
 
 /* ---- Runs ---- */
 
-static void widen_run(widener *w, jit_mode mode) {
+static ir_value limit_of(ir_function *f, int level) {
+    return ir_emit(f, IR_LIMIT, ir_scalar(KERNEL_I64), level, 0, NULL);
+}
+
+static void widen_batches(widener *w, jit_mode mode, ir_value *first) {
     ir_function *f = w->to;
     int axis = w->schedule.axis, span = jit_span(&w->schedule, axis);
-    ir_value first[KERNEL_MAX_AXES];
-    for (int a = 0; a < KERNEL_MAX_AXES; a++)
-        first[a] = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), a, 0, NULL);
+    ir_value limit = limit_of(f, 0), last = ir_binary(f, KERNEL_OP_SUB, limit, ir_i64(f, span));
     ir_value next = ir_variable(f, first[axis]);
-
+    IR_EMIT(f, IR_PROGRESS, IR_VOID, 0, first[axis]); /* before any guard that leaves the loop */
     ir_value batches = ir_open_loop(f, 0, NULL);
     first[axis] = ir_get(f, next);
-    ir_value limit = ir_emit(f, IR_LIMIT, ir_scalar(KERNEL_I64), 0, 0, NULL);
-    ir_value last = ir_binary(f, KERNEL_OP_SUB, limit, ir_i64(f, mode == JIT_HOPEFUL ? span : 1));
     IR_EMIT(f, IR_PROGRESS, IR_VOID, 0, first[axis]);
-    ir_break_if(f, batches, ir_binary(f, KERNEL_OP_GT, first[axis], last));
     set_ids(w, first);
     if (mode == JIT_GENERAL && span > 1)
         w->mask = tail_mask(w, ir_binary(f, KERNEL_OP_SUB, limit, first[axis]));
     widen_range(w, 1, w->from->code.count);
-    ir_set(f, next, ir_binary(f, KERNEL_OP_ADD, first[axis], ir_i64(f, span)));
+
+    ir_value after = ir_binary(f, KERNEL_OP_ADD, first[axis], ir_i64(f, span));
+    ir_value done = ir_open_if(f,
+                               mode == JIT_HOPEFUL ? ir_binary(f, KERNEL_OP_GT, after, last)
+                                                   : ir_binary(f, KERNEL_OP_GE, after, limit),
+                               0);
+    IR_EMIT(f, IR_PROGRESS, IR_VOID, 0, after);
+    ir_break(f, batches);
+    ir_close(f, done);
+    ir_set(f, next, mode == JIT_OVERLAPPING ? ir_binary(f, KERNEL_OP_MIN, after, last) : after);
     ir_close(f, batches);
+}
+
+/* There is at least one row, and one batch in each. */
+static void widen_run(widener *w, jit_mode mode) {
+    ir_function *f = w->to;
+    int across = vm_nth_axis(w->schedule.axis, 1);
+    ir_value first[KERNEL_MAX_AXES];
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        first[a] = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), a, 0, NULL);
+    bool several = !ir_equals(f, ir_word(f, KERNEL_I64, VM_WORD_SIZE + across), 1);
+    ir_value next = ir_variable(f, first[across]);
+    ir_value rows = several ? ir_open_loop(f, 0, NULL) : ir_open_block(f);
+    first[across] = ir_get(f, next);
+    widen_batches(w, mode, first);
+    ir_value after =
+        ir_binary(f, KERNEL_OP_ADD, first[across], ir_i64(f, w->schedule.copies[across]));
+    IR_EMIT(f, IR_PROGRESS, IR_VOID, 1, after);
+    ir_set(f, next, after);
+    ir_break_if(f, rows, ir_binary(f, KERNEL_OP_GE, after, limit_of(f, 1)));
+    ir_close(f, rows);
 }
 
 /* ---- Phases ---- */
@@ -235,7 +263,7 @@ static bool begin(widener *w, const ir_function *from, ir_function *to,
                    .map = ARENA_NEW(&from->context->memory, widened, from->code.count),
                    .intervals = ir_find_intervals(from),
                    .records = jit_find_records(from),
-.hope = jit_find_hope(from)};
+                   .hope = jit_find_hope(from)};
     if (!ir_begin(to, from->context))
         return false;
     use_schedule(w, schedule, hopeful);
@@ -253,7 +281,7 @@ static ir_function finished(ir_function f) {
 ir_function jit_widen(const ir_function *scalar, const jit_schedule *schedule, jit_mode mode) {
     ir_function result;
     widener w;
-    if (begin(&w, scalar, &result, schedule, mode == JIT_HOPEFUL))
+    if (begin(&w, scalar, &result, schedule, mode != JIT_GENERAL))
         widen_run(&w, mode);
     return finished(result);
 }

@@ -1,5 +1,5 @@
-/* Drives native code over a slice. The hopeful code runs what it can of each row, and the general
- * code runs the rest; a kernel that cooperates runs group by group. */
+/* Runs a slice: by the version that is in the lead, with a workspace if it needs one, and row by
+ * row or group by group. */
 #include "fallback/jit/runtime.h"
 #include "fallback/jit/workspace.h"
 #include "support/clock.h"
@@ -7,135 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { WIDEST_MARGIN = 16, CALLS_PER_POLL = 16 };
-
-/* Native code polls by itself only within a long call, and a full poll costs as much as a short
- * one. */
-static bool may_go_on(jit_run *run) {
-    return ++run->calls % CALLS_PER_POLL ? !vm_stopped(run->launch) : vm_poll(run->launch);
-}
-
-/* Runs from `first` up to `limit` in each row of a strip, which is one batch thick. */
-static void run_general(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
-    int axis = run->version->schedule.axis;
-    int a = vm_nth_axis(axis, 1), b = vm_nth_axis(axis, 2);
-    run->id[axis] = first;
-    run->limit = limit;
-    for (run->id[b] = strip->begin[b]; run->id[b] < strip->end[b]; run->id[b]++)
-        for (run->id[a] = strip->begin[a]; run->id[a] < strip->end[a]; run->id[a]++)
-            if (may_go_on(run))
-                run->code->general(run->words, run);
-}
-
-/* Gives the id up to which it has got. */
-static int64_t run_hopeful(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit) {
-    memcpy(run->id, strip->begin, sizeof run->id);
-    run->id[run->version->schedule.axis] = run->progress = first;
-    run->limit = limit;
-    run->version->hopeful(run->words, run);
-    return run->progress;
-}
-
-/* The same, but for code that streams it steps back after one batch, so that the rest are aligned.
- * */
-static int64_t run_aligned(jit_run *run, const vm_slice *strip, int64_t first, int64_t limit,
-                           int64_t span) {
-    if (!run->code->streams || !run->code->overlaps || limit - first <= 2 * span)
-        return run_hopeful(run, strip, first, limit);
-    run->streamed_size = 0;
-    if (run_hopeful(run, strip, first, first + span) == first)
-        return first;
-    if (!run->streamed_size)
-        return run_hopeful(run, strip, first + span, limit);
-    int64_t size = run->streamed_size;
-    return run_hopeful(
-        run, strip,
-        first + span - (int64_t)((uintptr_t)run->streamed % JIT_STREAM_ALIGNMENT) / size, limit);
-}
-
-/* The first id of the range, down to which a batch may overlap items that are done, or will be. */
-static int64_t first_id(const jit_run *run, int axis) {
-    return (int64_t)run->words[VM_WORD_OFFSET + axis];
-}
-
-/* Runs one batch that ends as near to the end of the row as it can. Gives the new `at`, which is
- * lower if items that were done have been begun again and given up. */
-static int64_t overlap_end(jit_run *run, const vm_slice *strip, int64_t at, int64_t span) {
-    int axis = run->version->schedule.axis;
-    int64_t end = strip->end[axis], done = at;
-    for (; run->margin < least(end - at, WIDEST_MARGIN) &&
-           end - first_id(run, axis) >= run->margin + span;
-         run->margin = 2 * run->margin + 1) {
-        int64_t limit = end - run->margin;
-        if (limit - at > span || !may_go_on(run))
-            continue;
-        if (run_hopeful(run, strip, limit - span, limit) == limit)
-            return limit;
-        done = limit - span;
-    }
-    run->margin = 0;
-    return done;
-}
-
-/* Where the hopeful code gives up, the general code runs a stretch and hands back. The stretch
- * doubles while that is in vain, which bounds the work that is wasted. */
-static void run_strip(jit_run *run, const vm_slice *strip) {
-    const jit_code *code = run->code;
-    int axis = run->version->schedule.axis;
-    int64_t at = strip->begin[axis], end = strip->end[axis],
-            span = jit_span(&run->version->schedule, axis);
-    for (int64_t stretch = code->general_lanes; end - at >= span && may_go_on(run); stretch *= 2) {
-        int64_t reached = run_aligned(run, strip, at, end, span);
-        bool advanced = reached > at;
-        stretch = advanced ? code->general_lanes : stretch;
-        at = reached;
-        if (end - at < span + (advanced && code->overlaps ? WIDEST_MARGIN : stretch))
-            break;
-        run_general(run, strip, at, at + stretch);
-        at += stretch;
-    }
-    if (at < end && code->overlaps)
-        at = overlap_end(run, strip, at, span);
-    if (at < end)
-        run_general(run, strip, at, end);
-}
-
-/* Sets a strip's end along an axis, and says whether it is as thick there as a batch. */
-static bool cut_strip(const jit_run *run, vm_slice *strip, const vm_slice *slice, int a) {
-    int copies = run->version->schedule.copies[a];
-    if (slice->end[a] - strip->begin[a] < copies && run->code->overlaps &&
-        slice->end[a] - first_id(run, a) >= copies)
-        strip->begin[a] = slice->end[a] - copies;
-    bool whole = slice->end[a] - strip->begin[a] >= copies;
-    strip->end[a] = whole ? strip->begin[a] + copies : slice->end[a];
-    return whole;
-}
-
-/* Stores that pass the caches by are not ordered with the rest, as whoever reads them assumes. */
-static void finish_streams(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_sfence();
-#endif
-}
-
-static void run_strips(jit_run *run, const vm_slice *slice) {
-    const jit_schedule *schedule = &run->version->schedule;
-    int inner = vm_nth_axis(schedule->axis, 1), outer = vm_nth_axis(schedule->axis, 2);
-    vm_slice strip = *slice;
-    for (; strip.begin[outer] < slice->end[outer]; strip.begin[outer] = strip.end[outer]) {
-        bool whole = cut_strip(run, &strip, slice, outer) && run->version->hopeful;
-        for (strip.begin[inner] = slice->begin[inner]; strip.begin[inner] < slice->end[inner];
-             strip.begin[inner] = strip.end[inner]) {
-            if (cut_strip(run, &strip, slice, inner) && whole)
-                run_strip(run, &strip);
-            else
-                run_general(run, &strip, strip.begin[schedule->axis], strip.end[schedule->axis]);
-            if (vm_stopped(run->launch))
-                return;
-        }
-    }
-}
 
 /* Moves to the slice's next group, and says whether there is one. */
 static bool next_group(jit_run *run, const vm_slice *slice, const int64_t *first_group) {
@@ -205,9 +76,7 @@ static void run_version(const jit_code *code, int version, vm_launch *launch,
                    .version = &code->versions[version]};
     bool grouped = launch->kernel->features & VM_COOPERATES;
     if (!grouped && !launch->private_bytes) {
-        run_strips(&run, slice);
-        if (code->streams)
-            finish_streams();
+        jit_run_rows(&run, slice);
         return;
     }
     char *local;
@@ -218,7 +87,7 @@ static void run_version(const jit_code *code, int version, vm_launch *launch,
     else if (grouped)
         run_groups(&run, slice, local);
     else
-        run_strips(&run, slice);
+        jit_run_rows(&run, slice);
     free(workspace);
 }
 

@@ -62,9 +62,9 @@ static const struct {
     double masking;      /* added when lanes overshoot a group */
     double phase_part;   /* added for each part of a phase, of which a kernel has many */
     double unknown_mask; /* added when a batch that bets on a mask is twice as long */
-    double rows_apart;   /* added when a batch streams to several rows, of which one at most is
-                            aligned */
-    double later_axis;   /* added to break ties, since earlier axes tend to be longer */
+    double
+        rows_apart; /* added when a batch goes along several rows, which prefetchers follow badly */
+    double later_axis; /* added to break ties, since earlier axes tend to be longer */
 } share = {.beside_vectors = 0.4,
            .unpacking = 0.5,
            .straggling = 0.15,
@@ -73,7 +73,7 @@ static const struct {
            .masking = 0.3,
            .phase_part = 0.015,
            .unknown_mask = 0.5,
-           .rows_apart = 0.5,
+           .rows_apart = 0.3,
            .later_axis = 0.001};
 
 typedef struct pricing {
@@ -360,8 +360,13 @@ static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
             return (fit){0};
         if (size[a] > 1 && size[schedule->axis] == 1)
             return (fit){0};
+        if (schedule->copies[a] > 1 && size[schedule->axis] < JIT_LONG_AXIS &&
+            jit_span(schedule, schedule->axis) > 1)
+            return (fit){0};
         result.items *= fmin(span, (double)size[a]);
-        result.borders += size[a] < JIT_LONG_AXIS ? 0 : 2.0 * (span - 1) / (double)size[a];
+        result.borders += size[a] < JIT_LONG_AXIS
+                              ? 0
+                              : (2 * span > size[a] ? 2.0 : 0.7) * (span - 1) / (double)size[a];
     }
     return result;
 }
@@ -430,8 +435,8 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
         return INFINITY;
     price batch = price_range(p, pricer->phase + 1, jit_priced_end(pricer));
     int parts = jit_part_count(schedule);
-    if (pricer->f->context->assumptions.vast && !pricer->phase && batch.inner_loops == 0)
-        shape.borders += parts > schedule->copies[schedule->axis] ? share.rows_apart : 0;
+    if (!pricer->phase && batch.inner_loops == 0 && parts > schedule->copies[schedule->axis])
+        shape.borders += share.rows_apart;
     if (parts > 1 && p->size > MOST_WIDENED)
         return INFINITY;
     double risk = 0;

@@ -49,10 +49,11 @@ uint64_t jit_print(jit_run *run, uint64_t site, const uint64_t *values) {
 static void find_running_item(const jit_run *run, int64_t *item) {
     if (!(run->launch->kernel->features & VM_COOPERATES)) {
         memcpy(item, run->id, sizeof run->id);
-        item[run->version->schedule.axis] = run->progress;
+        for (int n = 0; n < 2; n++)
+            item[vm_nth_axis(run->version->schedule.axis, n)] = run->progress[n];
         return;
     }
-    uint64_t position = (uint64_t)run->progress;
+    uint64_t position = (uint64_t)run->progress[0];
     for (int a = 0; a < KERNEL_MAX_AXES; position /= run->words[VM_WORD_GROUP + a++])
         item[a] = run->origin[a] + (int64_t)(position % run->words[VM_WORD_GROUP + a]);
 }

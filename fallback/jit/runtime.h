@@ -9,16 +9,15 @@
 
 enum { JIT_STREAM_ALIGNMENT = 16 };
 
-/* A run of batches along the lane axis. For a kernel that cooperates it is one group: `id` is the
- * group's, `progress` is an item of it, and the ids that native code reports count from `origin`.
- */
+/* Rows of batches. For a kernel that cooperates it is one group: `id` is the group's, the first of
+ * `progress` is an item of it, and the ids that native code reports count from `origin`. */
 typedef struct jit_run {
-    int64_t id[KERNEL_MAX_AXES], limit;
-    int64_t progress;     /* the first id along the lane axis that is not done */
-    const char *streamed; /* where the latest IR_STREAM store began, and the size of its lanes */
+    int64_t id[KERNEL_MAX_AXES];
+    int64_t limit[2],
+        progress[2]; /* along a row, and from row to row; see IR_LIMIT and IR_PROGRESS */
+    const char
+        *streamed; /* where an IR_STREAM store was last out of line, and the size of its lanes */
     int64_t streamed_size;
-    int64_t margin; /* the items at the end of a row that the hopeful code last left */
-    unsigned calls;
     int64_t origin[KERNEL_MAX_AXES];
     const uint64_t *words;
     vm_waiter waiter;
@@ -50,6 +49,9 @@ typedef struct jit_code {
 } jit_code;
 
 void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice);
+
+/* For a kernel that does not cooperate. */
+void jit_run_rows(jit_run *run, const vm_slice *slice);
 
 /* The operands of a CHECK_RUN, and up to `array` those of a TRAP. */
 typedef struct jit_facts {

@@ -117,12 +117,14 @@ static kernel_status choose_schedules(const sources *s, const int64_t *size,
 
 /* No code, if there is no such schedule or the rows are too short for it. */
 static ir_function widen_hopefully(const sources *s, const jit_schedule *schedule,
-                                   const int64_t *size) {
+                                   const int64_t *size, bool overlaps) {
     if (!schedule->lanes ||
         (size[schedule->axis] < JIT_LONG_AXIS && jit_span(schedule, schedule->axis) > 1))
         return (ir_function){0};
     ir_function source = fitted_along(s, jit_lane_axis(schedule), schedule->lanes);
-    return jit_widen(&source, schedule, JIT_HOPEFUL);
+    return jit_widen(&source, schedule,
+                     overlaps && jit_span(schedule, schedule->axis) > 1 ? JIT_OVERLAPPING
+                                                                        : JIT_HOPEFUL);
 }
 
 /* Where batches may overlap, they cover the ends of the rows too, and leave the general code only
@@ -142,19 +144,20 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, jit
         return error_current()->status;
     const jit_schedule *schedule = out->schedule;
     jit_dump_ir("scalar.ir", schedule->copies[IR_LOOP_AXIS] ? &s.by_trips : &s.by_items);
-    if (hopes)
-        out->hopeful[0] = widen_hopefully(&s, schedule, size);
 
     /* Another thread may be running an overlapped item as it was written, so it is that form which
      * must be idempotent. */
-    out->overlaps = out->hopeful[0].code.count && jit_find_hope(&scalar).idempotent;
+    out->overlaps = jit_find_hope(&scalar).idempotent;
+    if (hopes)
+        out->hopeful[0] = widen_hopefully(&s, schedule, size, out->overlaps);
+    out->overlaps &= out->hopeful[0].code.count != 0;
     out->general_lanes = general_lanes_for(schedule, size, out->overlaps);
     scalar = fitted(scalar, schedule->axis, out->general_lanes);
     out->general = jit_widen(
         &scalar, &(jit_schedule){schedule->axis, out->general_lanes, {1, 1, 1}}, JIT_GENERAL);
 
     if (out->hopeful[0].code.count && jit_compile_time(out) < LONGEST_FOR_RIVAL)
-        out->hopeful[1] = widen_hopefully(&s, &schedule[1], size);
+        out->hopeful[1] = widen_hopefully(&s, &schedule[1], size, out->overlaps);
     if (jit_compile_time(out) > LONGEST_FOR_RIVAL)
         out->hopeful[1] = (ir_function){0};
     if (jit_compile_time(out) > JIT_LONGEST_COMPILE)

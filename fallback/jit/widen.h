@@ -1,5 +1,5 @@
-/* Applies a schedule: from a scalar function of one work-item to a function that runs batches
- * along the lane axis, from its ids up to its LIMIT. */
+/* Applies a schedule: from a scalar function of one work-item to a function that runs rows of
+ * batches, from its ids up to its LIMITs. */
 #ifndef FALLBACK_JIT_WIDEN_H
 #define FALLBACK_JIT_WIDEN_H
 
@@ -11,6 +11,8 @@ typedef enum jit_mode {
     /* Runs whole batches only. Where a batch can be run again unharmed, it takes for granted that
      * checks pass and that mostly linear values are linear, and gives up the run when not. */
     JIT_HOPEFUL,
+    /* The same, but the last batch of a row steps back to end at its limit. */
+    JIT_OVERLAPPING,
 } jit_mode;
 
 /* A failure shows in the context. */

@@ -157,7 +157,8 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
     switch (at->op) {
     case IR_ANCHOR: return emit_operand(e, v, 0);
     case IR_PROGRESS:
-        emit_store(e, emit_operand(e, v, 0), e->run, offsetof(jit_run, progress));
+        emit_store(e, emit_operand(e, v, 0), e->run,
+                   (int64_t)(offsetof(jit_run, progress) + at->immediate * sizeof(int64_t)));
         return NULL;
     case IR_POLL: give_up_if_zero(e, EMIT_CALL(e, jit_poll, e->run)); return NULL;
     case IR_CHECK_RUN:
@@ -214,7 +215,9 @@ static llvm_value emit_pure(const emitter *e, ir_value v) {
     case IR_WORD: return load_word(e, at->type.element, e->words, at->immediate);
     case IR_GROUP:
     case IR_ID: return load_word(e, KERNEL_I64, e->run, at->immediate);
-    case IR_LIMIT: return emit_load(e, emit_type(e, at->type), e->run, offsetof(jit_run, limit));
+    case IR_LIMIT:
+        return load_word(e, KERNEL_I64, e->run,
+                         offsetof(jit_run, limit) / sizeof(int64_t) + at->immediate);
     case IR_EXTRACT: {
         llvm_value vector = emit_operand(e, v, 0);
         if (at->type.element == KERNEL_BOOL)

@@ -46,8 +46,8 @@ static ir_function proved(const char *body) {
 static int guards_in_loop(const char *body) {
     ir_function scalar = proved(body);
     ir_function f = jit_widen(&scalar, &(jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
-    EXPECT(count_within(&f, IR_LOAD_RUN, 2) + count_within(&f, IR_GATHER, 2) > 0);
-    return count_within(&f, IR_GUARD, 2);
+    EXPECT(count_within(&f, IR_LOAD_RUN, 3) + count_within(&f, IR_GATHER, 3) > 0);
+    return count_within(&f, IR_GUARD, 3); /* the first two are over rows and batches */
 }
 
 static void a_proven_loop_has_no_guard(void) {

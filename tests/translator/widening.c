@@ -105,9 +105,9 @@ static void guarded_loads_leave_loops(void) {
     ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS "loop $k $n ge break_if"
                             "  $s $a $x load mul set $s  $k 1 add set $k end $out $x $s store end",
                             (jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
-    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 1), 1);
-    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 2), 0);
-    EXPECT_INT(count_within(&f, IR_POLL, 2), 1);
+    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 2), 1);
+    EXPECT_INT(count_within(&f, IR_LOAD_RUN, 3), 0);
+    EXPECT_INT(count_within(&f, IR_POLL, 3), 1);
 }
 
 static jit_schedule chosen(const char *text) {
