@@ -17,8 +17,7 @@
 
 enum {
     WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
-    WORTH_SHARING_AGAIN =
-        3 * MICROSECOND, /* in a series of passes, between which workers stay awake */
+    WORTH_SHARING_AGAIN = 6 * MICROSECOND, /* in a series, for which workers stay awake */
     CLAIM_TIME = 100 * MICROSECOND,
     SHORTEST_CLAIM_TIME = 2 * MICROSECOND,
     FIRST_CLAIM_ITEMS = 256,
