@@ -109,7 +109,7 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
     if (at->op == IR_SEAT)
         return (ir_motion){IR_LINEAR, 0, 1};
     if (at->op == IR_WHOLE || at->op == IR_GROUP_ANY || at->op == IR_RANK || at->op == IR_ASSUME ||
-        (at->op == IR_ACROSS && axis == IR_LOOP_AXIS))
+        ((at->op == IR_ACROSS || at->op == IR_ADD_IN_TURN) && axis == IR_LOOP_AXIS))
         return (ir_motion){0};
     if (at->op == IR_WITHIN && axis == IR_LOOP_AXIS)
         return irregular;

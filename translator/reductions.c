@@ -37,17 +37,20 @@ static bool settle(finder *k, ir_value argument, ir_reduction way) {
 /* A float's min or max ignores a NaN only as its second operand. */
 static bool folds(finder *k, ir_value v, ir_value argument, uint32_t side) {
     unsigned op = ir_at(k->f, v)->op;
-    bool exact = !vm_is_float(ir_type_of(k->f, v).element), allowed;
+    bool exact = !vm_is_float(ir_type_of(k->f, v).element), ordered = false, allowed;
     switch (op) {
     case KERNEL_OP_SUB: op = side == 0 ? KERNEL_OP_ADD : 0; /* fall through */
     case KERNEL_OP_ADD:
+        ordered = !exact && !k->f->context->kernel->fast_math;
+        allowed = !ordered || !reduction_of(k, argument)->op;
+        break;
     case KERNEL_OP_MUL: allowed = exact || k->f->context->kernel->fast_math; break;
     case KERNEL_OP_MIN:
     case KERNEL_OP_MAX: allowed = exact || (side == 0 && k->f->context->kernel->fast_math); break;
     default: allowed = op == KERNEL_OP_AND || op == KERNEL_OP_OR || op == KERNEL_OP_XOR;
     }
     k->marks[v] = argument;
-    return allowed && settle(k, argument, (ir_reduction){.op = op});
+    return allowed && settle(k, argument, (ir_reduction){.op = op, .ordered = ordered});
 }
 
 static bool is_contest(const finder *k, ir_value v) {
@@ -71,8 +74,9 @@ static bool follows_contest(finder *k, ir_value v) {
     return !mark_of(k, ir_operand(f, v, 0)) && mark_of(k, kept) == kept &&
            ir_next_of(f, kept) == v &&
            settle(k, kept,
-                  (ir_reduction){KERNEL_OP_SELECT, leader - k->loop - 1,
-                                 ir_operand(f, contest, 0) == leader});
+                  (ir_reduction){.op = KERNEL_OP_SELECT,
+                                 .leader = leader - k->loop - 1,
+                                 .greatest = ir_operand(f, contest, 0) == leader});
 }
 
 static bool passes_on(finder *k, ir_value v) {

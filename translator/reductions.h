@@ -13,6 +13,7 @@ typedef struct ir_reduction {
      * the argument at this position, which may be its own. */
     uint8_t leader;
     bool greatest;
+    bool ordered; /* for ADD: each trip adds at most one float, and they must be added in turn */
 } ir_reduction;
 
 typedef struct ir_parallel_loop {

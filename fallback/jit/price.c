@@ -221,6 +221,11 @@ static double operation_cost(const pricing *p, ir_value v) {
            (p->schedule.lanes > 1 && !is_vector(p, v) ? share.beside_vectors : 1);
 }
 
+/* Over all the items that a value varies with. */
+static double trips_in_batch(const pricing *p, ir_value v) {
+    return parts_along(p, p->of[v].varies) * jit_span(&p->schedule, IR_LOOP_AXIS);
+}
+
 /* In widened instructions, each weighed by how long it takes to compile. */
 static double instruction_size(const pricing *p, ir_value v) {
     const ir_instruction *at = ir_at(p->f, v);
@@ -231,6 +236,8 @@ static double instruction_size(const pricing *p, ir_value v) {
         return 2.0 * p->schedule.lanes * parts_along(p, p->of[ir_operand(p->f, v, 1)].varies);
     if (at->op == IR_LOAD && p->of[v].varies >> IR_LOOP_AXIS && ir_at(p->f, at->arm)->op != IR_LOOP)
         return 2.0 * BRANCH_SIZE * registers_for(p, v); /* it has a masked form too */
+    if (at->op == IR_ADD_IN_TURN)
+        return 2 * trips_in_batch(p, v);
     if (at->op == IR_CHECK)
         return BRANCH_SIZE * registers_for(p, v);
     bool divides = at->op == KERNEL_OP_DIV || at->op == KERNEL_OP_REM;
@@ -244,6 +251,7 @@ static double instruction_cost(const pricing *p, ir_value v) {
     case IR_STORE: return 2 * access_cost(p, v, ir_operand(p->f, v, 2));
     case IR_ATOMIC: return atomic_cost(p, v);
     case IR_PROVEN: return 0;
+    case IR_ADD_IN_TURN: return cycles.extract_lane * trips_in_batch(p, v);
     case IR_ASSUME: return cycles.branch;
     case IR_ACROSS:
         return parts_along(p, p->of[v].varies) *
@@ -263,6 +271,8 @@ static double latency(const pricing *p, ir_value v) {
         return is_vector(p, ir_operand(p->f, v, 1)) ? GATHER_LATENCY : LOAD_LATENCY;
     if (ir_class_of(at->op) != IR_CLASS_PURE || at->op == IR_PROVEN || !at->count || is_call(p, v))
         return 0;
+    if (at->op == IR_ADD_IN_TURN)
+        return FLOAT_LATENCY * jit_span(&p->schedule, IR_LOOP_AXIS);
     if (expansion(p, v) > 0)
         return expansion(p, v) * FLOAT_LATENCY / 2;
     if (!ir_is_cheap(p->f, v))

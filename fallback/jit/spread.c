@@ -13,6 +13,7 @@ typedef struct spreader {
     ir_parallel_loop plan;
     ir_value partial[IR_MOST_REDUCTIONS]; /* variables, by argument */
     ir_value won_at[IR_MOST_REDUCTIONS];  /* for a leader: the counter when it last changed */
+    ir_value sum[IR_MOST_REDUCTIONS];     /* if it is ordered: that of the batches so far */
     ir_value next;                        /* a variable for the counter */
     ir_value trial, found;                /* regions: around one batch, and around them all */
 } spreader;
@@ -35,6 +36,7 @@ static void declare_partials(spreader *s) {
     for (uint32_t i = 0; i < s->count; i++) {
         ir_value first = ir_mapped(s->rewrite, s->loop, i);
         unsigned op = s->plan.of[i].op;
+        s->sum[i] = s->plan.of[i].ordered ? ir_variable(f, first) : 0;
         if (counts_repeats(op))
             first = ir_convert(f, ir_i64(f, op == KERNEL_OP_MUL), ir_type_of(f, first).element);
         s->partial[i] = op ? ir_variable(f, first) : 0;
@@ -89,17 +91,30 @@ static void try_trips(spreader *s, ir_value counter, ir_value leaves) {
         }
 }
 
+/* Adding it changes no float. */
+static ir_value negative_zero(ir_function *f, ir_value like) {
+    return ir_const(f, ir_type_of(f, like), vm_float_bits(ir_type_of(f, like).element, -0.0));
+}
+
 /* Runs the trips of a batch for which `active` holds. A search that finds anything in them leaves
  * `found`, with the counter at the first find in `next`. */
 static void run_batch(spreader *s, ir_value first, ir_value active) {
     ir_function *f = s->rewrite->to;
     ir_value leaves = ir_variable(f, ir_bool(f, false));
+    for (uint32_t i = 0; i < s->count; i++)
+        if (s->sum[i])
+            ir_set(f, s->partial[i], negative_zero(f, s->sum[i]));
     s->trial = ir_open_if(f, active, 0);
     if (s->plan.searches)
         try_trips(s, advanced(f, first, trip_number(f)), leaves);
     else
         reduce_trips(s, advanced(f, first, trip_number(f)));
     ir_close(f, s->trial);
+    for (uint32_t i = 0; i < s->count; i++)
+        if (s->sum[i])
+            ir_set(f, s->sum[i],
+                   IR_EMIT(f, IR_ADD_IN_TURN, ir_type_of(f, s->sum[i]), 0, ir_get(f, s->sum[i]),
+                           ir_get(f, s->partial[i])));
     if (!s->plan.searches)
         return;
     ir_value any = ir_open_if(f, across(f, KERNEL_OP_OR, ir_get(f, leaves)), 0);
@@ -153,6 +168,8 @@ static ir_value combine(spreader *s, uint32_t i) {
     ir_function *f = s->rewrite->to;
     ir_value partial = ir_get(f, s->partial[i]);
     unsigned op = s->plan.of[i].op;
+    if (s->sum[i])
+        return ir_get(f, s->sum[i]);
     if (counts_repeats(op))
         return ir_binary(f, op, ir_mapped(s->rewrite, s->loop, i), across(f, op, partial));
     if (op != KERNEL_OP_SELECT)

@@ -156,6 +156,25 @@ static void widen_across(widener *w, ir_value v) {
     w->map[v].value = widen_share(w, result);
 }
 
+static void widen_in_turn(widener *w, ir_value v) {
+    ir_function *f = w->to;
+    wide sum = widen_value(w, ir_operand(w->from, v, 0)),
+         value = widen_value(w, ir_operand(w->from, v, 1));
+    sum.axes = (sum.axes | value.axes) & ~w->lane_axis;
+    for (int trip = 0; trip < jit_span(&w->schedule, w->along); trip++)
+        EACH_PART(p, w, sum.axes | w->lane_axis) {
+            if (widen_position(w, p, w->along) != trip / w->schedule.lanes)
+                continue;
+            ir_value *own = &sum.part[widen_owner(w, p, sum.axes)];
+            ir_value term = IR_EMIT(f, IR_EXTRACT, ir_type_of(w->from, v), 0, value.part[p],
+                                    ir_i64(f, trip % w->schedule.lanes));
+            *own = ir_binary(f, KERNEL_OP_ADD,
+                             IR_EMIT(f, IR_EXTRACT, ir_type_of(w->from, v), 0, *own, ir_i64(f, 0)),
+                             term);
+        }
+    w->map[v].value = widen_share(w, sum);
+}
+
 static void widen_within(widener *w, ir_value v) {
     w->map[v].value = widen_first_items(w, widen_value(w, ir_operand(w->from, v, 0)));
 }
@@ -188,6 +207,7 @@ static void widen_other(widener *w, ir_value v) {
     case IR_ADD_CAPPED:
     case IR_TRUNCATE: widen_lanewise(w, v); break;
     case IR_ACROSS: widen_across(w, v); break;
+    case IR_ADD_IN_TURN: widen_in_turn(w, v); break;
     case IR_WITHIN: widen_within(w, v); break;
     case IR_SPREAD:
         w->map[v].value = widen_uniform(ir_i64(w->to, jit_span(&w->schedule, IR_LOOP_AXIS)));

@@ -74,11 +74,12 @@ static void reductions_and_searches_are_spread(void) {
     EXPECT(spreads("", LOOP("$f $k load $r gt if $f $k load set $r $k set $s end") KEEP_R));
     EXPECT(spreads("", LOOP("$a $k load $x eq break_if") "$out $x $k store"));
     EXPECT(spreads("", LOOP("$out $k $a $k load store")));
-    EXPECT(spreads("fastmath", LOOP("$r $f $k load add set $r") KEEP_R));
+    EXPECT(spreads("fastmath", LOOP("$r $f $k load add 1f32 add set $r") KEEP_R));
+    EXPECT(spreads("", LOOP("$r $f $k load add set $r") KEEP_R)); /* in turn */
 }
 
 static void loops_whose_order_matters_are_not(void) {
-    EXPECT(!spreads("", LOOP("$r $f $k load add set $r") KEEP_R));
+    EXPECT(!spreads("", LOOP("$r $f $k load add 1f32 add set $r") KEEP_R));
     EXPECT(!spreads("", LOOP("$a $k load $s sub set $s") KEEP_S));
     EXPECT(!spreads("", LOOP("$s 3 mul $a $k load add set $s") KEEP_S));
     EXPECT(!spreads("", LOOP("$s $a $k load add set $s $out $k $s store")));
