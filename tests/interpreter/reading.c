@@ -130,6 +130,26 @@ static void an_array_that_is_written_through_another_is_read_afresh(void) {
     kernel_free(kernel);
 }
 
+static void overlapping_arrays_have_tiles_of_their_own(void) {
+    kernel_instance *kernel =
+        test_kernel("kernel k(a: i32[,], b: i32[,], out: i32[])\n"
+                    "  $out global_id 0  $a global_id 0 0 load  $b global_id 0 0 load  sub  store\n"
+                    "end",
+                    "vm");
+    enum { ROWS = 100, COLUMNS = 3 };
+    int32_t data[(ROWS + 1) * COLUMNS], out[ROWS];
+    for (int i = 0; i < COUNT(data); i++)
+        data[i] = i;
+    EXPECT_OK(kernel_bind_array(kernel, "a", kernel_view_2d(KERNEL_I32, data, ROWS, COLUMNS)));
+    EXPECT_OK(
+        kernel_bind_array(kernel, "b", kernel_view_2d(KERNEL_I32, data + COLUMNS, ROWS, COLUMNS)));
+    EXPECT_OK(kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_I32, out, ROWS)));
+    run(kernel, kernel_range_1d(ROWS));
+    for (int i = 0; i < ROWS && EXPECT_INT(out[i], -COLUMNS); i++)
+        continue;
+    kernel_free(kernel);
+}
+
 /* The indices are in order but for two, and the variable is the only user of the loaded lanes. */
 static void neither_runs_nor_merges_take_too_much(void) {
     kernel_instance *kernel =
@@ -221,5 +241,6 @@ static void lanes_follow_memory_and_the_rehearsal_leaves_no_trace(void) {
 
 TEST_MAIN(TEST(rows_are_read_up_to_both_ends_and_no_further), TEST(gaps_are_not_read),
           TEST(an_array_that_is_written_through_another_is_read_afresh),
+          TEST(overlapping_arrays_have_tiles_of_their_own),
           TEST(neither_runs_nor_merges_take_too_much), TEST(sums_reach_their_own_elements),
           TEST(lanes_follow_memory_and_the_rehearsal_leaves_no_trace))

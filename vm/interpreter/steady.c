@@ -16,6 +16,7 @@ enum {
 /* Lane i of column k is the element at base + i * slope + k * size. */
 typedef struct tile {
     uint64_t base, slope;
+    uint64_t end;       /* of its array; another that overlaps it may have elements beyond */
     size_t size, width; /* of an element, and of all the columns */
     uint32_t count;     /* of lanes */
     vm_lanes *columns[MOST_COLUMNS];
@@ -150,14 +151,14 @@ VM_INLINE void turn_square(unsigned char *const *columns, size_t lane, uint64_t 
 }
 
 /* The last few rows, from which a whole piece would reach outside, go element by element. */
-VM_INLINE void turn_rows(const tile *t, vm_span span, size_t size) {
+VM_INLINE void turn_rows(const tile *t, size_t size) {
     unsigned char *columns[MOST_COLUMNS];
-    const size_t base = t->base, slope = t->slope, width = t->width, count = t->count,
+    const size_t base = t->base, slope = t->slope, width = t->width, count = t->count, end = t->end,
                  side = PIECE / size;
     for (size_t k = 0; k < MOST_COLUMNS; k++)
         columns[k] = t->columns[k] ? t->columns[k]->bytes : NULL;
     size_t lane = 0;
-    for (; lane < count && base + (lane + side - 1) * slope + width <= span.end; lane += side) {
+    for (; lane < count && base + (lane + side - 1) * slope + width <= end; lane += side) {
         /* There are too many rows for the processor to see that each is read in order. */
         for (size_t i = lane; i < lane + side && slope > width; i++)
             __builtin_prefetch(vm_pointer_to(base + i * slope + width + VM_CACHE_LINE - 1), 0, 2);
@@ -165,11 +166,11 @@ VM_INLINE void turn_rows(const tile *t, vm_span span, size_t size) {
             turn_square(columns + at / size, lane, base + lane * slope + at, slope, size);
     }
     for (; lane < count; lane++)
-        for (size_t at = 0; at < width && base + lane * slope + at + size <= span.end; at += size)
+        for (size_t at = 0; at < width && base + lane * slope + at + size <= end; at += size)
             memcpy(columns[at / size] + lane * size, vm_pointer_to(base + lane * slope + at), size);
 }
 
-static bool make_tile(vm_batch *batch, tile *t, tile wanted, vm_span span) {
+static bool make_tile(vm_batch *batch, tile *t, tile wanted) {
     for (size_t k = 0; k < MOST_COLUMNS; k++)
         vm_release(batch, t->columns[k]);
     *t = wanted;
@@ -178,10 +179,10 @@ static bool make_tile(vm_batch *batch, tile *t, tile wanted, vm_span span) {
     if (batch->halted)
         return false;
     switch (t->size) {
-    case 1: turn_rows(t, span, 1); break;
-    case 2: turn_rows(t, span, 2); break;
-    case 4: turn_rows(t, span, 4); break;
-    default: turn_rows(t, span, 8); break;
+    case 1: turn_rows(t, 1); break;
+    case 2: turn_rows(t, 2); break;
+    case 4: turn_rows(t, 4); break;
+    default: turn_rows(t, 8); break;
     }
     return true;
 }
@@ -195,15 +196,19 @@ static vm_lanes *read_column(vm_batch *batch, vm_span span, uint64_t base, uint6
     vm_steady *steady = batch->steady;
     for (const tile *t = steady->tiles; t < steady->tiles + TILES; t++) {
         if (base - t->base < t->width && t->slope == slope && t->size == size &&
-            t->count > batch->last) {
+            t->end == span.end && t->count > batch->last) {
             steady->reused++;
             return share_column(t, base);
         }
     }
     /* A tile is as wide as a short row, or else it keeps to whole cache lines if it can. */
     size_t widest = MOST_COLUMNS * size < VM_CACHE_LINE ? MOST_COLUMNS * size : VM_CACHE_LINE;
-    tile wanted = {
-        .base = base, .slope = slope, .size = size, .width = widest, .count = batch->last + 1};
+    tile wanted = {.base = base,
+                   .slope = slope,
+                   .end = span.end,
+                   .size = size,
+                   .width = widest,
+                   .count = batch->last + 1};
     if (slope <= widest)
         wanted.width = (slope + PIECE - 1) / PIECE * PIECE;
     else if (base - span.begin >= base % widest)
@@ -213,7 +218,7 @@ static vm_lanes *read_column(vm_batch *batch, vm_span span, uint64_t base, uint6
     if (!pays || slope > UINT32_MAX)
         return NULL;
     tile *t = &steady->tiles[steady->made++ % TILES];
-    return make_tile(batch, t, wanted, span) ? share_column(t, base) : NULL;
+    return make_tile(batch, t, wanted) ? share_column(t, base) : NULL;
 }
 
 vm_lanes *vm_read_steady(vm_batch *batch, uint32_t parameter, uint64_t base, uint64_t slope,
