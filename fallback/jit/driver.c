@@ -40,8 +40,9 @@ static uint64_t *lend_workspace(jit_run *run, char **local) {
     const vm_launch *launch = run->launch;
     const vm_function *kernel = launch->kernel;
     bool grouped = kernel->features & VM_COOPERATES;
-    size_t crowd = grouped ? (size_t)vm_group_items(run->words)
-                           : (size_t)jit_batch_items(&run->version->schedule);
+    /* The general code serves every version, and may be wider than this one. */
+    int64_t batch = greatest(jit_batch_items(&run->version->schedule), run->code->general_lanes);
+    size_t crowd = grouped ? (size_t)vm_group_items(run->words) : (size_t)batch;
     size_t word_bytes = whole_cache_lines((jit_cells_word(kernel) + 1) * sizeof(uint64_t));
     size_t cells_at =
         whole_cache_lines(launch->local_bytes) + whole_cache_lines(launch->private_bytes * crowd);
