@@ -16,7 +16,7 @@
 #include <math.h>
 
 enum {
-    WORTH_SHARING = 12 * MICROSECOND, /* of work left in a pass */
+    WORTH_SHARING = 12 * MICROSECOND,      /* of work left in a pass */
     WORTH_SHARING_AGAIN = 6 * MICROSECOND, /* in a series, for which workers stay awake */
     CLAIM_TIME = 100 * MICROSECOND,
     SHORTEST_CLAIM_TIME = 2 * MICROSECOND,

@@ -26,7 +26,8 @@ static uint64_t distance(const ir_function *f, ir_value a, ir_value b, int depth
     unsigned op = ir_at(f, a)->op;
     if (a == b)
         return ahead - behind;
-    if (op != ir_at(f, b)->op || (op != KERNEL_OP_ADD && op != KERNEL_OP_MUL) || depth == DEEPEST_OFFSET)
+    if (op != ir_at(f, b)->op || (op != KERNEL_OP_ADD && op != KERNEL_OP_MUL) ||
+        depth == DEEPEST_OFFSET)
         return unrelated;
     uint64_t first = distance(f, ir_operand(f, a, 0), ir_operand(f, b, 0), depth + 1);
     uint64_t second = distance(f, ir_operand(f, a, 1), ir_operand(f, b, 1), depth + 1);
@@ -35,7 +36,8 @@ static uint64_t distance(const ir_function *f, ir_value a, ir_value b, int depth
     if (op == KERNEL_OP_ADD)
         return first + second + ahead - behind;
     return ir_is_const(f, ir_operand(f, a, 1)) && !second
-               ? first * ir_at(f, ir_operand(f, a, 1))->immediate + ahead - behind : unrelated;
+               ? first * ir_at(f, ir_operand(f, a, 1))->immediate + ahead - behind
+               : unrelated;
 }
 
 /* In elements. */
@@ -43,7 +45,8 @@ static int64_t place_after(const ir_function *f, ir_value store, ir_value other)
     int64_t size = (int64_t)kernel_type_size(ir_type_of(f, ir_operand(f, store, 2)).element);
     int64_t bytes = (int64_t)distance(f, ir_operand(f, store, 1), ir_operand(f, other, 1), 0);
     return bytes % size || bytes / size <= -JIT_MOST_FIELDS || bytes / size >= JIT_MOST_FIELDS
-               ? INT8_MAX : bytes / size;
+               ? INT8_MAX
+               : bytes / size;
 }
 
 /* Ends the gathering of an array's stores. */
@@ -72,7 +75,8 @@ const jit_record *const *jit_find_records(const ir_function *f) {
     uint32_t arrays = f->context->kernel->parameter_count;
     const jit_record **of = ARENA_NEW(memory, const jit_record *, f->code.count);
     jit_record *open = ARENA_NEW(memory, jit_record, arrays + 1); /* by array operand */
-    for (ir_value v = 1; v < f->code.count && !memory->failed && f->context->assumptions.disjoint; v++) {
+    for (ir_value v = 1; v < f->code.count && !memory->failed && f->context->assumptions.disjoint;
+         v++) {
         const ir_instruction *at = ir_at(f, v);
         ir_class class = ir_class_of(at->op);
         bool named = (at->op == IR_LOAD || at->op == IR_STORE) && ir_array(f, ir_operand(f, v, 0));
@@ -82,7 +86,8 @@ const jit_record *const *jit_find_records(const ir_function *f) {
             close_record(f, own, of);
         if (own && at->op == IR_STORE)
             own->last = own->stores[own->count++] = v;
-        bool ends_all = (!own && class != IR_CLASS_PURE && class != IR_CLASS_CHECK) || v + 1 == f->code.count;
+        bool ends_all =
+            (!own && class != IR_CLASS_PURE && class != IR_CLASS_CHECK) || v + 1 == f->code.count;
         for (uint32_t i = 1; ends_all && i <= arrays; i++)
             close_record(f, &open[i], of);
     }

@@ -53,7 +53,8 @@ llvm_value emit_i64(const emitter *e, uint64_t value);
 llvm_value emit_splat(const emitter *e, llvm_value scalar, unsigned lanes);
 
 /* Lane i of the result is lane picks[i] of up to four such vectors, laid end to end. */
-llvm_value emit_pick(const emitter *e, const llvm_value *vectors, unsigned count, const uint32_t *picks, unsigned lanes);
+llvm_value emit_pick(const emitter *e, const llvm_value *vectors, unsigned count,
+                     const uint32_t *picks, unsigned lanes);
 
 /* Between a bool as it is held and LLVM's i1; and a mask as an i64 with a bit for each lane. */
 llvm_value emit_to_i1(const emitter *e, llvm_value held, unsigned lanes);

@@ -58,11 +58,14 @@ llvm_value emit_splat(const emitter *e, llvm_value scalar, unsigned lanes) {
                  emit_constant(e, (ir_type){KERNEL_I32, lanes}, 0));
 }
 
-llvm_value emit_pick(const emitter *e, const llvm_value *vectors, unsigned count, const uint32_t *picks, unsigned lanes) {
-    llvm_value none = llvm.LLVMGetPoison(llvm.LLVMTypeOf(vectors[0])), halves[2], numbers[JIT_MAX_LANES];
+llvm_value emit_pick(const emitter *e, const llvm_value *vectors, unsigned count,
+                     const uint32_t *picks, unsigned lanes) {
+    llvm_value none = llvm.LLVMGetPoison(llvm.LLVMTypeOf(vectors[0])), halves[2],
+               numbers[JIT_MAX_LANES];
     llvm_value in_order = emit_sequence(e, (ir_type){KERNEL_I32, 2 * lanes}, 0, 1);
     for (unsigned i = 0; i < 4; i += 2)
-        halves[i / 2] = BUILD(e, ShuffleVector, i < count ? vectors[i] : none, i + 1 < count ? vectors[i + 1] : none, in_order);
+        halves[i / 2] = BUILD(e, ShuffleVector, i < count ? vectors[i] : none,
+                              i + 1 < count ? vectors[i + 1] : none, in_order);
     for (unsigned i = 0; i < lanes; i++)
         numbers[i] = emit_constant(e, ir_scalar(KERNEL_I32), picks[i]);
     return BUILD(e, ShuffleVector, halves[0], halves[1], llvm.LLVMConstVector(numbers, lanes));

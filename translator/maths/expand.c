@@ -48,7 +48,7 @@ static ir_value divide_integers(expander *e, ir_value v) {
     ir_value b = ir_operand(r->from, v, 1);
     uses *known = &e->of[ir_operand(r->from, v, 0)];
     if (ir_type_of(r->from, b).lanes == 1 && !ir_is_const(r->from, b) &&
-ir_at(r->from, v)->op == KERNEL_OP_REM && known->quotient)
+        ir_at(r->from, v)->op == KERNEL_OP_REM && known->quotient)
         return scalar_remainder(r->to, ir_mapped(r, v, 0), r->map[b]);
     if (!divides_slowly(r->from, b))
         return 0;
