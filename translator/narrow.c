@@ -231,9 +231,17 @@ static void compute(narrower *n, ir_value v, kernel_type type) {
     r->map[v] = ir_convert(r->to, result, old->type.element);
 }
 
+/* The items of a group often find their partners by masking their ids, which may yet be linear. */
+static const ir_axes *analyse_axes(const ir_function *f) {
+    bool *bets = ARENA_NEW(&f->context->memory, bool, f->code.count);
+    for (ir_value v = 1; bets && v < f->code.count; v++)
+        bets[v] = f->context->kernel->features & VM_COOPERATES && ir_at(f, v)->op < IR_NONE;
+    return ir_analyse_axes(f, f->context->lane_axes, bets);
+}
+
 void ir_narrow(const ir_function *from, ir_function *to) {
     narrower n = {.bounds = ir_find_intervals(from),
-                  .of = ir_analyse_axes(from, from->context->lane_axes, NULL),
+                  .of = analyse_axes(from),
                   .wanted = ARENA_NEW(&to->context->memory, uint8_t, from->code.count)};
     if (!ir_rewrite_begin(&n.rewrite, from, to))
         return;

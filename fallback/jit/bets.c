@@ -117,6 +117,60 @@ void jit_bet_on_values(const ir_function *from, ir_function *to) {
     }
 }
 
+/* ---- Fields ---- */
+
+static bool is_plain_output(const vm_variable *array) {
+    return array->type.rank == 1 && array->type.space == KERNEL_GLOBAL && array->written &&
+           !array->read;
+}
+
+/* Whether one output lies within the first record of another, in the sample launch. */
+static bool is_field_of(const ir_context *context, const vm_variable *field,
+                        const vm_variable *first) {
+    const ir_assumptions *assumed = &context->assumptions;
+    uint32_t stride = vm_stride_word(first, 0);
+    return is_plain_output(first) && is_plain_output(field) &&
+           field->type.element == first->type.element && ir_is_known(assumed, stride) &&
+           (int64_t)assumed->words[stride] > 0 &&
+           assumed->words[field->word] - assumed->words[first->word] < assumed->words[stride];
+}
+
+void jit_bet_on_fields(const ir_function *from, ir_function *to) {
+    const ir_context *context = from->context;
+    const vm_variable *arrays = context->kernel->variables.at;
+    struct {
+        ir_value first, distance;
+    } of[VM_MAX_PARAMETERS + 1] = {{0}}; /* by array operand */
+    ir_rewrite r;
+    if (!ir_rewrite_begin(&r, from, to))
+        return;
+    for (uint32_t i = 1, first = 0; i < context->kernel->parameter_count; i++) {
+        if (!is_field_of(context, &arrays[i], &arrays[first])) {
+            first = i;
+            continue;
+        }
+        uint32_t word = arrays[i].word, base = arrays[first].word;
+        of[i + 1].first = ir_i64(to, first + 1);
+        of[i + 1].distance = ir_i64(
+            to, (int64_t)(context->assumptions.words[word] - context->assumptions.words[base]));
+        ir_value actual = ir_binary(to, KERNEL_OP_SUB, ir_word(to, KERNEL_I64, word),
+                                    ir_word(to, KERNEL_I64, base));
+        assume(to, ir_binary(to, KERNEL_OP_EQ, actual, of[i + 1].distance), 0);
+    }
+    for (ir_value v = 1; v < from->code.count; v++) {
+        const ir_instruction *old = ir_at(from, v);
+        uint64_t array = old->op == IR_STORE && ir_array(from, ir_operand(from, v, 0))
+                             ? ir_at(from, ir_operand(from, v, 0))->immediate
+                             : 0;
+        if (of[array].first)
+            IR_EMIT(to, IR_STORE, IR_VOID, old->immediate, of[array].first,
+                    ir_binary(to, KERNEL_OP_ADD, ir_mapped(&r, v, 1), of[array].distance),
+                    ir_mapped(&r, v, 2));
+        else
+            ir_copy(&r, v);
+    }
+}
+
 /* ---- Checks ---- */
 
 typedef struct prover {

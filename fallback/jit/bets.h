@@ -8,6 +8,10 @@
  * which becomes an i64 is small. */
 ir_pass jit_bet_on_values;
 
+/* Bets that outputs which are the fields of one array of records, as the parts of complex numbers
+ * are, stay so; and stores to all of them by way of the first. */
+ir_pass jit_bet_on_fields;
+
 /* Replaces checks by tests of their indices' bounds, ahead of their loops or of the batch's first
  * lasting effect. */
 ir_pass jit_prove_checks;

@@ -165,18 +165,19 @@ void widen_load(widener *w, ir_value v) {
 
 /* Replaces vectors of fields by as many vectors of records. */
 static void zip(ir_function *f, ir_value *vectors, int count) {
-    ir_value fields[JIT_MOST_FIELDS];
-    memcpy(fields, vectors, count * sizeof *fields);
-    if (count < 4) {
+    ir_value fields[2][JIT_MOST_FIELDS] = {{0}};
+    if (count <= 3) {
+        memcpy(fields[0], vectors, count * sizeof *vectors);
         for (int i = 0; i < count; i++)
-            vectors[i] = ir_emit(f, IR_ZIP, ir_type_of(f, fields[0]), i, count, fields);
+            vectors[i] = ir_emit(f, IR_ZIP, ir_type_of(f, fields[0][0]), i, count, fields[0]);
         return;
     }
-    ir_value even[] = {fields[0], fields[2]}, odd[] = {fields[1], fields[3]};
-    zip(f, even, 2);
-    zip(f, odd, 2);
+    for (int i = 0; i < count; i++)
+        fields[i % 2][i / 2] = vectors[i];
+    zip(f, fields[0], count / 2);
+    zip(f, fields[1], count / 2);
     for (int i = 0; i < count; i += 2) {
-        vectors[i] = even[i / 2], vectors[i + 1] = odd[i / 2];
+        vectors[i] = fields[0][i / 2], vectors[i + 1] = fields[1][i / 2];
         zip(f, vectors + i, 2);
     }
 }

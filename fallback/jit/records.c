@@ -55,7 +55,7 @@ static void close_record(const ir_function *f, jit_record *open, const jit_recor
     int64_t lowest = 0;
     for (int i = 0; i < open->count; i++)
         lowest = least(lowest, place_after(f, open->stores[i], open->stores[0]));
-    bool adjacent = open->count > 1;
+    bool adjacent = open->count == 3 || (open->count && open->count % 2 == 0);
     for (int i = 0; i < open->count && adjacent; i++) {
         int64_t place = place_after(f, open->stores[i], open->stores[0]) - lowest;
         adjacent = place < open->count && !sorted.stores[place];

@@ -113,8 +113,13 @@ static void consider_vectors(search *s, int axis) {
 }
 
 static void consider_scalars(search *s) {
+    /* A phase branches too much to gain from copies, unless they combine their atomics. */
+    bool copies = !s->pricer.phase || s->pricer.f->context->kernel->features & VM_USES_ATOMICS;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
-        consider_lanes(s, axis, 1);
+        if (copies)
+            consider_lanes(s, axis, 1);
+        else
+            consider(s, (jit_schedule){axis, 1, {1, 1, 1}});
 }
 
 /* What is left of a forced schedule where no loop can be spread. */

@@ -68,6 +68,8 @@ static ir_function placed(ir_function f) {
 }
 
 static ir_function with_bets(ir_function f) {
+    if (!(f.context->kernel->features & VM_USES_LOOPS))
+        ir_run(&f, jit_bet_on_fields); /* which would keep a loop's stores from being spread */
     ir_run(&f, jit_bet_on_values);
     ir_run(&f, jit_prove_checks);
     ir_run(&f, ir_apply_intervals);
