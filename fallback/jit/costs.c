@@ -78,11 +78,14 @@ static double lines_left(const jit_costing *p, ir_value v) {
     return lines;
 }
 
-/* Whether some items of a vector may be inactive at the instruction. */
+/* Whether a vector is likely to have inactive items at the instruction. A border test leaves most
+ * vectors whole. */
 static bool is_masked(const jit_costing *p, ir_value v) {
-    for (ir_value r = ir_parent(p->f, v); r; r = ir_parent(p->f, r))
-        if ((p->of[r].varies | p->of[r].escapes) >> p->along & 1)
+    for (ir_value r = ir_parent(p->f, v); r; r = ir_parent(p->f, r)) {
+        bool at_border = ir_at(p->f, r)->op == IR_IF && !jit_is_vector(p, ir_operand(p->f, r, 0));
+        if (!at_border && (p->of[r].varies | p->of[r].escapes) >> p->along & 1)
             return true;
+    }
     return false;
 }
 
@@ -104,8 +107,10 @@ static double access_cost(const jit_costing *p, ir_value v, ir_value data) {
     else if (steps <= 1)
         each = cycles.load_vector * vectors;
     else
-        each =
-            fmin(packed ? log2(steps) * vectors : stores ? INFINITY : steps * vectors, cycles.load_strided_lane * lanes);
+        each = fmin(packed   ? log2(steps) * vectors
+                    : stores ? INFINITY
+                             : steps * vectors,
+                    cycles.load_strided_lane * lanes);
     return each * jit_parts_along(p, p->of[offset].varies | p->of[data].varies) +
            cycles.line * lines_left(p, v);
 }

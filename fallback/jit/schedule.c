@@ -114,7 +114,9 @@ static void consider_vectors(search *s, int axis) {
 
 static void consider_scalars(search *s) {
     /* A phase branches too much to gain from copies, unless they combine their atomics. */
-    bool copies = !s->pricer.phase || s->pricer.f->context->kernel->features & VM_USES_ATOMICS;
+    bool copies = !s->pricer.phase;
+    for (ir_value v = s->pricer.phase + 1; v < jit_priced_end(&s->pricer); v++)
+        copies |= ir_at(s->pricer.f, v)->op == IR_ATOMIC;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         if (copies)
             consider_lanes(s, axis, 1);
