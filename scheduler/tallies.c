@@ -38,8 +38,7 @@ static tally tally_of(const vm_variable *array, const uint64_t *words) {
 uint64_t tallies_choose(const vm_function *kernel, const uint64_t *words, bool disjoint) {
     if (!disjoint || !(kernel->features & VM_USES_ATOMICS) || kernel->features & VM_USES_HOST)
         return 0;
-    uint64_t items = words[VM_WORD_SIZE] * words[VM_WORD_SIZE + 1] * words[VM_WORD_SIZE + 2],
-             tallied = 0;
+    uint64_t items = vm_range_items(words), tallied = 0;
     int64_t few = kernel->features & VM_USES_LOOPS ? FEW_ELEMENTS_FOR_LOOPS : FEW_ELEMENTS;
     for (uint32_t i = 0; i < kernel->parameter_count && i < IR_MOST_TALLIED; i++) {
         const vm_variable *array = &kernel->variables.at[i];

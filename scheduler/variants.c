@@ -55,13 +55,9 @@ static bool is_short_stride(const vm_variable *array, uint64_t stride) {
     return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
 }
 
-static uint64_t count_items(const uint64_t *words) {
-    return words[VM_WORD_SIZE] * words[VM_WORD_SIZE + 1] * words[VM_WORD_SIZE + 2];
-}
-
 /* Whether the arrays are too large for the caches. Few items are taken to touch little of them. */
 static bool is_vast(const vm_function *kernel, const uint64_t *words) {
-    if (count_items(words) < MANY_ITEMS)
+    if (vm_range_items(words) < MANY_ITEMS)
         return false;
     double bytes = 0;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
@@ -114,8 +110,8 @@ static uint64_t fixed_bits(const variant *v, const uint64_t *words, uint32_t wor
         seen |= older->request.assumptions.words[word];
     bool stable = has_been_stable(v->older, words, word);
     /* The number of items is what changes most, and is seldom multiplied by anything. */
-    for (size_t i = !stable || words[word] == count_items(words); i < COUNT_OF(lengths) - !stable;
-         i++)
+    for (size_t i = !stable || words[word] == vm_range_items(words);
+         i < COUNT_OF(lengths) - !stable; i++)
         if (!(seen >> lengths[i]))
             return UINT64_MAX << lengths[i];
     return 0;

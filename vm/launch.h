@@ -30,6 +30,10 @@ static inline uint32_t vm_stride_word(const vm_variable *array, int dimension) {
 /* Offsets in those blocks, and the blocks' sizes, are multiples of this. */
 enum { VM_BLOCK_ALIGNMENT = 16 };
 
+static inline uint64_t vm_range_items(const uint64_t *words) {
+    return words[VM_WORD_SIZE] * words[VM_WORD_SIZE + 1] * words[VM_WORD_SIZE + 2];
+}
+
 static inline int64_t vm_group_items(const uint64_t *words) {
     return (int64_t)(words[VM_WORD_GROUP] * words[VM_WORD_GROUP + 1] * words[VM_WORD_GROUP + 2]);
 }

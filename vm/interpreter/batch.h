@@ -7,6 +7,7 @@
 #ifndef VM_INTERPRETER_BATCH_H
 #define VM_INTERPRETER_BATCH_H
 
+#include "support/integer.h"
 #include "vm/interpreter/action.h"
 #include "vm/interpreter/mask.h"
 #include "vm/interpreter/routines.h"
@@ -70,7 +71,6 @@ typedef struct vm_frame {
 enum {
     VM_LANES = 1024,   /* the most in a batch that is not a group */
     VM_SHORT_ROW = 64, /* rows with fewer items than this share a batch */
-    VM_CACHE_LINE = 64,
     VM_REPEATS = 16,
     VM_LAYERS = 16,
 };

@@ -9,7 +9,7 @@ static inline vm_bounds vm_between(int64_t a, int64_t b) {
 }
 
 static inline vm_bounds vm_either(vm_bounds a, vm_bounds b) {
-    return (vm_bounds){a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
+    return (vm_bounds){least(a.low, b.low), greatest(a.high, b.high)};
 }
 
 /* The size of the narrowest lanes that hold these. */

@@ -35,9 +35,8 @@ static uint32_t pass_items(cursor *walk, uint32_t most) {
     }
     walk->at[walk->axis] = walk->slice->begin[walk->axis];
     walk->finished = true;
-    for (int a = 0; a < KERNEL_MAX_AXES && walk->finished; a++) {
-        if (a == walk->axis)
-            continue;
+    for (int n = 1; n < KERNEL_MAX_AXES && walk->finished; n++) {
+        int a = vm_nth_axis(walk->axis, n);
         walk->at[a] += walk->stride[a];
         walk->finished = walk->at[a] == walk->slice->end[a];
         if (walk->finished)
@@ -69,10 +68,6 @@ static void gather_rows(vm_batch *batch, cursor *walk) {
                                       (vm_bounds){slice->begin[a], slice->end[a] - 1});
 }
 
-static int64_t count_items(const vm_slice *slice) {
-    return slice_length(slice, 0) * slice_length(slice, 1) * slice_length(slice, 2);
-}
-
 /* A batch within one row has ramps for ids, which is worth leaving some lanes unused. */
 static void fill_batch(vm_batch *batch, cursor *walk) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
@@ -80,7 +75,7 @@ static void fill_batch(vm_batch *batch, cursor *walk) {
         batch->ids[a] = vm_uniform((uint64_t)walk->at[a]);
     }
     int64_t row = slice_length(walk->slice, walk->axis);
-    if (row < VM_SHORT_ROW && row < count_items(walk->slice)) {
+    if (row < VM_SHORT_ROW && row < vm_slice_items(walk->slice)) {
         gather_rows(batch, walk);
     } else {
         batch->count = pass_items(walk, walk->lanes);
@@ -158,7 +153,7 @@ static uint32_t lanes_needed(const vm_launch *launch, const vm_slice *slice) {
     int64_t lanes = VM_LANES;
     while (lanes > VM_SHORT_ROW && lanes * (int64_t)launch->private_bytes > MOST_PRIVATE_BYTES)
         lanes /= 2;
-    return (uint32_t)least(lanes, count_items(slice));
+    return (uint32_t)least(lanes, vm_slice_items(slice));
 }
 
 void vm_interpret(vm_launch *launch, const vm_slice *slice, bool by_groups,

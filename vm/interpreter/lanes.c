@@ -7,13 +7,12 @@
 /* The room is not from the arena, since to zero it would take a fair part of a slice's time. */
 vm_lanes *vm_allocate_lanes(vm_batch *batch) {
     vm_lanes *lanes = ARENA_NEW(&batch->memory, vm_lanes, 1);
-    unsigned char *block =
-        lanes ? malloc(VM_CACHE_LINE + batch->capacity * sizeof(uint64_t)) : NULL;
+    unsigned char *block = lanes ? malloc(CACHE_LINE + batch->capacity * sizeof(uint64_t)) : NULL;
     if (!block) {
         vm_trap_memory(batch);
         return NULL;
     }
-    *lanes = (vm_lanes){.room = block + -(uintptr_t)block % VM_CACHE_LINE,
+    *lanes = (vm_lanes){.room = block + -(uintptr_t)block % CACHE_LINE,
                         .block = block,
                         .older = batch->newest_lanes};
     return batch->newest_lanes = lanes;

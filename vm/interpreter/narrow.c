@@ -8,10 +8,6 @@
 
 /* ---- The bounds of results ---- */
 
-static int64_t most(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
 static vm_bounds truth(bool always, bool never) {
     return (vm_bounds){always, !never};
 }
@@ -30,7 +26,7 @@ static vm_bounds bound_product(vm_bounds a, vm_bounds b) {
 
 /* Those of all numbers that need no more bits than some number within these. */
 static vm_bounds bound_bits(vm_bounds a) {
-    int64_t high = INT64_MAX >> __builtin_clrsbll(most(a.high, ~a.low));
+    int64_t high = INT64_MAX >> __builtin_clrsbll(greatest(a.high, ~a.low));
     return (vm_bounds){a.low < 0 ? ~high : 0, high};
 }
 
@@ -53,7 +49,8 @@ static vm_bounds bound_division(kernel_op op, vm_bounds a, vm_bounds b) {
     if (b.low <= 0)
         return VM_UNBOUNDED;
     if (op == KERNEL_OP_REM)
-        return (vm_bounds){least(most(a.low, 1 - b.high), 0), most(least(a.high, b.high - 1), 0)};
+        return (vm_bounds){least(greatest(a.low, 1 - b.high), 0),
+                           greatest(least(a.high, b.high - 1), 0)};
     return (vm_bounds){a.low / (a.low < 0 ? b.low : b.high),
                        a.high / (a.high < 0 ? b.high : b.low)};
 }
@@ -77,9 +74,9 @@ static vm_bounds bound_result(kernel_op op, vm_bounds a, vm_bounds b) {
     case KERNEL_OP_REM: return bound_division(op, a, b);
     case KERNEL_OP_NEG: return bound_product(a, (vm_bounds){-1, -1});
     case KERNEL_OP_ABS:
-        return a.low == INT64_MIN ? VM_UNBOUNDED : (vm_bounds){0, most(-a.low, a.high)};
+        return a.low == INT64_MIN ? VM_UNBOUNDED : (vm_bounds){0, greatest(-a.low, a.high)};
     case KERNEL_OP_MIN: return (vm_bounds){least(a.low, b.low), least(a.high, b.high)};
-    case KERNEL_OP_MAX: return (vm_bounds){most(a.low, b.low), most(a.high, b.high)};
+    case KERNEL_OP_MAX: return (vm_bounds){greatest(a.low, b.low), greatest(a.high, b.high)};
     case KERNEL_OP_AND: return bound_and(a, b);
     case KERNEL_OP_OR:
     case KERNEL_OP_XOR: return bound_bits(vm_either(a, b));

@@ -16,7 +16,7 @@ typedef struct vm_probe {
 /* Roughly the time that an access takes, if its lanes are that many bytes apart. Only loads have
  * tiles to help them. */
 static uint32_t cost_of(uint64_t distance, size_t size, bool stores) {
-    bool shares_lines = distance < VM_CACHE_LINE || -distance < VM_CACHE_LINE;
+    bool shares_lines = distance < CACHE_LINE || -distance < CACHE_LINE;
     return distance == 0 ? 0 : distance == size ? 1 : shares_lines ? 8 : stores ? 32 : 16;
 }
 
@@ -67,7 +67,7 @@ static int choose_axis(const vm_launch *launch) {
         if (sizes[a] >= (any_long ? VM_SHORT_ROW : 2))
             candidates[count++] = a;
     int best = candidates[0];
-    if (count < 2 || sizes[0] * sizes[1] * sizes[2] < FEWEST_ITEMS)
+    if (count < 2 || vm_range_items(launch->words) < FEWEST_ITEMS)
         return best;
     vm_probe probe = rehearse(launch);
     for (int i = 1; i < count; i++)
@@ -86,6 +86,6 @@ vm_program vm_fit_interpreter(vm_launch *launch) {
     uint64_t row = launch->words[VM_WORD_SIZE + axis];
     vm_program fitted = {.run = vm_interpreter.run, .grain = {1, 1, 1}, .axis = axis};
     fitted.grain[axis] = VM_LANES;
-    fitted.grain[axis == 0] = row < VM_SHORT_ROW ? VM_LANES / VM_SHORT_ROW : 1;
+    fitted.grain[vm_nth_axis(axis, 1)] = row < VM_SHORT_ROW ? VM_LANES / VM_SHORT_ROW : 1;
     return fitted;
 }

@@ -161,7 +161,7 @@ VM_INLINE void turn_rows(const tile *t, size_t size) {
     for (; lane < count && base + (lane + side - 1) * slope + width <= end; lane += side) {
         /* There are too many rows for the processor to see that each is read in order. */
         for (size_t i = lane; i < lane + side && slope > width; i++)
-            __builtin_prefetch(vm_pointer_to(base + i * slope + width + VM_CACHE_LINE - 1), 0, 2);
+            __builtin_prefetch(vm_pointer_to(base + i * slope + width + CACHE_LINE - 1), 0, 2);
         for (size_t at = 0; at < width; at += PIECE)
             turn_square(columns + at / size, lane, base + lane * slope + at, slope, size);
     }
@@ -202,7 +202,7 @@ static vm_lanes *read_column(vm_batch *batch, vm_span span, uint64_t base, uint6
         }
     }
     /* A tile is as wide as a short row, or else it keeps to whole cache lines if it can. */
-    size_t widest = MOST_COLUMNS * size < VM_CACHE_LINE ? MOST_COLUMNS * size : VM_CACHE_LINE;
+    size_t widest = MOST_COLUMNS * size < CACHE_LINE ? MOST_COLUMNS * size : CACHE_LINE;
     tile wanted = {.base = base,
                    .slope = slope,
                    .end = span.end,

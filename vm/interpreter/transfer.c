@@ -68,7 +68,7 @@ VM_INLINE void copy_all(const vm_batch *batch, direction way, route r, size_t si
     size_t skipped = batch->first * size, bytes = (batch->last + 1) * size - skipped;
     copy(way, r.lanes + skipped, r.base + skipped, bytes);
     /* The next batch is likely to want what follows, which can arrive while this one computes. */
-    for (size_t ahead = bytes; ahead < 2 * bytes; ahead += VM_CACHE_LINE)
+    for (size_t ahead = bytes; ahead < 2 * bytes; ahead += CACHE_LINE)
         __builtin_prefetch(vm_pointer_to(r.base + skipped + ahead));
 }
 
