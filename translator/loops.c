@@ -14,6 +14,13 @@ ir_value ir_next_of(const ir_function *f, ir_value argument) {
                : 0;
 }
 
+ir_value ir_loop_around(const ir_function *f, ir_value v) {
+    ir_value loop = ir_parent(f, v);
+    while (loop && ir_at(f, loop)->op != IR_LOOP)
+        loop = ir_parent(f, loop);
+    return loop;
+}
+
 bool ir_is_innermost(const ir_function *f, ir_value loop) {
     for (ir_value v = loop + 1; v < ir_end(f, loop); v++)
         if (ir_at(f, v)->op == IR_LOOP)

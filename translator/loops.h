@@ -27,6 +27,9 @@ ir_value ir_next_of(const ir_function *f, ir_value argument);
 /* Whether an instruction inside the loop is a break out of it. */
 bool ir_leaves(const ir_function *f, ir_value v, ir_value loop);
 
+/* The innermost, or 0. */
+ir_value ir_loop_around(const ir_function *f, ir_value v);
+
 bool ir_is_innermost(const ir_function *f, ir_value loop);
 
 #endif

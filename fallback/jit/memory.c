@@ -5,6 +5,7 @@
 #include "fallback/jit/widener.h"
 
 #include "fallback/jit/workspace.h"
+#include "translator/loops.h"
 
 #include <string.h>
 
@@ -102,9 +103,11 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
     return widen_share(w, loaded);
 }
 
-/* How to store whole vectors that lie one after another. */
+/* How to store whole vectors that lie one after another. A loop leaves too many cache lines part
+ * written to stream; and the driver aligns streams by items, which its trips are not. */
 static ir_op whole_store(widener *w, ir_value v) {
-    uint64_t bit = w->hopeful && w->schedule.lanes > 1 ? stream_bit(w, v) : 0;
+    bool suits = w->hopeful && w->schedule.lanes > 1 && !ir_loop_around(w->from, v);
+    uint64_t bit = suits ? stream_bit(w, v) : 0;
     w->to->context->streamed |= bit;
     return bit ? IR_STREAM : IR_STORE_RUN;
 }

@@ -79,3 +79,24 @@ def test_interleaved_stores_reach_their_own_fields(monkeypatch, define, dtype, w
         expected[:, field] = values
     assert k.execute(101, a, out, unit="jit").unit == "jit"
     assert np.array_equal(out, expected.ravel())
+
+
+def test_unaligned_rows_of_a_vast_array_keep_to_the_range(monkeypatch):
+    """The lanes are trips, so no step back over items could align them. The first item is lost."""
+    monkeypatch.setenv("KERNELCAST_SCHEDULE", "0,16,1x1x1x1")
+
+    @kc.kernel
+    def k(vast, at, out):
+        i = kc.global_id(0)
+        x = vast[at[i]] + 1
+        for j in range(out.shape[1]):
+            out[i, j] = x
+
+    items, first = 1 << 18, 16
+    vast, at = np.zeros(49 << 20, np.uint8), np.zeros(first + items, np.int8)
+    out = np.zeros((first + items, 43), np.uint8)
+    at[first] = -1
+    report = k.execute(kc.Range(items, offset=first), vast, at, out, unit="jit")
+    assert (report.unit, report.schedule) == ("jit", "0,16,1x1x1x1")
+    assert out[first:].all()
+    assert not out[:first].any()

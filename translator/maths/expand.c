@@ -1,5 +1,6 @@
 /* Spells out the slow operations whose quick forms only show in widened code: they test all lanes
  * at once, or gain from an operand that the lanes share or that a loop leaves alone. */
+#include "translator/loops.h"
 #include "translator/maths/divide.h"
 #include "translator/maths/functions.h"
 #include "translator/passes.h"
@@ -18,10 +19,7 @@ typedef struct expander {
 
 /* Whether a value comes from before the innermost loop around `user`. */
 static bool is_steady(const ir_function *f, ir_value v, ir_value user) {
-    ir_value loop = ir_parent(f, user);
-    while (loop && ir_at(f, loop)->op != IR_LOOP)
-        loop = ir_parent(f, loop);
-    return v < loop;
+    return v < ir_loop_around(f, user);
 }
 
 /* LLVM does well with a constant, unless it takes a product of 128 bits. */

@@ -5,6 +5,8 @@
  * which a group that cooperates reaches as one. A serial group has only that label. */
 #include "translator/opencl/writer.h"
 
+#include "translator/loops.h"
+
 #include <inttypes.h>
 
 /* The twin of opencl_report. */
@@ -89,10 +91,7 @@ void opencl_note_wait(opencl_writer *w, ir_value v) {
         for (ir_value r = ir_parent(f, v); r && !w->notes[r].polls; r = ir_parent(f, r))
             w->notes[r].polls = w->traps = true;
     } else if (ir_at(f, v)->op == IR_WAIT) {
-        ir_value loop = ir_parent(f, v);
-        while (loop && ir_at(f, loop)->op != IR_LOOP)
-            loop = ir_parent(f, loop);
-        w->notes[loop].wait = v;
+        w->notes[ir_loop_around(f, v)].wait = v;
     }
 }
 
