@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+enum { MOST_STREAMS = 3, SHORTEST_STREAMED_ROW = 256 };
+
 typedef struct access {
     unsigned axes;
     kernel_type type;
@@ -65,15 +67,35 @@ wide widen_locate(widener *w, ir_value v, wide offset) {
     return widen_share(w, offset);
 }
 
+static bool is_same_place(const ir_function *f, ir_value a, ir_value b) {
+    return ir_operand(f, a, 0) == ir_operand(f, b, 0) && ir_operand(f, a, 1) == ir_operand(f, b, 1);
+}
+
+/* The processor gathers only a few lines at a time, and one that it lets go part written is dear.
+ * That rules out short rows, and stores to many places. */
+bool widen_may_stream(const widener *w) {
+    const ir_function *f = w->from;
+    const ir_assumptions *assumed = &f->context->assumptions;
+    const vm_function *kernel = f->context->kernel;
+    if (!assumed->vast || !assumed->disjoint || jit_has_private_arrays(kernel) ||
+        kernel->features & (VM_COOPERATES | VM_USES_ATOMICS) ||
+        assumed->words[VM_WORD_SIZE + w->schedule.axis] < SHORTEST_STREAMED_ROW)
+        return false;
+    int places = 0;
+    for (ir_value v = 1, last = 0; v < f->code.count; v++) {
+        if (ir_at(f, v)->op != IR_STORE || (w->records[v] && w->records[v]->last != v))
+            continue;
+        places += !last || !is_same_place(f, v, last);
+        last = v;
+    }
+    return places <= MOST_STREAMS;
+}
+
 /* The array's bit in ir_context.streamed, if it would only push others out of the caches. */
 static uint64_t stream_bit(const widener *w, ir_value v) {
-    const ir_context *context = w->from->context;
-    const vm_function *kernel = context->kernel;
+    const vm_function *kernel = w->from->context->kernel;
     const vm_variable *array = ir_array(w->from, ir_operand(w->from, v, 0));
-    bool suits = context->assumptions.vast && context->assumptions.disjoint && array &&
-                 !array->read && !(kernel->features & (VM_COOPERATES | VM_USES_ATOMICS)) &&
-                 !jit_has_private_arrays(kernel);
-    return suits && array - kernel->variables.at < 64
+    return array && !array->read && array - kernel->variables.at < 64
                ? UINT64_C(1) << (array - kernel->variables.at)
                : 0;
 }
@@ -106,7 +128,7 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
 /* How to store whole vectors that lie one after another. A loop leaves too many cache lines part
  * written to stream; and the driver aligns streams by items, which its trips are not. */
 static ir_op whole_store(widener *w, ir_value v) {
-    bool suits = w->hopeful && w->schedule.lanes > 1 && !ir_loop_around(w->from, v);
+    bool suits = w->streams && w->schedule.lanes > 1 && !ir_loop_around(w->from, v);
     uint64_t bit = suits ? stream_bit(w, v) : 0;
     w->to->context->streamed |= bit;
     return bit ? IR_STREAM : IR_STORE_RUN;

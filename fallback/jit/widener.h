@@ -47,6 +47,7 @@ typedef struct widener {
     const jit_record *const *records;
     jit_hope hope;
     bool hopeful;
+    bool streams;     /* whether whole vectors may pass the caches by */
     ir_value retreat; /* in a phase, the block that giving up leaves; elsewhere it ends the run */
     ir_value fuel;    /* a variable that loops count down, between polls */
 } widener;
@@ -136,6 +137,7 @@ void widen_proof(widener *w, ir_value v);
 ir_value widen_array(widener *w, ir_value v);
 wide widen_locate(widener *w, ir_value v, wide offset);
 
+bool widen_may_stream(const widener *w);
 void widen_load(widener *w, ir_value v);
 void widen_store(widener *w, ir_value v);
 
