@@ -59,6 +59,8 @@ def test_margins_and_lost_rows_are_run(monkeypatch, define, schedule, store):
         ("f4", 2, (1, 0)),
         ("u1", 3, (2, 0, 1)),
         ("i2", 4, (0, 2, 3, 1)),
+        ("i2", 6, (5, 0, 1, 3, 2, 4)),
+        ("u1", 8, (0, 7, 1, 6, 2, 5, 3, 4)),
         ("i4", 4, (0, 1, 2)),  # with a gap
         ("i4", 3, (0, 1, 0)),  # as many stores as fields, but not to each
     ],
@@ -79,6 +81,23 @@ def test_interleaved_stores_reach_their_own_fields(monkeypatch, define, dtype, w
         expected[:, field] = values
     assert k.execute(101, a, out, unit="jit").unit == "jit"
     assert np.array_equal(out, expected.ravel())
+
+
+def test_views_that_were_fields_of_one_record_may_part():
+    @kc.kernel
+    def k(a, first, second):
+        i = kc.global_id(0)
+        first[i] = a[i]
+        second[i] = -a[i]
+
+    a = np.arange(1, 102, dtype=np.int32)
+    for first, second in (0, 1), (1, 0), (0, 3), (0, 202):
+        out, expected = fenced(np.zeros(403, np.int32)), np.zeros(403, np.int32)
+        expected[first::2][:101], expected[second::2][:101] = a, -a
+        assert (
+            k.execute(101, a, out[first::2][:101], out[second::2][:101], unit="jit").unit == "jit"
+        )
+        assert np.array_equal(out, expected)
 
 
 def test_unaligned_rows_of_a_vast_array_keep_to_the_range(monkeypatch):
