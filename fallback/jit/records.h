@@ -8,7 +8,7 @@ enum { JIT_MOST_FIELDS = 8 };
 
 /* Each of them may be put off until the last. */
 typedef struct jit_record {
-    int count; /* 3, or even */
+    int count;                              /* 3, or even */
     ir_value stores[JIT_MOST_FIELDS], last; /* the first are in the order of memory */
 } jit_record;
 
