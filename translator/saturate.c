@@ -33,7 +33,7 @@ void ir_saturate(const ir_function *from, ir_function *to) {
     const ir_interval *of = ir_find_intervals(from);
     const bool *sum = of ? find_sums(from, of) : NULL;
     ir_rewrite r;
-    if (!ir_rewrite_begin(&r, from, to))
+    if (!sum || !ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < from->code.count; v++) {
         ir_value terms[2] = {0};

@@ -79,7 +79,7 @@ static void widen_batches(widener *w, jit_mode mode, ir_value *first) {
 static void widen_run(widener *w, jit_mode mode) {
     ir_function *f = w->to;
     int across = vm_nth_axis(w->schedule.axis, 1);
-    ir_value first[KERNEL_MAX_AXES];
+    ir_value first[KERNEL_MAX_AXES] = {0};
     w->streams = w->hopeful && widen_may_stream(w);
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         first[a] = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), a, 0, NULL);

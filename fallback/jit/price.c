@@ -102,9 +102,10 @@ static void price_loop(jit_costing *p, ir_value loop, price *total) {
     double items = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         items *= p->of[loop].varies >> a & 1 ? jit_span(&p->schedule, a) : 1;
-    double trips = p->pricer->trips[loop] < 0
-                       ? floor(-p->pricer->trips[loop] / jit_span(&p->schedule, IR_LOOP_AXIS))
-                       : p->pricer->trips[loop];
+    double trips =
+        p->pricer->trips[loop] < 0
+            ? floor(-(double)p->pricer->trips[loop] / jit_span(&p->schedule, IR_LOOP_AXIS))
+            : p->pricer->trips[loop];
     total->inner_loops += trips * (cost + trip.inner_loops) * (1 + share.straggling * log2(items));
     total->size += trip.size;
 }
@@ -143,7 +144,7 @@ static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
         result.items *= fmin(span, (double)size[a]);
         result.borders += size[a] < JIT_LONG_AXIS
                               ? 0
-                              : (2 * span > size[a] ? 2.0 : 0.7) * (span - 1) / (double)size[a];
+                              : (span > size[a] / 2 ? 2.0 : 0.7) * (span - 1) / (double)size[a];
     }
     return result;
 }

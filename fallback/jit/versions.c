@@ -133,7 +133,7 @@ static ir_function widen_hopefully(const sources *s, const jit_schedule *schedul
  * single items at the borders. */
 static int general_lanes_for(const jit_schedule *schedule, const int64_t *size, bool overlaps) {
     bool covered =
-        overlaps && 2 * jit_span(schedule, schedule->axis) <= least(size[schedule->axis], 512);
+        overlaps && jit_span(schedule, schedule->axis) <= least(size[schedule->axis], 512) / 2;
     return covered || jit_lane_axis(schedule) == IR_LOOP_AXIS ? 1 : schedule->lanes;
 }
 

@@ -5,6 +5,7 @@
 #include "fallback/jit/groups.h"
 #include "support/error.h"
 
+#include <assert.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -199,6 +200,7 @@ static llvm_value emit_across_lanes(const emitter *e, ir_value v) {
 static llvm_value emit_zip(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
     llvm_value fields[3];
+    assert(at->count > 1 && at->count <= COUNT_OF(fields));
     uint32_t picks[JIT_MAX_LANES];
     for (uint32_t i = 0; i < at->count; i++)
         fields[i] = emit_operand(e, v, i);

@@ -214,8 +214,9 @@ static llvm_value gather_near(const emitter *e, const access *a, llvm_value data
             word = BUILD(e, Freeze,
                          BUILD(e, IntCast2, lane_of(e, words, type.lanes / each, i / each),
                                emit_integer_type(e, 64, 1), false));
-        llvm_value offset = BUILD(e, IntCast2, BUILD(e, LShr, word, emit_i64(e, i % each * bits)),
-                                  emit_integer_type(e, bits, 1), false);
+        llvm_value offset =
+            BUILD(e, IntCast2, BUILD(e, LShr, word, emit_i64(e, (uint64_t)(i % each) * bits)),
+                  emit_integer_type(e, bits, 1), false);
         offset =
             BUILD(e, IntCast2, offset, emit_integer_type(e, 64, 1), vm_is_signed(type.element));
         llvm_value lane = emit_load(e, emit_type(e, ir_scalar(a->type.element)),
