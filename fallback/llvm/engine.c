@@ -113,16 +113,22 @@ unsigned llvm_version(void) {
     return major;
 }
 
+enum { LONGEST_WITH_HOISTING = 150 /* milliseconds */ };
+
 typedef struct entry_point {
     const ir_function *ir;
     jit_entry **address;
     char name[32];
 } entry_point;
 
-/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. The only
- * switch is an option of the whole library, so it is put back for LLVM's other users. */
-static void set_scheduler(bool on) {
-    const char *arguments[] = {"kernelcast", on ? "-enable-misched=true" : "-enable-misched=false"};
+/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. And what
+ * it hoists out of the loop over batches lives through all the code, which in a large kernel makes
+ * allocating registers quadratic. The only switches are options of the whole library, so they are
+ * put back for LLVM's other users. */
+static void set_passes(bool schedules, bool hoists) {
+    const char *arguments[] = {
+        "kernelcast", schedules ? "-enable-misched=true" : "-enable-misched=false",
+        hoists ? "-disable-machine-licm=false" : "-disable-machine-licm=true"};
     llvm.LLVMParseCommandLineOptions(COUNT_OF(arguments), arguments, NULL);
 }
 
@@ -140,11 +146,9 @@ static kernel_status make_object(const entry_point *entries, int count,
     if (!status && llvm.LLVMVerifyModule(module, LLVMReturnStatusAction, NULL))
         status = error_set(KERNEL_ERROR_UNIT, "a fault in Kernelcast's JIT made invalid LLVM IR");
     char *problem = NULL;
-    set_scheduler(false);
     if (!status && llvm.LLVMTargetMachineEmitToMemoryBuffer(engine.machine, module, LLVMObjectFile,
                                                             &problem, object))
         status = error_set(KERNEL_ERROR_UNIT, "LLVM failed: %s", problem);
-    set_scheduler(true);
     llvm.LLVMDisposeMessage(problem);
     llvm.LLVMContextDispose(context);
     return status;
@@ -160,7 +164,9 @@ kernel_status llvm_compile(const jit_versions *versions, jit_code *code) {
     for (int i = 0; i < count; i++)
         snprintf(entries[i].name, sizeof entries[i].name, "kernel%lu", engine.compiled++);
     LLVMMemoryBufferRef object = NULL;
+    set_passes(false, jit_compile_time(versions) <= LONGEST_WITH_HOISTING);
     kernel_status status = make_object(entries, count, &object);
+    set_passes(true, true);
     if (status)
         return status;
 
