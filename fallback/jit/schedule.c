@@ -12,6 +12,9 @@
 /* The factor by which the caches may put prices out. */
 enum { DOUBT = 3 };
 
+/* More would lengthen every loop's masked end, which needs two registers for each. */
+enum { MOST_TRIP_COPIES = 4 };
+
 typedef struct search {
     jit_pricer pricer;
     jit_schedule best;
@@ -27,7 +30,9 @@ static void consider(search *s, jit_schedule schedule) {
 /* Every batch of one vector shape with copies along `axis` and one other. */
 static void consider_copies(search *s, int axis, int other, int lanes) {
     for (int along = 1; along <= JIT_MAX_PARTS; along *= 2)
-        for (int across = 1; along * across <= JIT_MAX_PARTS; across *= 2) {
+        for (int across = 1; along * across <= JIT_MAX_PARTS &&
+                             (other != IR_LOOP_AXIS || across <= MOST_TRIP_COPIES);
+             across *= 2) {
             jit_schedule schedule = {axis, lanes, {1, 1, 1}};
             schedule.copies[axis] = along;
             schedule.copies[other] = across;
