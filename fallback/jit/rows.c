@@ -1,9 +1,8 @@
 /* Drives native code over the rows of a slice. A *strip* is as many rows as a batch is thick.
  *
- * The first strip is felt out: the hopeful code runs what it can, and the general code the rest.
- * That shows the margins in which the hopeful code fails, as it does at a stencil's borders. The
- * strips that follow then take one call for all that lies between the margins, and one for each
- * margin. */
+ * Strips take one call for all that lies between their margins, and one of the general code for
+ * each margin. There are none at first. Where the hopeful code gives up, as it does at a stencil's
+ * borders, that strip is felt out, which shows the margins for those that follow. */
 #include "fallback/jit/runtime.h"
 #include "support/integer.h"
 

@@ -79,10 +79,11 @@ static kernel_status parse_schedule(const char *text, jit_schedule *schedule) {
     if (valid && schedule->axis < KERNEL_MAX_AXES && !(schedule->lanes & (schedule->lanes - 1)) &&
         jit_part_count(schedule) <= JIT_MAX_PARTS)
         return KERNEL_OK;
-    return error_set(KERNEL_ERROR_UNIT,
-                     "KERNELCAST_SCHEDULE is '%.32s', not like 0,8,2x4x1: an axis, a power of two "
-                     "up to %d for the lanes, and copies whose product is at most %d",
-                     text, JIT_MAX_LANES, JIT_MAX_PARTS);
+    return error_set(
+        KERNEL_ERROR_UNIT,
+        "KERNELCAST_SCHEDULE is '%.32s', not like 0,8,2x4x1: an axis, a power of two "
+        "up to %d for the lanes, and three or four counts of copies whose product is at most %d",
+        text, JIT_MAX_LANES, JIT_MAX_PARTS);
 }
 
 /* Leaves a phase only the copies that divide its group. */

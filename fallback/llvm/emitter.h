@@ -83,7 +83,10 @@ void emit_metadata(const emitter *e, llvm_value instruction, const char *kind, s
 LLVMBasicBlockRef emit_block(const emitter *e);
 void emit_continue_in(const emitter *e, LLVMBasicBlockRef block);
 
-/* ---- arithmetic.c and memory.c ---- */
+/* ---- arithmetic.c, memory.c and atomics.c ---- */
+
+/* The addresses that an instruction's array and offsets make. */
+llvm_value emit_accessed(const emitter *e, ir_value v);
 
 llvm_value emit_arithmetic(const emitter *e, ir_value v);
 llvm_value emit_access(const emitter *e, ir_value v);

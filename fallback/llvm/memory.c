@@ -5,7 +5,6 @@
 
 #include "support/integer.h"
 #include "translator/build.h"
-#include "vm/atomic.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -240,26 +239,11 @@ static ir_value near_offsets(const emitter *e, ir_value v, const access *a) {
                : 0;
 }
 
-/* From an instruction's array and offsets. */
-static llvm_value address_of(const emitter *e, ir_value v) {
+llvm_value emit_accessed(const emitter *e, ir_value v) {
     llvm_value data = e->arrays[ir_at(e->f, ir_operand(e->f, v, 0))->immediate];
     return data ? emit_address(e, data, emit_operand(e, v, 1))
                 : BUILD(e, IntToPtr, emit_operand(e, v, 1),
                         emit_pointer_type(e, emit_operand_type(e, v, 1).lanes));
-}
-
-llvm_value emit_update(const emitter *e, ir_value v) {
-    const ir_instruction *at = ir_at(e->f, v);
-    ir_atomic atomic = ir_atomic_at(e->f, v);
-    int count = vm_atomic_arity(atomic.op);
-    llvm_value old = e->buffers[0], addresses = e->buffers[1];
-    emit_store(e, address_of(e, v), addresses, 0);
-    for (int i = 0; i < count; i++) /* the new value comes last, in both */
-        emit_store(e, emit_operand(e, v, 2 + i), e->buffers[4 - count + i], 0);
-    EMIT_CALL(e, vm_atomic_lanes, emit_i64(e, atomic.op), emit_i64(e, at->type.element),
-              emit_mask_bits(e, emit_operand(e, v, 2 + count), at->type.lanes), addresses,
-              e->buffers[2], e->buffers[3], atomic.dropped ? emit_i64(e, 0) : old);
-    return emit_load(e, emit_type(e, at->type), old, 0);
 }
 
 llvm_value emit_access(const emitter *e, ir_value v) {
@@ -268,7 +252,7 @@ llvm_value emit_access(const emitter *e, ir_value v) {
     access a = {.type = stores ? emit_operand_type(e, v, 2) : at->type,
                 .value = stores ? emit_operand(e, v, 2) : NULL};
     a.size = (int64_t)kernel_type_size(a.type.element);
-    a.start = address_of(e, v);
+    a.start = emit_accessed(e, v);
     a.mask = emit_operand(e, v, at->count - 1);
     a.whole = ir_equals(e->f, ir_operand(e->f, v, at->count - 1), true);
 
