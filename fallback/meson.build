@@ -20,7 +20,8 @@ if have_jit
     'jit/driver.c', 'jit/dump.c', 'jit/groups.c', 'jit/hope.c', 'jit/linear.c', 'jit/memory.c',
     'jit/prepare.c', 'jit/price.c', 'jit/race.c', 'jit/records.c', 'jit/rows.c', 'jit/runtime.c',
     'jit/schedule.c', 'jit/spread.c', 'jit/versions.c', 'jit/widen.c', 'jit/workspace.c',
-    'llvm/arithmetic.c', 'llvm/atomics.c', 'llvm/emit.c', 'llvm/engine.c', 'llvm/memory.c', 'llvm/values.c',
+    'llvm/arithmetic.c', 'llvm/atomics.c', 'llvm/emit.c', 'llvm/engine.c', 'llvm/memory.c',
+    'llvm/values.c',
   )
 else
   sources += files('jit_absent.c')
