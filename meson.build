@@ -48,8 +48,9 @@ library = shared_library('kernelcast',
 )
 kernelcast_dep = declare_dependency(link_with: library, include_directories: public_headers)
 
-install_headers('include/kernelcast.h', 'include/kernelcast_builder.h',
-  'include/kernelcast_opcodes.h', 'include/kernelcast_typing.h')
+install_headers('include/kernelcast.h', 'include/kernelcast_array.h',
+  'include/kernelcast_builder.h', 'include/kernelcast_context.h', 'include/kernelcast_opcodes.h',
+  'include/kernelcast_stream.h', 'include/kernelcast_typing.h')
 
 subdir('cli')
 subdir('frontends')

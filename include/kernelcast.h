@@ -12,7 +12,10 @@
  *
  * A function that fails returns NULL or a non-zero status, and kernel_last_error() has the cause.
  * Strings passed in are copied. Pointers returned as const belong to the object they came from.
- * To make modules from a program rather than from text, see kernelcast_builder.h. */
+ *
+ * Beside this header, kernelcast_array.h has arrays that live on a unit, kernelcast_stream.h has
+ * launches that return at once, kernelcast_context.h has random arrays, and kernelcast_builder.h
+ * makes modules from a program rather than from text. */
 #ifndef KERNELCAST_H
 #define KERNELCAST_H
 
@@ -50,6 +53,7 @@ typedef enum kernel_status {
     KERNEL_ERROR_CANCELLED, /* kernel_cancel, or the poll callback, stopped it */
     KERNEL_ERROR_DEADLOCK,  /* a loop waits for memory that no running work-item can change */
     KERNEL_ERROR_RACE,      /* the "check" unit found a fault */
+    KERNEL_ERROR_LOST,      /* a device failed while it had the only copy of an array */
 } kernel_status;
 
 /* Fields that do not apply to the status are zero or empty. */
@@ -226,6 +230,9 @@ typedef struct kernel_report {
     char reason[512];    /* why there, with the cause for each unit that was passed over */
     char schedule[32];   /* for "jit", its shape of batch, as KERNELCAST_SCHEDULE spells it */
     int64_t interpreted; /* work-items that the interpreter ran, over all passes */
+    int64_t bytes_to_device, bytes_to_host; /* of arrays */
+    /* Seconds that the launch spent waiting for a compiler, moving arrays, and running: */
+    double compile_time, transfer_time, run_time;
 } kernel_report;
 
 /* The report of the kernel's latest launch, whether or not it succeeded. */
@@ -258,12 +265,20 @@ typedef struct kernel_unit_info {
     char unit[16];         /* as kernel_set_unit takes it */
     char description[256]; /* what it is or, if it is not available, why not */
     bool available;
-    bool gpu; /* a device other than this CPU, which "auto" therefore uses */
+    bool gpu;       /* a device other than this CPU, which "auto" may therefore use */
+    char kind[16];  /* "cpu", "gpu" or "accelerator" */
+    char name[128]; /* the maker's, for the processor */
+    /* In bytes. A device tells only its total, so its free memory is what Kernelcast leaves. */
+    uint64_t total_memory, free_memory;
 } kernel_unit_info;
 
 /* Describes the nth unit, or returns false past the last: "vm", "jit", and then each device, or
  * one unavailable "opencl" if there is none. It loads LLVM and OpenCL to find out. */
 KERNEL_API bool kernel_get_unit(int index, kernel_unit_info *info);
+
+/* Describes the first available of `units`, which are as for kernel_set_unit, and loads only what
+ * that takes. "opencl" gives its device's own name; "auto", "cpu" and "check" describe the host. */
+KERNEL_API kernel_status kernel_find_unit(const char *units, kernel_unit_info *info);
 
 #ifdef __cplusplus
 }

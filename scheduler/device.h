@@ -2,7 +2,7 @@
 #ifndef SCHEDULER_DEVICE_H
 #define SCHEDULER_DEVICE_H
 
-#include "vm/launch.h"
+#include "scheduler/portion.h"
 
 enum {
     DEVICE_BEST = -1, /* a GPU if there is one, and otherwise any device */
@@ -20,7 +20,7 @@ typedef struct device_request {
     int device; /* a number from device_describe, DEVICE_BEST or DEVICE_GPU */
     device_cache *cache;
     const kernel_view *views; /* by parameter; unset for scalars */
-    int64_t passes;
+    portion part;
 } device_request;
 
 /* Runs all passes of a launch, and gives the number of the device. KERNEL_OK means that the device

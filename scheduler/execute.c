@@ -20,7 +20,8 @@ static void report_unit(kernel_report *report, unit taken) {
 }
 
 static kernel_status offer_to_device(kernel_instance *kernel, unit choice, int64_t passes) {
-    device_request request = {choice.device, &kernel->cache->devices, kernel->views, passes};
+    device_request request = {choice.device, &kernel->cache->devices, kernel->views,
+                              portion_of_all(kernel->launch.words, passes)};
     unit taken = {.kind = UNIT_DEVICE};
     kernel_status status = device_execute(&request, &kernel->launch, &taken.device);
     if (status)

@@ -1,5 +1,15 @@
 sources += files(
-  'arguments.c', 'claims.c', 'cpu.c', 'execute.c', 'footprint.c', 'inspect.c', 'instance.c', 'range.c', 'tallies.c', 'units.c',
+  'arguments.c',
+  'claims.c',
+  'cpu.c',
+  'execute.c',
+  'footprint.c',
+  'inspect.c',
+  'instance.c',
+  'inventory.c',
+  'range.c',
+  'tallies.c',
+  'units.c',
   'variants.c',
 )
 

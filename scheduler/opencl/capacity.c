@@ -25,16 +25,6 @@ size_t capacity_exchange_bytes(const device_program *p, const vm_launch *launch)
     return (items + -items % OPENCL_SEATING) * p->interface.exchange_bytes;
 }
 
-static kernel_status check_buffers(const staging *s, const device *d) {
-    for (uint32_t i = 0; i < s->buffer_count; i++)
-        if (s->buffers[i].size > d->largest_buffer)
-            return error_set(KERNEL_ERROR_UNIT,
-                             "%s needs a buffer of %zu bytes, and the largest on %s has %" PRIu64,
-                             s->buffers[i].first->parameter->name, s->buffers[i].size, d->name,
-                             (uint64_t)d->largest_buffer);
-    return KERNEL_OK;
-}
-
 static kernel_status check_group(const device_program *p, const vm_launch *launch) {
     const device *d = p->device;
     const opencl_interface *interface = &p->interface;
@@ -59,8 +49,6 @@ static kernel_status check_group(const device_program *p, const vm_launch *launc
     return KERNEL_OK;
 }
 
-kernel_status capacity_check(const device_program *p, const staging *s, const vm_launch *launch) {
-    if (check_buffers(s, p->device))
-        return KERNEL_ERROR_UNIT;
+kernel_status capacity_check(const device_program *p, const vm_launch *launch) {
     return opencl_cooperates(launch->kernel) ? check_group(p, launch) : KERNEL_OK;
 }

@@ -3,7 +3,6 @@
 #define SCHEDULER_OPENCL_CAPACITY_H
 
 #include "scheduler/opencl/program.h"
-#include "scheduler/opencl/staging.h"
 
 /* The most work-items that a group of the program may have. */
 size_t capacity_largest_group(const device_program *p);
@@ -13,7 +12,7 @@ size_t capacity_largest_group(const device_program *p);
 size_t capacity_work_group(const device_program *p, const vm_launch *launch);
 size_t capacity_exchange_bytes(const device_program *p, const vm_launch *launch);
 
-/* Fails with the reason unless the device can hold the launch's buffers and its groups. */
-kernel_status capacity_check(const device_program *p, const staging *s, const vm_launch *launch);
+/* Fails with the reason unless the device can hold the launch's groups. */
+kernel_status capacity_check(const device_program *p, const vm_launch *launch);
 
 #endif

@@ -2,11 +2,14 @@
  * between batches the device is left to other threads while this one polls. */
 #include "scheduler/opencl/job.h"
 
+#include "scheduler/opencl/buffers.h"
 #include "scheduler/opencl/capacity.h"
+#include "scheduler/opencl/slicer.h"
 #include "support/clock.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BATCH_TIME = 25 * MILLISECOND,
@@ -26,7 +29,6 @@ typedef struct runner {
     device_job *job;
     device *device;
     const opencl_interface *interface;
-    cl_mem arrays[VM_MAX_PARAMETERS]; /* by staged buffer */
     cl_mem words, report, lines;
     slicer slicer;
     uint64_t turn, groups_done;
@@ -34,50 +36,25 @@ typedef struct runner {
     int64_t items_done;
 } runner;
 
-/* Transfers block, so that the driver never holds host memory after a failure. */
-static kernel_status create_buffer(runner *r, cl_mem *buffer, bool written, const void *data,
-                                   size_t size) {
-    cl_int code;
-    cl_event event;
-    *buffer = driver.clCreateBuffer(
-        r->device->context, written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY, size, NULL, &code);
-    if (code != CL_SUCCESS || !data)
-        return driver_check("clCreateBuffer", code);
-    if (DRIVER_CALL(clEnqueueWriteBuffer, r->device->queue, *buffer, CL_TRUE, 0, size, data, 0,
-                    NULL, &event))
-        return KERNEL_ERROR_UNIT;
-    return driver_await(&event, 1);
-}
-
-static kernel_status read_buffer(runner *r, cl_mem buffer, void *data, size_t size) {
-    cl_event event;
-    if (DRIVER_CALL(clEnqueueReadBuffer, r->device->queue, buffer, CL_TRUE, 0, size, data, 0, NULL,
-                    &event))
-        return KERNEL_ERROR_UNIT;
-    return driver_await(&event, 1);
+static size_t words_bytes(const runner *r) {
+    return r->job->launch->kernel->word_count * sizeof *r->job->words;
 }
 
 static kernel_status upload(runner *r) {
     device_job *job = r->job;
-    const staging *s = job->staging;
-    kernel_status status = KERNEL_OK;
-    for (uint32_t i = 0; !status && i < s->buffer_count; i++) {
-        const staged_buffer *b = &s->buffers[i];
-        if (b->size)
-            status = create_buffer(r, &r->arrays[i], b->written || b->atomic, b->before, b->size);
-    }
-    if (!status && r->interface->has_words)
-        status = create_buffer(r, &r->words, false, s->words,
-                               job->launch->kernel->word_count * sizeof *s->words);
-    if (!status && r->interface->has_report)
-        status = create_buffer(r, &r->report, true, &job->report, sizeof job->report);
-    if (!status && r->interface->has_lines)
-        status = create_buffer(r, &r->lines, true, NULL, job->lines_size * sizeof *job->lines);
-    return status;
+    device *d = r->device;
+    if (r->interface->has_words && (buffer_take(d, words_bytes(r), &r->words) ||
+                                    buffer_write(d, r->words, 0, job->words, words_bytes(r))))
+        return KERNEL_ERROR_UNIT;
+    if (r->interface->has_report &&
+        (buffer_take(d, sizeof job->report, &r->report) ||
+         buffer_write(d, r->report, 0, &job->report, sizeof job->report)))
+        return KERNEL_ERROR_UNIT;
+    return r->interface->has_lines ? buffer_take(d, job->lines_size * sizeof *job->lines, &r->lines)
+                                   : KERNEL_OK;
 }
 
 static kernel_status set_argument(runner *r, cl_uint position, const device_slice *slice) {
-    const staging *s = r->job->staging;
     uint32_t index = r->interface->arguments.at[position].index;
     const vm_launch *launch = r->job->launch;
     size_t local_bytes = 0;
@@ -87,7 +64,9 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     switch (r->interface->arguments.at[position].kind) {
     case OPENCL_BEGIN: word = slice->begin[index]; break;
     case OPENCL_COUNT: word = slice->count[index]; break;
-    case OPENCL_WORD: word = index == VM_WORD_PASS ? (uint64_t)slice->pass : s->words[index]; break;
+    case OPENCL_WORD:
+        word = index == VM_WORD_PASS ? (uint64_t)slice->pass : r->job->words[index];
+        break;
     case OPENCL_TURN: word = r->turn; break;
     case OPENCL_LINES_SIZE: word = r->job->lines_size; break;
     case OPENCL_BLOCK_SIZE: word = launch->local_bytes; break;
@@ -97,7 +76,7 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     case OPENCL_GROUP_PATIENCE:
         word = patience / (r->device->gpu ? 1 : vm_group_items(launch->words));
         break;
-    case OPENCL_ARRAY: buffer = &r->arrays[s->arrays[index].buffer - s->buffers]; break;
+    case OPENCL_ARRAY: buffer = &r->job->arrays[index]; break;
     case OPENCL_WORDS: buffer = &r->words; break;
     case OPENCL_REPORT: buffer = &r->report; break;
     case OPENCL_LINES: buffer = &r->lines; break;
@@ -115,6 +94,7 @@ static kernel_status enqueue(runner *r, const device_slice *slice, cl_event *eve
     for (cl_uint i = 0; i < r->interface->arguments.count; i++)
         if (set_argument(r, i, slice))
             return KERNEL_ERROR_UNIT;
+    r->job->started = true;
     r->turn ^= 1;
     r->groups_done += slice->groups;
     return DRIVER_CALL(clEnqueueNDRangeKernel, r->device->queue, r->job->program->kernel,
@@ -122,7 +102,7 @@ static kernel_status enqueue(runner *r, const device_slice *slice, cl_event *eve
 }
 
 static bool is_finished(const runner *r) {
-    return r->slicer.pass == r->job->passes;
+    return r->slicer.pass == r->job->part.end_pass;
 }
 
 static kernel_status run_batch(runner *r) {
@@ -142,7 +122,7 @@ static kernel_status run_batch(runner *r) {
         return KERNEL_ERROR_UNIT;
     double growth = fmin(MOST_GROWTH, BATCH_TIME / (double)(clock_now() - start + 1));
     r->budget = (int64_t)fmax((double)r->wave, (double)spent * growth);
-    return r->report ? read_buffer(r, r->report, &r->job->report, sizeof r->job->report)
+    return r->report ? buffer_read(r->device, r->report, 0, &r->job->report, sizeof r->job->report)
                      : KERNEL_OK;
 }
 
@@ -153,30 +133,16 @@ static kernel_status download(runner *r) {
         job->lines = malloc(size);
         if (!job->lines)
             return error_out_of_memory();
-        if (read_buffer(r, r->lines, job->lines, size))
-            return KERNEL_ERROR_UNIT;
-    }
-    if (job->report.trapped || vm_stopped(job->launch))
-        return KERNEL_OK;
-    for (uint32_t i = 0; i < job->staging->buffer_count; i++) {
-        const staged_buffer *b = &job->staging->buffers[i];
-        if (b->after && read_buffer(r, r->arrays[i], b->after, b->size))
+        if (buffer_read(r->device, r->lines, 0, job->lines, size))
             return KERNEL_ERROR_UNIT;
     }
     return KERNEL_OK;
 }
 
-static void release_buffer(cl_mem buffer) {
-    if (buffer)
-        DRIVER_RELEASE(clReleaseMemObject, buffer);
-}
-
 static kernel_status release(runner *r) {
-    for (uint32_t i = 0; i < r->job->staging->buffer_count; i++)
-        release_buffer(r->arrays[i]);
-    release_buffer(r->words);
-    release_buffer(r->report);
-    release_buffer(r->lines);
+    buffer_give(r->device, words_bytes(r), r->words);
+    buffer_give(r->device, sizeof r->job->report, r->report);
+    buffer_give(r->device, r->job->lines_size * sizeof *r->job->lines, r->lines);
     return KERNEL_OK;
 }
 
@@ -188,11 +154,11 @@ static kernel_status take_turn(runner *r, kernel_status (*step)(runner *r)) {
     return status;
 }
 
-static slicer start_slicer(const device_program *p, const vm_launch *launch) {
+static slicer start_slicer(const device_program *p, const vm_launch *launch, const portion *part) {
     if (opencl_cooperates(launch->kernel))
-        return slicer_start_flat(launch->words, capacity_work_group(p, launch));
+        return slicer_start_flat(part, launch->words, capacity_work_group(p, launch));
     size_t usual = p->device->gpu ? GPU_GROUP : CPU_GROUP, largest = capacity_largest_group(p);
-    return slicer_start(launch->words, largest < usual ? largest : usual, p->device->widest_group);
+    return slicer_start(part, largest < usual ? largest : usual, p->device->widest_group);
 }
 
 kernel_status job_run(device_job *job) {
@@ -202,16 +168,16 @@ kernel_status job_run(device_job *job) {
         .job = job,
         .device = d,
         .interface = &p->interface,
-        .slicer = start_slicer(p, job->launch),
+        .slicer = start_slicer(p, job->launch, &job->part),
         .wave = (int64_t)(d->compute_units ? d->compute_units : 1) *
                 (d->gpu ? GPU_OCCUPANCY : CPU_OCCUPANCY),
     };
     r.budget = r.wave;
+    int64_t done_before = job->launch->done;
     kernel_status status = take_turn(&r, upload);
     while (!status && !is_finished(&r) && !job->report.trapped && vm_poll(job->launch)) {
         status = take_turn(&r, run_batch);
-        if (r.items_done > job->launch->done) /* an earlier attempt may have got further */
-            job->launch->done = r.items_done;
+        job->launch->done = done_before + r.items_done;
     }
     if (!status)
         status = take_turn(&r, download);
@@ -219,4 +185,27 @@ kernel_status job_run(device_job *job) {
     if (!status && r.items_done)
         p->has_run = true;
     return status;
+}
+
+const vm_site *job_trap_site(const device_job *job) {
+    return job->report.trapped ? &job->program->interface.sites.at[job->report.trapped - 1] : NULL;
+}
+
+void job_deliver(const device_job *job) {
+    vm_launch *launch = job->launch;
+    const opencl_report *report = &job->report;
+    if (report->trapped) {
+        vm_trap trap = {.site = *job_trap_site(job),
+                        .index = report->index,
+                        .extent = report->extent,
+                        .array = report->array};
+        memcpy(trap.item, report->item, sizeof trap.item);
+        launch->words[VM_WORD_PASS] = report->pass;
+        vm_raise(launch, &trap);
+    }
+    for (uint32_t at = 0; at < report->printed;) {
+        const vm_format *format = job->program->interface.sites.at[job->lines[at]].format;
+        vm_print(launch, format, &job->lines[at + 1]);
+        at += 1 + format->count;
+    }
 }

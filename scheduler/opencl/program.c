@@ -143,27 +143,37 @@ static device_program *find_or_add(device_cache *cache, device *d, const vm_func
     return p;
 }
 
-static unsigned ptx_variant(const vm_launch *launch) {
-    bool large = opencl_cooperates(launch->kernel) &&
-                 vm_group_items(launch->words) > NVIDIA_REGISTERS / NVIDIA_ITEM_REGISTERS;
-    return OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0);
+static unsigned portable_variant(const program_request *request) {
+    const device *d = request->device;
+    bool rounds_in_f64 = d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING);
+    return request->variant | (rounds_in_f64 ? OPENCL_ROUND_IN_F64 : 0) |
+           (d->serial && opencl_cooperates(request->kernel) ? OPENCL_SERIAL : 0);
 }
 
-device_program *program_find(device_cache *cache, device *d, const vm_launch *launch,
-                             unsigned variant) {
-    if (d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING))
-        variant |= OPENCL_ROUND_IN_F64;
-    if (d->serial && opencl_cooperates(launch->kernel))
-        variant |= OPENCL_SERIAL;
-    device_program *first =
-        find_or_add(cache, d, launch->kernel, variant | (d->takes_ptx ? ptx_variant(launch) : 0));
+static unsigned best_variant(const program_request *request) {
+    bool large = opencl_cooperates(request->kernel) &&
+                 vm_group_items(request->words) > NVIDIA_REGISTERS / NVIDIA_ITEM_REGISTERS;
+    unsigned ptx = OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0);
+    return portable_variant(request) | (request->device->takes_ptx ? ptx : 0);
+}
+
+bool program_is_settled(const program_request *request) {
+    const device_program *first = search(request->cache, request->device, best_variant(request));
+    return first &&
+           (!first->refusal || search(request->cache, request->device, portable_variant(request)));
+}
+
+device_program *program_find(const program_request *request) {
+    device_cache *cache = request->cache;
+    device *d = request->device;
+    device_program *first = find_or_add(cache, d, request->kernel, best_variant(request));
     if (!first || !first->refusal)
         return first;
-    device_program *portable = find_or_add(cache, d, launch->kernel, variant);
+    device_program *portable = find_or_add(cache, d, request->kernel, portable_variant(request));
     if (!portable)
         return NULL;
     if (!portable->refusal) {
-        log_line("'%s' does without PTX: %s", launch->kernel->name, first->refusal);
+        log_line("'%s' does without PTX: %s", request->kernel->name, first->refusal);
         return portable;
     }
     if (strcmp(first->refusal, portable->refusal) == 0)

@@ -17,9 +17,20 @@ typedef struct device_program {
     atomic_bool has_run; /* some drivers finish compiling only then */
 } device_program;
 
-/* The launch's program for the device and the set of opencl_variant, built on first need: with PTX
- * if the device takes that, and otherwise without. NULL, with the reason, if there is none. */
-device_program *program_find(device_cache *cache, device *d, const vm_launch *launch,
-                             unsigned variant);
+/* All that decides which program a launch gets. */
+typedef struct program_request {
+    device_cache *cache;
+    device *device;
+    const vm_function *kernel;
+    const uint64_t *words; /* the launch's, with each array's offset and strides on the device */
+    unsigned variant;      /* the most of TYPED, DISJOINT and UNIT_STRIDES that holds there */
+} program_request;
+
+/* The program, built on first need: with PTX if the device takes that, and otherwise without. NULL,
+ * with the reason, if there is none. */
+device_program *program_find(const program_request *request);
+
+/* Whether program_find would answer at once. This takes no lock, and asks no driver. */
+bool program_is_settled(const program_request *request);
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "support/integer.h"
 
-#include <string.h>
-
 /* Within these, drivers that count items in 32 bits, or groups in 16 along the later axes, cope. */
 enum { MOST_ITEMS = 1 << 30, MOST_ROWS = 65535 };
 
@@ -21,10 +19,12 @@ static size_t volume(const size_t *shape) {
     return shape[0] * shape[1] * shape[2];
 }
 
-static slicer slicer_of(const uint64_t *words) {
-    slicer s = {0};
-    memcpy(s.offset, &words[VM_WORD_OFFSET], sizeof s.offset);
-    memcpy(s.size, &words[VM_WORD_SIZE], sizeof s.size);
+static slicer slicer_of(const portion *part) {
+    slicer s = {.pass = part->first_pass};
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
+        s.offset[axis] = part->box.begin[axis];
+        s.size[axis] = part->box.end[axis] - part->box.begin[axis];
+    }
     return s;
 }
 
@@ -49,8 +49,8 @@ static double padded_items(const slicer *s) {
            (double)volume(s->local);
 }
 
-slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest) {
-    slicer best = slicer_of(words);
+slicer slicer_start(const portion *part, size_t largest, const size_t *widest) {
+    slicer best = slicer_of(part);
     bool is_plane = best.size[1] >= (int64_t)shapes[SQUARE][1];
     set_shape(&best, shapes[is_plane ? SQUARE : LINE], largest, widest);
     for (size_t i = 0; i < COUNT_OF(shapes) && padded_items(&best) > HARMLESS_PADDING; i++) {
@@ -62,11 +62,14 @@ slicer slicer_start(const uint64_t *words, size_t largest, const size_t *widest)
     return best;
 }
 
-slicer slicer_start_flat(const uint64_t *words, size_t device_group) {
-    slicer s = slicer_of(words);
+slicer slicer_start_flat(const portion *part, const uint64_t *words, size_t device_group) {
+    slicer s = slicer_of(part);
     s.flat = device_group;
-    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
         s.local[axis] = words[VM_WORD_GROUP + axis];
+        s.offset[axis] =
+            (s.offset[axis] - (int64_t)words[VM_WORD_OFFSET + axis]) / (int64_t)s.local[axis];
+    }
     count_groups(&s);
     return s;
 }
@@ -81,7 +84,7 @@ device_slice slicer_next(slicer *s, int64_t groups) {
         int64_t room = whole ? groups / slice.groups : 1;
         int64_t taken = least(s->groups[axis] - first, axis ? least(room, MOST_ROWS) : room);
         int64_t items = least(taken * local, s->size[axis] - first * local);
-        slice.begin[axis] = s->flat ? first : s->offset[axis] + first * local;
+        slice.begin[axis] = s->offset[axis] + (s->flat ? first : first * local);
         slice.count[axis] = s->flat ? taken : items;
         slice.local[axis] = !s->flat ? s->local[axis] : axis ? 1 : s->flat;
         slice.global[axis] = taken * slice.local[axis];
