@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -125,6 +126,11 @@ def cached(pose: Pose) -> Pose:
 
     load.__module__ = pose.__module__
     return load
+
+
+def typed(value: Any) -> Any:
+    """A Python number as the peers in C take it."""
+    return {int: np.int32, float: np.float64}.get(type(value), lambda same: same)(value)
 
 
 def uniform(random: Random, shape: int | Shape, low: float = 0, high: float = 1) -> Array:

@@ -16,6 +16,7 @@ from posing import Benchmark, Kind, find_benchmarks
 from results import Results
 from sides import SIDES, Side
 from tables import figure, print_tables
+from targets import suite_of
 from with_peers import AVX2_AT_MOST, instruction_set
 
 COMPILE = "compile"
@@ -31,6 +32,7 @@ EXTRAS = {
 
 def name_sets(benchmarks: dict[str, Benchmark]) -> dict[str, list[str]]:
     sets = {"starting": [name for name, each in benchmarks.items() if each.starting]}
+    sets["suite"] = [each.name for each in suite_of(benchmarks)]
     for kind in Kind:
         sets[kind.value] = [name for name, each in benchmarks.items() if each.kind is kind]
     return sets

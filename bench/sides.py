@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import with_c
+import with_opencl
 import with_peers
 import with_python
 from posing import KERNELS, Benchmark, Kind, Problem
@@ -48,10 +49,9 @@ SIDES = {
         Side("c-vm", "the same from C", C, VM, brief=True),
         Side(
             "opencl",
-            "generated OpenCL C on PoCL, from C, fast math, transfers included",
-            C,
+            "generated OpenCL C on PoCL, from Python, fast math, arrays resident",
+            with_python.prepare_resident,
             with_peers.POCL | {"KERNELCAST_UNIT": "opencl"},
-            brief=True,
         ),
         Side(
             "numba",
@@ -63,10 +63,10 @@ SIDES = {
         Side(
             "pocl",
             "peer: OpenCL C, -cl-fast-relaxed-math, buffers resident, the best group size",
-            with_peers.pocl,
+            with_opencl.pocl,
             with_peers.POCL,
             "kernel.cl",
-            with_peers.pocl_version,
+            with_opencl.pocl_version,
         ),
         Side(
             "openmp",

@@ -6,7 +6,7 @@ from functools import partial
 from posing import Benchmark, Kind
 from results import Results
 from sides import SIDES, THE_THREE
-from targets import ISPC, Standing, judge, share_of_copy, suite_of
+from targets import ISPC, POCL, Standing, judge, share_of_copy, suite_of
 
 Columns = dict[str, Callable[[str], float | str | None]]  # by heading; each takes a kernel's name
 
@@ -77,11 +77,16 @@ def print_suite(results: Results, benchmarks: dict[str, Benchmark]) -> None:
         "Median ms",
         suite,
         {
-            **times("strict", "c-strict", "vm", "c-vm", "opencl", "taichi", "single"),
+            **times("strict", "c-strict", "vm", "c-vm", "taichi", "single"),
             "cpu over single": ratio("cpu", "single"),
             "vm over Numba": ratio("vm", "numba"),
             **times("compile"),
         },
+    )
+    print_kernels(
+        "OpenCL on one device, median ms",
+        [each for each in benchmarks.values() if results.seconds(each.name, "opencl")],
+        {**times("opencl", *POCL), "opencl's time over pocl's": ratio(*POCL, "opencl")},
     )
     print_kernels(
         "Variant", suite, {side: variant(side) for side in ("cpu", "c", "pocl", "openmp", "ispc")}

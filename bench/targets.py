@@ -1,4 +1,4 @@
-"""The project's targets for the pool, and how the results stand against each."""
+"""The project's targets on the processor, and how the results stand against each."""
 
 import statistics
 from collections.abc import Callable, Iterator
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from overheads import CHANGING_LAUNCHES, SIZES
 from posing import Benchmark, Kind
 from results import Results
-from sides import SIDES, THE_THREE
+from sides import THE_THREE
 
 Figure = tuple[float, str] | None  # with the kernel that it is from, if it is from one
 Ratios = dict[str, float | None]  # by kernel
-ISPC, NUMBA = ("ispc",), ("numba",)
+ISPC, NUMBA, POCL = ("ispc",), ("numba",), ("pocl",)
 MOST_VARIANTS = 16  # as docs/units.md promises
 
 
@@ -37,7 +37,7 @@ def quotient(a: float | None, b: float | None) -> Figure:
 
 def share_of_copy(results: Results, kernel: str, side: str) -> float | None:
     """A kernel's rate over the best of any side on the copy."""
-    best = max(results.rate("copy", each) or 0 for each in SIDES)
+    best = max((results.rate("copy", each) for each in results.timings.get("copy", ())), default=0)
     rate = results.rate(kernel, side)
     return rate / best if rate and best else None
 
@@ -88,6 +88,10 @@ def judge(results: Results, benchmarks: dict[str, Benchmark]) -> Iterator[Standi
         ("C: Interpreter over Numba, mean of the starting ten", ten, "c-vm"),
     ]:
         yield Standing(title, mean(speeds(kernels, side, NUMBA)), 0.5)
+    generated = speeds(suite, "opencl", POCL)
+    times = {name: speed and 1 / speed for name, speed in generated.items()}
+    title = "Generated OpenCL's time over handwritten OpenCL C's on the same device, mean"
+    yield Standing(title, mean(times), 1.1, at_most=True)
     add = [benchmarks["add"]]
     yield Standing("Python: Launch, speed over Numba's", mean(speeds(add, "cpu", NUMBA)), 2)
     yield Standing("C: Launch, speed over Numba's", mean(speeds(add, "c", NUMBA)), 4)

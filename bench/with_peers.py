@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from posing import KERNELS, Array, Pass, Problem, Shape
+from posing import KERNELS, Problem, typed
 from trial import InvalidRunError, Launch, Launches
 from with_python import find_function
 
@@ -73,15 +73,6 @@ def ispc_version() -> str:
     return re.search(r"\d+\.\d+\.\d+", output_of(ISPC, "--version"))[0]
 
 
-def pocl_version() -> str:
-    import pyopencl as cl
-
-    try:
-        return re.search(r"PoCL (\S+)", cl.get_platforms()[0].version)[1]
-    except cl.Error as error:
-        raise InvalidRunError(f"there is no PoCL in {PREFIX}: {error}") from None
-
-
 def numba(name: str, problem: Problem, values: list[Any]) -> Launches:
     return {"": Launch(partial(find_function(name, "with_numba"), *values))}
 
@@ -107,11 +98,6 @@ def taichi(name: str, problem: Problem, values: list[Any]) -> Launches:
     # On the CPU a call returns when the kernel has ended.
     run = partial(find_function(name, "with_taichi"), *arguments)
     return {"": Launch(run, upload=upload, download=download)}
-
-
-def typed(value: Any) -> Any:
-    """A Python number as the peers in C take it."""
-    return {int: np.int32, float: np.float64}.get(type(value), lambda same: same)(value)
 
 
 def build(command: list[str | Path], suffix: str, *headers: Path) -> Path:
@@ -184,72 +170,4 @@ def ispc(name: str, problem: Problem, values: list[Any]) -> Launches:
         for types, targets in ISPC_TARGETS[instruction_set()].items()
         if re.search(types, source.read_text())
         for target in targets
-    }
-
-
-def span(array: Array) -> Array:
-    """All the memory from an array's first element to its last."""
-    last = np.dot(np.subtract(array.shape, 1), array.strides) // array.itemsize
-    return np.lib.stride_tricks.as_strided(array, (last + 1,), (array.itemsize,))
-
-
-Part = tuple[Shape, Shape | None, Shape]  # a size, a group and an offset
-
-
-def divide_range(problem: Problem) -> dict[str, list[Part]]:
-    """Ways to enqueue the range. What whole groups leave of each row is enqueued by itself, since
-    a test of the id in the kernel would stop PoCL from vectorising it."""
-    length, *rest = problem.size
-    offset = problem.offset or (0,) * len(problem.size)
-    if problem.group:
-        return {"": [(problem.size, problem.group, offset)]}
-
-    def part(start: int, stop: int, width: int) -> list[Part]:
-        size, group = (stop - start, *rest), (width, *(1 for _ in rest))
-        return [(size, group, (offset[0] + start, *offset[1:]))] if stop > start else []
-
-    ways = {}
-    for width in 32, 256:
-        whole = length - length % width
-        ways[f"groups of {width}"] = part(0, whole, width) + part(whole, length, length - whole)
-    if length % 256 == 0:
-        ways["PoCL's groups"] = [(problem.size, None, offset)]
-    return ways
-
-
-def pocl(name: str, problem: Problem, values: list[Any]) -> Launches:
-    import pyopencl as cl
-
-    context = cl.create_some_context(interactive=False)
-    queue = cl.CommandQueue(context)
-    source = (KERNELS / name / "kernel.cl").read_text()
-    program = cl.Program(context, source).build(["-cl-fast-relaxed-math"])
-    # A view with gaps is used in place, so that views of one array share their memory here too.
-    flags = cl.mem_flags
-    arguments = [
-        cl.Buffer(context, flags.COPY_HOST_PTR if x.flags.forc else flags.USE_HOST_PTR, 0, span(x))
-        if isinstance(x, np.ndarray)
-        else x
-        for x in values
-    ]
-    kernels = []
-    for step in problem.passes or [Pass(name)]:
-        kernels.append(kernel := cl.Kernel(program, step.kernel))
-        offered = *arguments, *step.integers, *problem.extents, *problem.size
-        for index, argument in enumerate(offered[: kernel.num_args]):
-            kernel.set_arg(index, typed(argument))
-
-    def run(parts: list[Part]) -> None:
-        for kernel in kernels:
-            for part in parts:
-                cl.enqueue_nd_range_kernel(queue, kernel, *part)
-        queue.finish()
-
-    return {
-        way: Launch(
-            partial(run, parts),
-            upload=lambda i: cl.enqueue_copy(queue, arguments[i], span(values[i])),
-            download=lambda i: cl.enqueue_copy(queue, span(values[i]), arguments[i]),
-        )
-        for way, parts in divide_range(problem.fastest_first()).items()
     }

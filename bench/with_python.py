@@ -4,10 +4,12 @@ import importlib
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from posing import KERNELS, Problem
+from resident import Resident
 from trial import Launch, Launches
 
 
@@ -64,3 +66,25 @@ def prepare(name: str, problem: Problem, values: list[Any], fastmath: bool = Tru
         items = problem.size if len(problem.size) > 1 else problem.size[0]
     options = {"passes": len(problem.passes)} if problem.passes else {}
     return {"": kernelcast_launch(partial(kernel.execute, items, *values, **options))}
+
+
+def reside(values: list[Any]) -> Resident:
+    import kernelcast as kc
+
+    return Resident(values, partial(kc.adapt, os.environ["KERNELCAST_UNIT"]), kc.copy, kc.copy)
+
+
+def prepare_resident(
+    name: str, problem: Problem, values: list[Any], fastmath: bool = True
+) -> Launches:
+    """The same, with the arrays kept on the unit."""
+    resident = reside(values)
+
+    def objection(report: Any) -> str | None:
+        moved = report.bytes_to_device + report.bytes_to_host
+        return find_objection(report) or (f"the launch moved {moved} bytes" if moved else None)
+
+    launch = prepare(name, problem, resident.arguments, fastmath)[""]
+    return {
+        "": replace(launch, objection=objection, upload=resident.upload, download=resident.download)
+    }
