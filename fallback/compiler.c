@@ -10,10 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The C++ ABI's way to register a thread-local destructor, which C has no syntax for. */
-int thread_atexit(void (*destructor)(void *), void *object,
-                  void *library) __asm__("__cxa_thread_atexit_impl");
-
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t freed;

@@ -25,6 +25,8 @@ typedef struct pool_state {
 
 static pool_state pool = EMPTY_POOL;
 
+_Thread_local void *pool_patron;
+
 /* A child of fork has none of the workers, nor the threads that owned the jobs. */
 static void start_afresh(void) {
     pool = (pool_state)EMPTY_POOL;
@@ -40,17 +42,6 @@ int pool_size(void) {
     return pool.size;
 }
 
-/* Pauses for a moment, and says whether spinning may go on. */
-static bool keep_spinning(int64_t deadline) {
-    for (int i = 0; i < 4; i++)
-#if defined(__x86_64__)
-        __builtin_ia32_pause();
-#else
-        __asm__ volatile("yield");
-#endif
-    return clock_now() < deadline;
-}
-
 static void close_job(pool_job *job) {
     if (pool.jobs == job)
         pool.jobs = job->next;
@@ -63,7 +54,8 @@ static void close_job(pool_job *job) {
 static pool_job *join_job(void) {
     /* Relaxed: the peek is a hint, and the lock below does the ordering. */
     int64_t deadline = clock_now() + SPIN_TIME;
-    while (!atomic_load_explicit(&pool.jobs, memory_order_relaxed) && keep_spinning(deadline))
+    while (!atomic_load_explicit(&pool.jobs, memory_order_relaxed) &&
+           thread_keep_spinning(deadline))
         continue;
 
     pthread_mutex_lock(&pool.lock);
@@ -91,11 +83,11 @@ static void leave_job(pool_job *job) {
 
 static void *worker(void *unused) {
     int number = ++pool.numbered;
-    cpu_set_t allowed = processors_allowed();
-    sched_setaffinity(0, sizeof allowed, &allowed);
+    processors_unpin();
     for (;;) {
         pool_job *job = join_job();
         if (job) {
+            pool_patron = job->patron;
             job->work(job, number);
             leave_job(job);
         }
@@ -105,6 +97,7 @@ static void *worker(void *unused) {
 
 void pool_share(pool_job *job) {
     int wanted = pool_size() - 1;
+    job->patron = pool_patron;
     pthread_mutex_lock(&pool.lock);
     job->next = pool.jobs;
     pool.jobs = job;
@@ -125,15 +118,13 @@ bool pool_finish(pool_job *job, int64_t timeout) {
     pthread_mutex_unlock(&pool.lock);
 
     int64_t now = clock_now();
-    while (!is_deserted(job) && keep_spinning(now + SPIN_TIME))
+    while (!is_deserted(job) && thread_keep_spinning(now + SPIN_TIME))
         continue;
     if (is_deserted(job))
         return true;
 
-    struct timespec deadline = {(now + timeout) / SECOND, (now + timeout) % SECOND};
     pthread_mutex_lock(&pool.lock);
-    while (!is_deserted(job) &&
-           !pthread_cond_clockwait(&pool.job_deserted, &pool.lock, CLOCK_MONOTONIC, &deadline))
+    while (!is_deserted(job) && thread_sleep(&pool.job_deserted, &pool.lock, now + timeout))
         continue;
     pthread_mutex_unlock(&pool.lock);
     return is_deserted(job);

@@ -12,7 +12,11 @@ typedef struct pool_job {
     /* The pool's own; zero at first: */
     struct pool_job *next;
     atomic_int helpers;
+    void *patron;
 } pool_job;
+
+/* On whose behalf this thread works, or NULL. A worker takes it from the owner of its job. */
+extern _Thread_local void *pool_patron;
 
 /* The threads that work on a job, its owner included. */
 int pool_size(void);

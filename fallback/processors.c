@@ -5,6 +5,7 @@
 #include "support/integer.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +83,8 @@ kernel_status processors_check_setting(void) {
                            getenv("KERNELCAST_THREADS"), MOST_THREADS);
 }
 
-cpu_set_t processors_allowed(void) {
+/* Empty if the machine has more processors than a set can hold. */
+static cpu_set_t allowed_set(void) {
     cpu_set_t own = {0}, process = {0};
     sched_getaffinity(0, sizeof own, &own);
     sched_getaffinity(getpid(), sizeof process, &process);
@@ -90,10 +92,15 @@ cpu_set_t processors_allowed(void) {
     return own;
 }
 
+void processors_unpin(void) {
+    cpu_set_t allowed = allowed_set();
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 int processors_usable(void) {
     if (threads_wanted() > 0)
         return threads_wanted();
-    cpu_set_t allowed = processors_allowed();
+    cpu_set_t allowed = allowed_set();
     return (int)least(CPU_COUNT(&allowed) ? CPU_COUNT(&allowed) : MOST_THREADS,
                       processors_in_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
 }

@@ -4,11 +4,9 @@
 
 #include "kernelcast.h"
 
-#include <sched.h>
-
-/* Where the calling thread or the main thread may run, so that one pinned thread does not confine
- * the whole pool. Empty if the machine has more processors than a set can hold. */
-cpu_set_t processors_allowed(void);
+/* Lets a new thread run wherever its creator or the main thread may, so that one pinned thread
+ * does not confine all of the library's. */
+void processors_unpin(void);
 
 /* KERNELCAST_THREADS, or else the least that CPU affinity and cgroup quotas allow. At least 1. */
 int processors_usable(void);

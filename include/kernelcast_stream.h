@@ -5,7 +5,12 @@
  * so do kernel_execute and kernel_copy. Borrowed memory must stay valid, and the host must leave it
  * alone, until its work is done.
  *
- * When work fails, the stream skips what follows it, until a wait has delivered that failure. */
+ * When work fails, the stream skips all that is queued on it before a wait delivers that failure.
+ * Until then, whatever would read what that work was to write fails with the same error.
+ *
+ * Threads may share streams and events. exit() cancels pending work, and in a child of fork it has
+ * failed. From a host function or callback of queued work, a wait for work that is no earlier fails
+ * with KERNEL_ERROR_DEADLOCK. */
 #ifndef KERNELCAST_STREAM_H
 #define KERNELCAST_STREAM_H
 
@@ -20,13 +25,13 @@ typedef struct kernel_event kernel_event;
 
 KERNEL_API kernel_stream *kernel_stream_create(void);
 
-/* Waits for the stream's work first. Its events outlive it. NULL is allowed. */
-KERNEL_API void kernel_stream_free(kernel_stream *stream);
+/* Calls kernel_stream_wait first, and gives its status. Its events outlive it. NULL is allowed. */
+KERNEL_API kernel_status kernel_stream_free(kernel_stream *stream);
 
 /* Each queues work, and gives its event for kernel_event_free. NULL means that nothing was queued:
  * wrong arguments are refused here. A launch takes the kernel's bindings and settings as they are
  * now, so the kernel may be bound again or freed at once. Its poll and print callbacks, and its
- * host functions, are called from other threads. */
+ * host functions, are called from other threads, so KERNEL_CALLING_THREAD is refused. */
 KERNEL_API kernel_event *kernel_stream_execute(kernel_stream *stream, kernel_instance *kernel,
                                                kernel_range range, int64_t passes);
 KERNEL_API kernel_event *kernel_stream_copy(kernel_stream *stream, kernel_view to,
@@ -44,6 +49,14 @@ KERNEL_API kernel_status kernel_event_wait(kernel_event *event);
 
 /* Whether the event is done, after waiting up to `seconds` for that. It delivers nothing. */
 KERNEL_API bool kernel_event_done(kernel_event *event, double seconds);
+
+/* What kernel_event_wait would deliver, if the event is done and has failed; otherwise NULL. It
+ * delivers nothing. `own`, which may be NULL, is false if the work was skipped for another's. */
+KERNEL_API const kernel_error *kernel_event_error(kernel_event *event, bool *own);
+
+/* Whether the queued work that writes a view's bytes is done, and if `writing` also the work that
+ * reads them, after waiting up to `seconds` for that. It delivers nothing. */
+KERNEL_API bool kernel_view_ready(kernel_view view, bool writing, double seconds);
 
 /* The fraction of the work that is done, from 0 to 1. */
 KERNEL_API double kernel_event_progress(kernel_event *event);

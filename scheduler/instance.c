@@ -67,6 +67,59 @@ kernel_instance *kernel_create(kernel_module *module, const char *name) {
     return NULL;
 }
 
+static void *duplicate(arena *memory, const void *data, size_t count, size_t size) {
+    void *copy = arena_array(memory, count, size);
+    return copy ? memcpy(copy, data, count * size) : NULL;
+}
+
+static bool clone_hosts(kernel_instance *clone, const kernel_instance *kernel) {
+    arena *memory = &clone->memory;
+    uint32_t count = kernel->module->functions.count;
+    clone->launch.hosts = ARENA_NEW(memory, vm_host *, count);
+    clone->hosts_needed = duplicate(memory, kernel->hosts_needed, count, sizeof(bool));
+    clone->hosts_pinned = duplicate(memory, kernel->hosts_pinned, count, sizeof(bool));
+    if (memory->failed) {
+        error_out_of_memory();
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!kernel->launch.hosts[i])
+            continue;
+        clone->launch.hosts[i] = vm_host_create(&kernel->module->functions.at[i],
+                                                vm_host_function(kernel->launch.hosts[i]));
+        if (!clone->launch.hosts[i])
+            return false;
+    }
+    return true;
+}
+
+/* A stream makes one for every launch, so its arena starts in its own allocation. */
+kernel_instance *instance_clone(const kernel_instance *kernel) {
+    const vm_function *entry = kernel->launch.kernel;
+    size_t words = entry->word_count, parameters = entry->parameter_count;
+    size_t room = words * sizeof(uint64_t) + parameters * (sizeof(kernel_view) + sizeof(bool)) +
+                  3 * sizeof(max_align_t);
+    struct {
+        kernel_instance kernel;
+        max_align_t room[];
+    } *whole = malloc(sizeof *whole + room);
+    if (!whole) {
+        error_out_of_memory();
+        return NULL;
+    }
+    kernel_instance *clone = memcpy(&whole->kernel, kernel, sizeof *kernel);
+    vm_module_retain(clone->module);
+    arena *memory = &clone->memory;
+    *memory = (arena){.next = (char *)whole->room, .left = room};
+    clone->launch.words = duplicate(memory, kernel->launch.words, words, sizeof(uint64_t));
+    clone->views = duplicate(memory, kernel->views, parameters, sizeof(kernel_view));
+    clone->bound = duplicate(memory, kernel->bound, parameters, sizeof(bool));
+    if (!kernel->launch.hosts || clone_hosts(clone, kernel))
+        return clone;
+    kernel_free(clone);
+    return NULL;
+}
+
 void kernel_free(kernel_instance *kernel) {
     if (!kernel)
         return;

@@ -12,6 +12,7 @@ struct kernel_instance {
     kernel_cache *cache;
     vm_launch launch;
     bool running;
+    bool queued;      /* it is a stream's clone, which has waited for earlier work already */
     unit_order order; /* empty until it is set or first needed */
 
     kernel_view *views;                /* by parameter; zero unless it is a global array */
@@ -24,6 +25,9 @@ struct kernel_instance {
     variant *variant; /* the latest launch's; NULL after an array is bound */
     kernel_report report;
 };
+
+/* A kernel of its own, for kernel_free, with the same bindings and settings. NULL on failure. */
+kernel_instance *instance_clone(const kernel_instance *kernel);
 
 /* Fails if `kernel` is NULL or in the middle of a launch. */
 kernel_status instance_check_idle(const kernel_instance *kernel);

@@ -14,3 +14,4 @@ sources += files(
 )
 
 subdir('opencl')
+subdir('stream')

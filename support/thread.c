@@ -1,9 +1,11 @@
-/* A thread inherits its creator's signal mask, so the mask is set around its creation. */
+/* Starting threads, and making them wait. */
 #include "support/thread.h"
 
-#include <pthread.h>
+#include "support/clock.h"
+
 #include <signal.h>
 
+/* A thread inherits its creator's signal mask, so the mask is set around its creation. */
 bool thread_start(const char *name, void *(*run)(void *), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
@@ -22,4 +24,19 @@ bool thread_start(const char *name, void *(*run)(void *), void *argument) {
         pthread_detach(thread);
     }
     return started;
+}
+
+bool thread_keep_spinning(int64_t deadline) {
+    for (int i = 0; i < 4; i++)
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#else
+        __asm__ volatile("yield");
+#endif
+    return clock_now() < deadline;
+}
+
+bool thread_sleep(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline) {
+    struct timespec until = {deadline / SECOND, deadline % SECOND};
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until) == 0;
 }

@@ -1,0 +1,1 @@
+sources += files('event.c', 'failures.c', 'order.c', 'process.c', 'queue.c', 'work.c')
