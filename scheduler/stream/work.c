@@ -2,7 +2,6 @@
 #include "scheduler/stream/stream.h"
 
 #include "kernelcast_array.h"
-#include "scheduler/copy.h"
 #include "scheduler/range.h"
 #include "support/error.h"
 
@@ -21,7 +20,7 @@ static void add_use(kernel_event *event, const kernel_view *view, bool read, boo
     event->uses[event->use_count++] = (use){.bytes = footprint_of(view),
                                             .read = read,
                                             .written = written,
-                                            .block = block_retain_at(view->data),
+                                            .block = NULL,
                                             .event = event};
 }
 
@@ -70,7 +69,7 @@ kernel_event *work_new_launch(kernel_instance *kernel, kernel_range range, int64
 }
 
 kernel_event *work_new_copy(const kernel_view *to, const kernel_view *from) {
-    kernel_event *event = copy_check(to, from) ? NULL : new_event(WORK_COPY, 2);
+    kernel_event *event = new_event(WORK_COPY, 2);
     if (!event)
         return NULL;
     event->copy = (queued_copy){*to, *from};
@@ -93,7 +92,7 @@ kernel_status work_run(kernel_event *event) {
     case WORK_LAUNCH:
         return kernel_execute_passes(event->launch.kernel, event->launch.range,
                                      event->launch.passes);
-    case WORK_COPY: return kernel_copy(event->copy.to, event->copy.from);
+    case WORK_COPY: return error_set(KERNEL_ERROR_UNIT, "kernel_copy is not in this build");
     default: return KERNEL_OK;
     }
 }
@@ -102,9 +101,7 @@ kernel_status work_run(kernel_event *event) {
 void work_let_go(kernel_event *event, bool keep_written) {
     for (use *u = event->uses; u < event->uses + event->use_count; u++)
         if (u->block && !(keep_written && u->written)) {
-            block *held = u->block;
             u->block = NULL;
-            block_release(held);
         }
     kernel_event *after = event->after;
     event->after = NULL;
