@@ -174,6 +174,7 @@ void vm_print(vm_launch *launch, const vm_format *format, const uint64_t *values
 
 /* NULL, with the error set, on failure. free() releases it. */
 vm_host *vm_host_create(const vm_function *declaration, kernel_host_function function);
+kernel_host_function vm_host_function(const vm_host *host);
 
 /* Calls site->host for one work-item. False if that failed, which stops the launch. */
 bool vm_call_host(vm_launch *launch, const vm_site *site, const int64_t *item,

@@ -55,6 +55,10 @@ vm_host *vm_host_create(const vm_function *declaration, kernel_host_function fun
     return NULL;
 }
 
+kernel_host_function vm_host_function(const vm_host *host) {
+    return host->function;
+}
+
 /* Both processors are little-endian, so a value's bits begin with its C representation. */
 static uint64_t call(vm_host *host, const uint64_t *arguments) {
     void *addresses[VM_MAX_PARAMETERS];
