@@ -8,7 +8,7 @@
  *          an ORDERING (an order and a scope) or an OPERATOR (an opcode or a function).
  * effect   What is popped, a colon, and what is pushed; the last letter is the top of the stack.
  *          T is one type from the domain, U the operand's type, A an array, b a bool, i an i64,
- *          f an f32, h a u16 and u a u32. An effect of "*" depends on the operand.
+ *          f an f32, h a u16, u a u32 and w a u64. An effect of "*" depends on the operand.
  * domain   The types that T may be: NONE, ANY (arrays too), SCALAR, NUMBER, BITS (integers and
  *          bool), INTEGER or FLOAT.
  * kind     CONTROL, MOVE, ID (differs between work-items), QUERY (the same for all), PURE (exact
@@ -164,7 +164,11 @@
     X(SUBGROUP_SCAN, 0xd8, "subgroup_scan", OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of the subgroup's active items up to and including this one.") \
     X(SUBGROUP_REDUCE, 0xd9, "subgroup_reduce", OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of all the subgroup's active items.") \
     X(GROUP_SCAN,    0xda, "group_scan",    OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of the group's active items up to and including this one.") \
-    X(GROUP_REDUCE,  0xdb, "group_reduce",  OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of all the group's active items.")
+    X(GROUP_REDUCE,  0xdb, "group_reduce",  OPERATOR,  "T:T",   SCALAR,  LIBRARY, "Combines the values of all the group's active items.") \
+    X(PHILOX,        0xe0, "philox",        NONE,      "www:ww", NONE,   LIBRARY, "The block of Philox4x32-10 for the key a and the counter b + 2^64 c: its low half, then its high half.") \
+    X(RANDOM,        0xe1, "random",        TYPE,      "ww:U",  NONE,    LIBRARY, "Number b of the seed a's uniform stream of f32 or f64, at least 0 and less than 1.") \
+    X(RANDN,         0xe2, "randn",         TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the normal stream, of mean 0 and deviation 1.") \
+    X(RANDEXP,       0xe3, "randexp",       TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the exponential stream, of mean 1.")
 // clang-format on
 
 typedef enum kernel_op {

@@ -3,6 +3,8 @@
  * work-items. It never leads back to its own opcode with the same type. */
 #include "vm/library.h"
 
+#include "vm/random.h"
+
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,8 +21,7 @@
 /* Whether the integers x and b lie on opposite sides of zero, in tests that bounds often decide. */
 #define OPPOSED(x) " " x " 0T lt $b 0T gt and  " x " 0T gt $b 0T lt and  or "
 
-/* Each opcode's code, and then that for floats if it differs. A capital T stands for the type's
- * name, so 1T is a constant of it, and a capital U for the unsigned type of its size. */
+/* Each opcode's code for vm_library_parse, and then that for floats if it differs. */
 // clang-format off
 static const char *const definitions[][2] = {
     [KERNEL_OP_ROTR] = {BINARY "$a $b neg rotl end"},
@@ -139,42 +140,64 @@ static const char *const definitions[][2] = {
 static const uint8_t operators[] = {KERNEL_OP_ADD, KERNEL_OP_MUL, KERNEL_OP_MIN, KERNEL_OP_MAX,
                                     KERNEL_OP_AND, KERNEL_OP_OR,  KERNEL_OP_XOR, KERNEL_OP_CALL};
 
-static kernel_module *assemble(const char *code, kernel_op op, kernel_type type) {
-    char text[1024];
+static kernel_type type_of_capital(char letter, kernel_type type) {
+    switch (letter) {
+    case 'T': return type;
+    case 'U': return vm_unsigned(type);
+    case 'S': return vm_signed(type);
+    default: return 0;
+    }
+}
+
+kernel_module *vm_library_parse(const char *code, kernel_type type, const char *name) {
+    char text[VM_LIBRARY_CODE + VM_LIBRARY_CODE / 4];
     char *end = text;
     for (const char *c = code; *c; c++) {
         assert(end + sizeof "bool" < text + sizeof text);
-        if (*c == 'T' || *c == 'U')
-            end = stpcpy(end, kernel_type_name(*c == 'T' ? type : vm_unsigned(type)));
+        kernel_type named = type_of_capital(*c, type);
+        if (named)
+            end = stpcpy(end, kernel_type_name(named));
         else
             *end++ = *c;
     }
-    kernel_module *module = kernel_module_parse(text, (size_t)(end - text), vm_opcodes[op].name);
-    if (!module)
-        return NULL;
-    module->functions.at->from_library = true;
-    for (uint32_t i = 0; i < module->functions.at->steps.count; i++)
-        module->functions.at->steps.at[i].line = 0;
-    return module;
+    return kernel_module_parse(text, (size_t)(end - text), name);
 }
 
-/* No lock, which a fork could leave held: threads that race each assemble, and one wins. */
+/* No lock, which a fork could leave held: threads that race each make a module, and one wins. */
+kernel_module *vm_library_keep(_Atomic(kernel_module *) *kept, kernel_module *made) {
+    kernel_module *first = NULL;
+    if (made && !atomic_compare_exchange_strong(kept, &first, made))
+        kernel_module_free(made);
+    return first ? first : made;
+}
+
 static const vm_function *assemble_once(_Atomic(kernel_module *) *kept, const char *code,
                                         kernel_op op, kernel_type type) {
     kernel_module *module = *kept;
     if (module)
         return module->functions.at;
-    kernel_module *made = assemble(code, op, type);
-    if (!made)
+    module = vm_library_parse(code, type, vm_opcodes[op].name);
+    if (!module)
         return NULL;
-    if (atomic_compare_exchange_strong(kept, &module, made))
-        return made->functions.at;
-    kernel_module_free(made);
-    return module->functions.at;
+    module->functions.at->from_library = true;
+    for (uint32_t i = 0; i < module->functions.at->steps.count; i++)
+        module->functions.at->steps.at[i].line = 0;
+    return vm_library_keep(kept, module)->functions.at;
+}
+
+static const vm_function *random_function(kernel_op op, kernel_type type) {
+    static _Atomic(kernel_module *) modules[KERNEL_OP_RANDEXP - KERNEL_OP_PHILOX + 1][2];
+    _Atomic(kernel_module *) *kept = &modules[op - KERNEL_OP_PHILOX][type == KERNEL_F64];
+    vm_code code = {""};
+    if (!*kept)
+        vm_random_write_opcode(&code, op, type);
+    return assemble_once(kept, code.text, op, type);
 }
 
 const vm_function *vm_library_function(kernel_op op, kernel_type type) {
     static _Atomic(kernel_module *) modules[COUNT_OF(definitions)][KERNEL_F64 + 1];
+    if (op == KERNEL_OP_PHILOX || vm_is_random(op))
+        return random_function(op, type);
     assert(op < COUNT_OF(definitions) && definitions[op][0] && vm_is_scalar(type));
     const char *code = definitions[op][vm_is_float(type) && definitions[op][1]];
     return assemble_once(&modules[op][type], code, op, type);

@@ -4,6 +4,8 @@
 
 #include "kernelcast_opcodes.h"
 
+#include <stdbool.h>
+
 typedef enum vm_operand {
     VM_OPERAND_NONE,
     VM_OPERAND_CONSTANT,
@@ -65,6 +67,11 @@ static inline int vm_arity(kernel_op op) {
 /* How many values an ATOMIC opcode pops after its indices. */
 static inline int vm_atomic_arity(kernel_op op) {
     return op == KERNEL_OP_ATOMIC_LOAD ? 0 : op == KERNEL_OP_ATOMIC_CAS ? 2 : 1;
+}
+
+/* Whether an opcode draws a number of its TYPE from a random stream. */
+static inline bool vm_is_random(kernel_op op) {
+    return op >= KERNEL_OP_RANDOM && op <= KERNEL_OP_RANDEXP;
 }
 
 #endif

@@ -4,7 +4,8 @@
 #include "frontends/typing/sequence.h"
 
 static const builtin *const tables[] = {builtin_cooperation, builtin_basics,  builtin_storage,
-                                        builtin_maths,       builtin_numeric, builtin_text};
+                                        builtin_maths,       builtin_numeric, builtin_text,
+                                        builtin_random};
 
 const char *kernel_builtin_name(int index) {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
@@ -26,6 +27,27 @@ const value *builtin_value(typer *t, const char *name, const value *first) {
 
 const value *builtin_nothing(typer *t) {
     return t->rules->multiple_results ? value_of(t, VALUE_PACK, 0, NULL) : &value_none;
+}
+
+const value *builtin_several(typer *t, int count, const value *const *items) {
+    bool packed = t->rules->multiple_results;
+    value all = {packed ? VALUE_PACK : VALUE_TUPLE, .tag = packed, .count = count, .items = items};
+    return value_make(t, all);
+}
+
+int builtin_type(typer *t, const value *v) {
+    if (!v || v->kind == VALUE_TYPE)
+        return v ? v->tag : KERNEL_F64;
+    for (int type = KERNEL_BOOL; v->kind == VALUE_STRING && type <= KERNEL_BF16; type++) {
+        if (strcmp(v->text, kernel_type_name(type)) == 0 ||
+            strcmp(v->text, value_numpy_name(type)) == 0)
+            return type;
+        if (vm_is_float(type) && strcmp(v->text, value_numpy_name(type + VALUE_COMPLEX_TYPE)) == 0)
+            return type + VALUE_COMPLEX_TYPE;
+    }
+    typer_fail(t, "%s is not a type of element\ngive a scalar type, or a name such as \"f32\"",
+               v->kind == VALUE_STRING ? typer_format(t, "\"%s\"", v->text) : value_name(t, v));
+    return KERNEL_F64;
 }
 
 int builtin_choice(typer *t, const value *v, const char *what, const char *const *words) {

@@ -23,7 +23,7 @@ typedef struct builtin {
 } builtin;
 
 extern const builtin builtin_basics[], builtin_maths[], builtin_numeric[], builtin_cooperation[],
-    builtin_storage[], builtin_text[];
+    builtin_random[], builtin_storage[], builtin_text[];
 
 /* `first` is NULL, or the value that it is a method of. */
 const value *builtin_value(typer *t, const char *name, const value *first);
@@ -32,6 +32,12 @@ const value *builtin_cast(typer *t, const value *type, const value *arguments);
 
 /* What a builtin gives that has no result. */
 const value *builtin_nothing(typer *t);
+
+/* Its results if it has several: a tuple, or a pack in a language that has those. */
+const value *builtin_several(typer *t, int count, const value *const *items);
+
+/* The tag of the VALUE_TYPE that an argument is or names; f64 if it is left out. */
+int builtin_type(typer *t, const value *v);
 
 /* The position of a string among the words, which end with NULL; or 0, with a problem. */
 int builtin_choice(typer *t, const value *v, const char *what, const char *const *words);

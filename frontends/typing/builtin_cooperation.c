@@ -157,10 +157,7 @@ static const value *load_vector(typer *t, const builtin_use *use) {
             items[i] = element_decode(t, element, results[i]);
         }
     }
-    bool packed = t->rules->multiple_results;
-    value all = {packed ? VALUE_PACK : VALUE_TUPLE, .tag = packed, .count = (int)count,
-                 .items = items};
-    return value_make(t, all);
+    return builtin_several(t, (int)count, items);
 }
 
 static const value *store_vector(typer *t, const builtin_use *use) {

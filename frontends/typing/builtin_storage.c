@@ -16,21 +16,6 @@ typedef struct layout {
     int64_t extent[KERNEL_MAX_RANK];
 } layout;
 
-static int parse_type(typer *t, const value *v) {
-    if (!v || v->kind == VALUE_TYPE)
-        return v ? v->tag : KERNEL_F64;
-    for (int type = KERNEL_BOOL; v->kind == VALUE_STRING && type <= KERNEL_BF16; type++) {
-        if (strcmp(v->text, kernel_type_name(type)) == 0 ||
-            strcmp(v->text, value_numpy_name(type)) == 0)
-            return type;
-        if (vm_is_float(type) && strcmp(v->text, value_numpy_name(type + VALUE_COMPLEX_TYPE)) == 0)
-            return type + VALUE_COMPLEX_TYPE;
-    }
-    typer_fail(t, "%s is not a type of element\ngive a scalar type, or a name such as \"f32\"",
-               v->kind == VALUE_STRING ? typer_format(t, "\"%s\"", v->text) : value_name(t, v));
-    return KERNEL_F64;
-}
-
 /* A language that describes its lists as weak arrays can still give their items one by one. */
 static const value *as_listed(typer *t, const value *v) {
     object *list =
@@ -124,7 +109,7 @@ static const value *declare(typer *t, const layout *wanted) {
 
 /* A local array is the same one each time that its statement runs. A private one starts again. */
 static const value *zeros(typer *t, const builtin_use *use) {
-    layout wanted = {.space = (kernel_space)use->variant, .type = parse_type(t, use->at[1])};
+    layout wanted = {.space = (kernel_space)use->variant, .type = builtin_type(t, use->at[1])};
     parse_shape(t, use->at[0], &wanted);
     const value *array = declare(t, &wanted);
     if (wanted.space == KERNEL_PRIVATE && infer_repeats(t))
@@ -148,12 +133,12 @@ static const value *filled(typer *t, const value *shape, const value *v, int typ
 }
 
 static const value *ones(typer *t, const builtin_use *use) {
-    return filled(t, use->at[0], value_int(t, 1), parse_type(t, use->at[1]));
+    return filled(t, use->at[0], value_int(t, 1), builtin_type(t, use->at[1]));
 }
 
 static const value *full(typer *t, const builtin_use *use) {
     return filled(t, use->at[0], use->at[1],
-                  use->at[2] ? parse_type(t, use->at[2]) : type_of_number(use->at[1]));
+                  use->at[2] ? builtin_type(t, use->at[2]) : type_of_number(use->at[1]));
 }
 
 static const value *zeros_like(typer *t, const builtin_use *use) {
@@ -162,7 +147,7 @@ static const value *zeros_like(typer *t, const builtin_use *use) {
         return typer_fail(t, "%s() takes an array of numbers, not %s", use->name,
                           value_name(t, model));
     return filled(t, array_attribute(t, model, "shape"), value_int(t, 0),
-                  use->at[1] ? parse_type(t, use->at[1]) : array_type(model));
+                  use->at[1] ? builtin_type(t, use->at[1]) : array_type(model));
 }
 
 /* The type that holds every number in nested sequences, as a tag. */
@@ -188,7 +173,7 @@ static const value *array_from(typer *t, const builtin_use *use) {
         extents[rank++] = value_int(t, v->count);
         v = v->count ? v->items[0] : &value_none;
     }
-    int type = use->at[1]                 ? parse_type(t, use->at[1])
+    int type = use->at[1]                 ? builtin_type(t, use->at[1])
                : all->kind == VALUE_ARRAY ? array_type(all)
                                           : common_type(t, all, KERNEL_BOOL, 0);
     return filled(t, value_of(t, VALUE_TUPLE, rank, extents), all, type);

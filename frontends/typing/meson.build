@@ -5,5 +5,5 @@ sources += files('call.c', 'infer.c', 'member.c', 'merge.c', 'statement.c', 'ter
 sources += files('array.c', 'compare.c', 'complex.c', 'element.c', 'loop.c', 'operator.c',
   'scalar.c', 'sequence.c')
 sources += files('builtin.c', 'builtin_basics.c', 'builtin_cooperation.c', 'builtin_maths.c',
-  'builtin_numeric.c', 'builtin_storage.c', 'builtin_text.c')
+  'builtin_numeric.c', 'builtin_random.c', 'builtin_storage.c', 'builtin_text.c')
 sources += files('emit.c', 'emit_body.c')

@@ -49,7 +49,7 @@ static const char *const words[][2] = {
     {"b", "bool"},        {"i", "i64"},
     {"f", "f32"},         {"h", "u16"},
     {"u", "u32"},         {":", "→"},
-    {"*", "varies"},
+    {"*", "varies"},      {"w", "u64"},
 };
 
 static const char *spell(const char *key) {

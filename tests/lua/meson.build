@@ -12,8 +12,8 @@ lua_paths = {
 # A device takes far longer to build a kernel, so it gets fewer. Each unit has seeds of its own.
 lua_seeds = {'vm': ['1', '400'], 'jit': ['1001', '30'], 'opencl': ['2001', '4']}
 lua_scripts = {
-  'vm': ['cases', 'language', 'arrays', 'launches', 'errors'],
-  'jit': ['cases', 'language'],
+  'vm': ['cases', 'language', 'arrays', 'launches', 'errors', 'random'],
+  'jit': ['cases', 'language', 'random'],
   'opencl': ['cases'],
 }
 foreach unit : units

@@ -35,6 +35,8 @@ bool coverage_is_legal(kernel_op op, int type, int to) {
     vm_domain domain = domain_of(op);
     if (vm_opcodes[op].operand != VM_OPERAND_TYPE)
         return is_in(domain, type) && to == COVERAGE_UNTYPED;
+    if (vm_is_random(op))
+        return is_in(domain, type) && vm_is_float(to);
     return is_in(domain, type) && is_in(domain, to) &&
            (op != KERNEL_OP_BITCAST || kernel_type_size(type) == kernel_type_size(to));
 }

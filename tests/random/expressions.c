@@ -32,6 +32,7 @@ static kernel_type type_of_letter(operation it, char letter) {
     case 'b': return KERNEL_BOOL;
     case 'f': return KERNEL_F32;
     case 'h': return KERNEL_U16;
+    case 'w': return KERNEL_U64;
     default: return KERNEL_I64;
     }
 }
@@ -45,7 +46,9 @@ static bool try_operation(writer *w, kernel_type result, operation *it) {
     if (writer_percent(w, 5))
         it->op = CHANCE_PICK(&w->random, common);
     const vm_opcode *row = &vm_opcodes[it->op];
-    if (it->op >= KERNEL_OP_BARRIER) /* those are for collectives.c */
+    if (it->op >= KERNEL_OP_BARRIER && it->op <= KERNEL_OP_GROUP_REDUCE) /* for collectives.c */
+        return false;
+    if (it->op >= KERNEL_OP_PHILOX && writer_percent(w, 60)) /* each is long once it is inlined */
         return false;
     if (!row->name || (row->kind != VM_KIND_PURE && row->kind != VM_KIND_LIBRARY &&
                        (row->kind != VM_KIND_MATH || writer_percent(w, 50))))
@@ -90,6 +93,8 @@ static void write_operation(writer *w, operation it, int depth) {
             write_canonical(w, type);
     }
     write_op(w, it.op, vm_scalar(it.type), it.to);
+    if (it.op == KERNEL_OP_PHILOX) /* which has two results */
+        write_scalar_op(w, KERNEL_OP_SUB, KERNEL_U64);
 }
 
 static void write_operator(writer *w, kernel_type type, int depth) {

@@ -15,6 +15,8 @@ static bool check_index(verifier *v, uint32_t count, const char *what) {
 static bool check_operand(verifier *v) {
     const vm_instruction *at = v->at;
     vm_operand operand = vm_opcodes[at->op].operand;
+    if (vm_is_random(at->op) && !vm_is_float(at->type))
+        return verify_fail(v, "'%s' needs f32 or f64", verify_name(v));
     if ((operand == VM_OPERAND_CONSTANT || operand == VM_OPERAND_TYPE) && !vm_is_scalar(at->type))
         return verify_fail(v, "'%s' needs bool, an integer type, f32 or f64", verify_name(v));
     switch (operand) {
@@ -68,6 +70,7 @@ static vm_type letter_type(const verifier *v, char letter) {
     case 'i': return vm_scalar(KERNEL_I64);
     case 'f': return vm_scalar(KERNEL_F32);
     case 'u': return vm_scalar(KERNEL_U32);
+    case 'w': return vm_scalar(KERNEL_U64);
     case 'h': return vm_scalar(KERNEL_U16);
     default: return vm_scalar(v->at->type);
     }
@@ -165,7 +168,8 @@ static bool check_fixed_effect(verifier *v) {
     if (opcode->operand == VM_OPERAND_OPERATOR)
         return verify_collective(v, step.type);
     if (opcode->kind == VM_KIND_LIBRARY)
-        return verify_emit_library(v, vm_library_function(step.op, step.type.element));
+        return verify_emit_library(
+            v, vm_library_function(step.op, vm_is_random(step.op) ? step.to : step.type.element));
     return verify_emit(v, step);
 }
 

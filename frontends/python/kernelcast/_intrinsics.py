@@ -244,3 +244,23 @@ def group_reduce(value: T, op: Operator[T]) -> T:
 def group_scan(value: T, op: Operator[T]) -> T:
     """Combines the values of the group up to and including this item's."""
     raise _outside("group_scan")
+
+
+def random(seed: int, counter: int, dtype: Any = float) -> float:
+    """Number `counter` of the seed's uniform stream: at least 0, and less than 1."""
+    raise _outside("random")
+
+
+def randn(seed: int, counter: int, dtype: Any = float) -> float:
+    """Number `counter` of the seed's normal stream, of mean 0 and deviation 1."""
+    raise _outside("randn")
+
+
+def randexp(seed: int, counter: int, dtype: Any = float) -> float:
+    """Number `counter` of the seed's exponential stream, of mean 1."""
+    raise _outside("randexp")
+
+
+def philox(key: int, low: int, high: int = 0) -> tuple[Any, Any, Any, Any]:
+    """The four uint32 words of Philox4x32-10, for a key and the counter `low + (high << 64)`."""
+    raise _outside("philox")
