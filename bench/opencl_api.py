@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p, sizeof
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -24,19 +25,19 @@ def sizes(values: Shape | None) -> Any:
 
 
 class Device:
-    """The first device of a type, with a context and a queue."""
+    """The first device of the first type that has any, with a context and a queue."""
 
-    def __init__(self, device_type: int) -> None:
+    def __init__(self, *types: int) -> None:
         self.library = ctypes.CDLL("libOpenCL.so.1")
         self.owned: list[tuple[str, c_void_p]] = []
-        self.platform, self.id = self.find(device_type)
+        self.platform, self.id = self.find(types)
         self.context = self.create("Context", None, 1, byref(self.id), None, None)
         self.queue = self.create("CommandQueue", self.context, self.id, c_uint64(0))
 
-    def find(self, device_type: int) -> tuple[c_void_p, c_void_p]:
+    def find(self, types: tuple[int, ...]) -> tuple[c_void_p, c_void_p]:
         platforms, device = (c_void_p * MOST_PLATFORMS)(), c_void_p()
         self.call("clGetPlatformIDs", len(platforms), platforms, None)
-        for platform in map(c_void_p, filter(None, platforms)):
+        for device_type, platform in product(types, map(c_void_p, filter(None, platforms))):
             if not self.library.clGetDeviceIDs(
                 platform, c_uint64(device_type), 1, byref(device), None
             ):

@@ -8,9 +8,11 @@ import copy
 import enum
 import importlib
 import pickle
+import threading
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,6 +88,7 @@ class Problem:
 
 
 Pose = Callable[[Random], Problem]
+Enlarge = Callable[[Pose], Pose]
 
 
 @dataclass
@@ -95,10 +98,42 @@ class Benchmark:
     kind: Kind
     starting: bool  # whether it is one of the ten kernels that the project began with
     pose: Pose
+    pose_large: Pose | None  # at a size that keeps a large GPU busy; without it, GPUs leave it out
 
 
-def benchmark(title: str, kind: Kind, starting: bool = False) -> Callable[[Pose], Benchmark]:
-    return lambda pose: Benchmark(pose.__module__.split(".")[1], title, kind, starting, pose)
+def benchmark(
+    title: str, kind: Kind, starting: bool = False, large: Enlarge | None = None
+) -> Callable[[Pose], Benchmark]:
+    def declare(pose: Pose) -> Benchmark:
+        name = pose.__module__.split(".")[1]
+        return Benchmark(name, title, kind, starting, pose, large and large(pose))
+
+    return declare
+
+
+def resized(**sizes: int | Shape) -> Enlarge:
+    """Poses the problem with these in place of its defaults."""
+    return lambda pose: partial(pose, **sizes)
+
+
+def repeated(times: int) -> Enlarge:
+    """For a problem whose rows are independent, this saves computing a larger reference. An array
+    with a row for each step along the range's first axis is laid end to end so many times."""
+
+    def enlarge(pose: Pose, random: Random) -> Problem:
+        problem = pose(random)
+        rows, *rest = problem.size
+
+        def repeat(x: Argument) -> Argument:
+            if isinstance(x, Output):
+                low = repeat(x.low)
+                return Output(low, low if x.high is x.low else repeat(x.high))
+            return np.concatenate([x] * times) if np.ndim(x) and len(x) == rows else x
+
+        arguments = list(map(repeat, problem.arguments))
+        return replace(problem, size=(rows * times, *rest), arguments=arguments)
+
+    return lambda pose: partial(enlarge, pose)
 
 
 def find_benchmarks() -> dict[str, Benchmark]:
@@ -110,15 +145,18 @@ def find_benchmarks() -> dict[str, Benchmark]:
 
 
 def cached(pose: Pose) -> Pose:
-    """Keeps a problem whose reference is slow on disk, until its source or this file changes."""
+    """Keeps a problem whose reference is slow on disk, at its default size, until its source or
+    this file changes."""
     source = Path(pose.__code__.co_filename)
 
-    def load(random: Random) -> Problem:
+    def load(random: Random, **sizes: int) -> Problem:
+        if sizes:
+            return pose(random, **sizes)
         version = zlib.crc32(source.read_bytes() + Path(__file__).read_bytes())
         file = source.parent / "__pycache__" / f"problem.{version:08x}.pickle"
         if not file.exists():
             file.parent.mkdir(exist_ok=True)
-            draft = file.with_suffix(".draft")
+            draft = file.with_suffix(f".draft{threading.get_native_id()}")
             draft.write_bytes(pickle.dumps(pose(random)))
             draft.replace(file)
         # The copy lets NumPy allocate the arrays, as it would a user's.

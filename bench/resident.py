@@ -5,23 +5,20 @@ from typing import Any
 
 import numpy as np
 from posing import Array
+from trial import Launch
 
 
 class Resident:
     """`arguments` are the values, with a copy of each array that has the original's strides.
 
-    `adapt` copies an array in C order to the device. `write` and `read` copy into their first
-    argument: one that is there, and one that is here.
+    `adapt` puts an array on the device, and `copy` copies its second argument to its first,
+    wherever they are. Both are given only dense arrays in C order.
     """
 
     def __init__(
-        self,
-        values: list[Any],
-        adapt: Callable[[Array], Any],
-        write: Callable[[Any, Array], Any],
-        read: Callable[[Array, Any], Any],
+        self, values: list[Any], adapt: Callable[[Array], Any], copy: Callable[[Any, Any], Any]
     ) -> None:
-        self.values, self.adapt, self.write, self.read = values, adapt, write, read
+        self.values, self.adapt, self.copy = values, adapt, copy
         self.tables: dict[int, Any] = {}  # by the identity of the array that some views share
         self.arguments = [self.place(x) if isinstance(x, np.ndarray) else x for x in values]
 
@@ -36,13 +33,15 @@ class Resident:
         first = (array.ctypes.data - table.ctypes.data) // array.itemsize
         return self.tables[id(table)][first :: stride // array.itemsize][: len(array)]
 
-    def upload(self, index: int) -> None:
-        self.write(*self.in_c_order(index))
-
-    def download(self, index: int) -> None:
-        self.read(*reversed(self.in_c_order(index)))
-
-    def in_c_order(self, index: int) -> tuple[Any, Array]:
-        """An output there and here, which is dense in one order or the other."""
+    def output(self, index: int) -> tuple[Any, Array]:
+        """There and here, in C order."""
         there, here = self.arguments[index], self.values[index]
         return (there, here) if here.flags.c_contiguous else (there.T, here.T)
+
+    def launch(self, run: Callable[[], Any], **hooks: Any) -> Launch:
+        return Launch(
+            run,
+            upload=lambda index: self.copy(*self.output(index)),
+            download=lambda index: self.copy(*reversed(self.output(index))),
+            **hooks,
+        )

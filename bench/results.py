@@ -13,11 +13,12 @@ class Timing(NamedTuple):
 
 @dataclass
 class Results:
-    """A measure that failed, or was not taken, is absent."""
+    """A measure that failed, or was not taken, has no value."""
 
     machine: str
     versions: dict[str, str] = field(default_factory=dict)  # by peer
     timings: dict[str, dict[str, Timing]] = field(default_factory=dict)  # by kernel, then side
+    errors: dict[str, dict[str, str]] = field(default_factory=dict)  # likewise, on a GPU
     sizes: dict[str, int] = field(default_factory=dict)  # the bytes of each kernel's arrays
     first: dict[str, float] = field(default_factory=dict)  # seconds to a first result, by side
     growth: dict[str, float] = field(default_factory=dict)  # seconds to compile, by kernel size

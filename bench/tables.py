@@ -47,6 +47,11 @@ def standing_row(standing: Standing) -> list[float | str | None]:
     ]
 
 
+def print_standings(standings: Iterable[Standing]) -> None:
+    rows = (standing_row(standing) for standing in standings if standing.figure)
+    print_table(["Measure", "Figure", "Target", ""], rows)
+
+
 def print_suite(results: Results, benchmarks: dict[str, Benchmark]) -> None:
     def times(*sides: str) -> Columns:
         return {
@@ -114,8 +119,7 @@ def print_suite(results: Results, benchmarks: dict[str, Benchmark]) -> None:
 def print_tables(results: Results, benchmarks: dict[str, Benchmark]) -> None:
     versions = "".join(f"; {peer} {version}" for peer, version in results.versions.items())
     print(f"{results.machine}{versions}. Means are geometric.")
-    standings = (standing for standing in judge(results, benchmarks) if standing.figure)
-    print_table(["Measure", "Figure", "Target", ""], map(standing_row, standings))
+    print_standings(judge(results, benchmarks))
     print_suite(results, benchmarks)
     print_table(
         ["Adding 256 elements", *SIDES],

@@ -100,15 +100,15 @@ class Trial:
                 )
         return objection
 
-    def warm_up(self) -> None:
+    def warm_up(self, seconds: float, rest: Callable[[], None]) -> None:
         """Runs until launches are warm and start no more compiles."""
         warm_rounds = 0
         for _ in range(MAX_WARM_UP_ROUNDS):
-            stop = time.perf_counter() + WARM_UP_ROUND
+            stop = time.perf_counter() + seconds
             objection = self.run()
             while time.perf_counter() < stop:
                 objection = self.run()
-            settle()
+            rest()
             warm_rounds = 0 if objection else warm_rounds + 1
             if warm_rounds == (2 if self.estimate < LONG_RUN else 1):
                 return

@@ -4,7 +4,6 @@ import importlib
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -71,7 +70,7 @@ def prepare(name: str, problem: Problem, values: list[Any], fastmath: bool = Tru
 def reside(values: list[Any]) -> Resident:
     import kernelcast as kc
 
-    return Resident(values, partial(kc.adapt, os.environ["KERNELCAST_UNIT"]), kc.copy, kc.copy)
+    return Resident(values, partial(kc.adapt, os.environ["KERNELCAST_UNIT"]), kc.copy)
 
 
 def prepare_resident(
@@ -84,7 +83,11 @@ def prepare_resident(
         moved = report.bytes_to_device + report.bytes_to_host
         return find_objection(report) or (f"the launch moved {moved} bytes" if moved else None)
 
-    launch = prepare(name, problem, resident.arguments, fastmath)[""]
-    return {
-        "": replace(launch, objection=objection, upload=resident.upload, download=resident.download)
-    }
+    run = prepare(name, problem, resident.arguments, fastmath)[""].run
+    return {"": resident.launch(run, objection=objection)}
+
+
+def prepare_anywhere(name: str, problem: Problem, values: list[Any]) -> Launches:
+    """On whichever unit Kernelcast takes, which is then the variant."""
+    run = prepare(name, problem, values)[""].run
+    return {"": Launch(run, describe=lambda report: str(report.unit))}

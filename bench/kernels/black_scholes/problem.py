@@ -11,12 +11,13 @@ from posing import (
     benchmark,
     cached,
     f32,
+    repeated,
     uniform,
     within,
 )
 
 
-@benchmark("Black-Scholes, 2^21", Kind.COMPUTE, starting=True)
+@benchmark("Black-Scholes, 2^21", Kind.COMPUTE, starting=True, large=repeated(16))
 @cached
 def pose(random: Random) -> Problem:
     def normal(d: Array) -> Array:

@@ -1,10 +1,10 @@
 """Two images mixed by a third."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, exactly, random_bytes
+from posing import Kind, Problem, Random, benchmark, exactly, random_bytes, repeated
 
 
-@benchmark("Alpha blend, u8, 5003 x 6007", Kind.STREAMING)
+@benchmark("Alpha blend, u8, 5003 x 6007", Kind.STREAMING, large=repeated(6))
 def pose(random: Random) -> Problem:
     front, back, alpha = (random_bytes(random, (5003, 6007)) for _ in range(3))
     weight = alpha.astype(np.uint16)

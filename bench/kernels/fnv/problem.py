@@ -1,10 +1,10 @@
 """The 32-bit FNV-1a hash of each row of bytes."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, exactly, random_bytes
+from posing import Kind, Problem, Random, benchmark, exactly, random_bytes, repeated
 
 
-@benchmark("FNV-1a, 100,003 rows of 61 bytes", Kind.COMPUTE)
+@benchmark("FNV-1a, 100,003 rows of 61 bytes", Kind.COMPUTE, large=repeated(32))
 def pose(random: Random) -> Problem:
     data = random_bytes(random, (100_003, 61))
     hashes = np.full(len(data), 2166136261, np.uint32)

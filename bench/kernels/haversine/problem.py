@@ -1,10 +1,10 @@
 """The kilometres from one place on Earth to each of many, all given in degrees."""
 
 import numpy as np
-from posing import Array, Kind, Problem, Random, benchmark, within
+from posing import Array, Kind, Problem, Random, benchmark, repeated, within
 
 
-@benchmark("Haversine distance, f64, 500,009", Kind.COMPUTE)
+@benchmark("Haversine distance, f64, 500,009", Kind.COMPUTE, large=repeated(32))
 def pose(random: Random) -> Problem:
     def direction(latitude: Array | float, longitude: Array | float) -> Array:
         north, east = np.radians(latitude), np.radians(longitude)

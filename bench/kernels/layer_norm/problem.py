@@ -1,10 +1,10 @@
 """Each row brought to mean 0 and variance 1, and then scaled and shifted by column."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, uniform, within
+from posing import Kind, Problem, Random, benchmark, repeated, uniform, within
 
 
-@benchmark("Layer norm of rows, 6007 x 771", Kind.OTHER)
+@benchmark("Layer norm of rows, 6007 x 771", Kind.OTHER, large=repeated(8))
 def pose(random: Random) -> Problem:
     x, gain, bias = uniform(random, (6007, 771), -1, 3), uniform(random, 771), uniform(random, 771)
     centred = x - x.mean(axis=1, dtype=float, keepdims=True)

@@ -1,7 +1,7 @@
 """For each pixel, the steps that z = z^2 + c takes to pass |z| = 2."""
 
 import numpy as np
-from posing import Array, Kind, Output, Problem, Random, benchmark, cached, f32
+from posing import Array, Kind, Output, Problem, Random, benchmark, cached, f32, resized
 
 
 def escape_steps(c: Array, limit: int) -> Output:
@@ -24,10 +24,10 @@ def escape_steps(c: Array, limit: int) -> Output:
     return Output(earliest, latest)
 
 
-@benchmark("Mandelbrot, 1024^2, 256 steps", Kind.COMPUTE, starting=True)
+@benchmark("Mandelbrot, 1024^2, 256 steps", Kind.COMPUTE, starting=True, large=resized(side=2560))
 @cached
-def pose(random: Random) -> Problem:
-    side, limit = 1024, 256
+def pose(random: Random, side: int = 1024) -> Problem:
+    limit = 256
     left, top, pixel = f32(-2), f32(-1.5), f32(3 / side)
     row, column = np.indices((side, side), float)
     steps = escape_steps(left + column * pixel + 1j * (top + row * pixel), limit)

@@ -5,7 +5,8 @@ typedef struct triple {
 
 static triple ordered(uchar a, uchar b, uchar c) {
     uchar low = min(a, b), high = max(a, b);
-    return (triple){min(low, c), max(low, min(high, c)), max(high, c)};
+    triple sorted = {min(low, c), max(low, min(high, c)), max(high, c)};
+    return sorted;
 }
 
 kernel void median(global const uchar *restrict image, global uchar *restrict out, int rows,

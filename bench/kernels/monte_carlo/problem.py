@@ -1,10 +1,10 @@
 """For each seed, how many of its random points fall inside the unit circle."""
 
 import numpy as np
-from posing import Array, Kind, Output, Problem, Random, benchmark
+from posing import Array, Kind, Output, Problem, Random, benchmark, repeated
 
 
-@benchmark("Monte Carlo, xorshift32, 2^16 x 256", Kind.COMPUTE, starting=True)
+@benchmark("Monte Carlo, xorshift32, 2^16 x 256", Kind.COMPUTE, starting=True, large=repeated(32))
 def pose(random: Random) -> Problem:
     def draw(state: Array) -> Array:
         state ^= state << 13

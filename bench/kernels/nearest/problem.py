@@ -1,10 +1,12 @@
 """For each row of points, the nearest row of centres."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, cached, exactly, f32
+from posing import Kind, Problem, Random, benchmark, cached, exactly, f32, repeated
 
 
-@benchmark("Nearest of 32 centres, 2^18 points of 8", Kind.COMPUTE, starting=True)
+@benchmark(
+    "Nearest of 32 centres, 2^18 points of 8", Kind.COMPUTE, starting=True, large=repeated(16)
+)
 @cached
 def pose(random: Random) -> Problem:
     # Distances between small whole numbers are exact in any order, so there is one right answer.

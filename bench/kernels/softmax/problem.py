@@ -1,10 +1,10 @@
 """The softmax of each row."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, uniform, within
+from posing import Kind, Problem, Random, benchmark, repeated, uniform, within
 
 
-@benchmark("Softmax of rows, 3001 x 1003", Kind.COMPUTE)
+@benchmark("Softmax of rows, 3001 x 1003", Kind.COMPUTE, large=repeated(16))
 def pose(random: Random) -> Problem:
     x = uniform(random, (3001, 1003), -8, 8)
     shares = np.exp(x, dtype=float)

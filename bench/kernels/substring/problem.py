@@ -1,10 +1,10 @@
 """Where a pattern first occurs in each row of text over four letters, or -1."""
 
 import numpy as np
-from posing import Kind, Problem, Random, benchmark, exactly, random_bytes
+from posing import Kind, Problem, Random, benchmark, exactly, random_bytes, repeated
 
 
-@benchmark("First match of 4 bytes, 20,011 rows of 251", Kind.COMPUTE)
+@benchmark("First match of 4 bytes, 20,011 rows of 251", Kind.COMPUTE, large=repeated(32))
 def pose(random: Random) -> Problem:
     letters = np.frombuffer(b"ACGT", np.uint8)
     text, pattern = letters[random_bytes(random, (20_011, 251), 4)], letters[[2, 0, 3, 1]]

@@ -1,0 +1,10 @@
+"""The kernel in Numba-CUDA."""
+
+from numba_cuda_options import cuda, kernel
+
+
+@kernel
+def copy(a, out):
+    i = cuda.grid(1)
+    if i < len(out):
+        out[i] = a[i]
