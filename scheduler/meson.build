@@ -1,5 +1,6 @@
 sources += files(
   'arguments.c',
+  'assumptions.c',
   'claims.c',
   'cpu.c',
   'execute.c',

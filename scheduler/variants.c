@@ -1,11 +1,10 @@
-/* A variant assumes two kinds of fact. Its layout (short strides, overlap, tallies, how long the
- * axes are, the group of a kernel that cooperates) must be the launch's exactly, since a variant
- * that is merely right could be slow. Small integers and extents are assumed only while they have
- * never been seen to change, and larger ones are taken to keep to some number of bits. Past a cap,
- * one general variant takes every launch that is new. */
+/* A variant's layout (short strides, overlap, tallies, how long the axes are, the group of a kernel
+ * that cooperates) must be the launch's exactly, since a variant that is merely right could be
+ * slow. Past a cap, one general variant takes every launch that is new. */
 #include "scheduler/variants.h"
 
 #include "fallback/compiler.h"
+#include "scheduler/assumptions.h"
 #include "scheduler/tallies.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -14,9 +13,7 @@
 #include <string.h>
 
 enum {
-    MOST_VARIANTS = 16,
-    SHORT_STRIDE = 16, /* elements */
-    SMALL_VALUE = 32,
+    MOST_VARIANTS = MOST_PRECEDENTS,
     MANY_ITEMS = 1 << 18,
     CACHED_BYTES = 48 << 20, /* more than one group of cores can keep at hand */
     TIME_BEFORE_COMPILE = 2 * MILLISECOND,
@@ -47,14 +44,6 @@ kernel_cache *cache_of_kernel(kernel_module *module, vm_function *kernel) {
     return (kernel_cache *)kernel->cache;
 }
 
-static bool is_within(uint64_t word, uint64_t bound) {
-    return word + bound <= 2 * bound;
-}
-
-static bool is_short_stride(const vm_variable *array, uint64_t stride) {
-    return is_within(stride, SHORT_STRIDE * kernel_type_size(array->type.element));
-}
-
 /* Whether the arrays are too large for the caches. Few items are taken to touch little of them. */
 static bool is_vast(const vm_function *kernel, const uint64_t *words) {
     if (vm_range_items(words) < MANY_ITEMS)
@@ -79,71 +68,10 @@ bool variant_fits(const variant *v, const uint64_t *words, bool disjoint) {
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         if (v->request.size[a] != jit_typical_size(words[VM_WORD_SIZE + a]))
             return false;
-    uint64_t changed = 0;
-    for (uint32_t w = 0; w < kernel->word_count; w++)
-        changed |= (assumed->words[w] ^ words[w]) & assumed->fixed[w];
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        const vm_variable *array = &kernel->variables.at[i];
-        for (uint32_t w = vm_stride_word(array, 0); w < vm_stride_word(array, array->type.rank);
-             w++)
-            if (!ir_is_known(assumed, w) && is_short_stride(array, words[w]))
-                return false;
-    }
-    return !changed && assumed->disjoint == disjoint && assumed->vast == is_vast(kernel, words) &&
+    return assumptions_hold(kernel, assumed, words) &&
+           assumptions_know_strides(kernel, assumed, words) && assumed->disjoint == disjoint &&
+           assumed->vast == is_vast(kernel, words) &&
            assumed->tallied == tallies_choose(kernel, words, disjoint);
-}
-
-static bool has_been_stable(const variant *older, const uint64_t *words, uint32_t word) {
-    while (older && older->request.assumptions.words[word] == words[word])
-        older = older->older;
-    return !older;
-}
-
-/* All of a word's bits if it is to be `known`. Otherwise the leading zeros that put it among the
- * numbers whose product fits an i32, whose offset does, or that do themselves. */
-static uint64_t fixed_bits(const variant *v, const uint64_t *words, uint32_t word, bool known) {
-    static const int lengths[] = {15, 28, 31};
-    if (known)
-        return UINT64_MAX;
-    uint64_t seen = words[word];
-    for (const variant *older = v->older; older; older = older->older)
-        seen |= older->request.assumptions.words[word];
-    bool stable = has_been_stable(v->older, words, word);
-    /* The number of items is what changes most, and is seldom multiplied by anything. */
-    for (size_t i = !stable || words[word] == vm_range_items(words);
-         i < COUNT_OF(lengths) - !stable; i++)
-        if (!(seen >> lengths[i]))
-            return UINT64_MAX << lengths[i];
-    return 0;
-}
-
-static uint64_t fixed_if_small(const variant *v, const uint64_t *words, uint32_t word,
-                               kernel_type type) {
-    return fixed_bits(v, words, word,
-                      is_within(vm_extend(type, words[word]), SMALL_VALUE) &&
-                          has_been_stable(v->older, words, word));
-}
-
-static void choose_fixed_bits(const variant *v, const uint64_t *words, uint64_t *fixed) {
-    const vm_function *kernel = v->request.kernel;
-    for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++) {
-        uint32_t offset = VM_WORD_OFFSET + a, size = VM_WORD_SIZE + a, group = VM_WORD_GROUP + a;
-        fixed[offset] = fixed_if_small(v, words, offset, KERNEL_I64);
-        fixed[size] = fixed_bits(v, words, size, words[size] == 1);
-        if (kernel->features & VM_COOPERATES ||
-            (kernel->features & VM_USES_GROUPS && has_been_stable(v->older, words, group)))
-            fixed[group] = UINT64_MAX;
-    }
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        const vm_variable *p = &kernel->variables.at[i];
-        if (!p->type.rank && !vm_is_float(p->type.element))
-            fixed[p->word] = fixed_if_small(v, words, p->word, p->type.element);
-        for (int d = 0; d < p->type.rank; d++) {
-            uint32_t extent = vm_extent_word(p, d), stride = vm_stride_word(p, d);
-            fixed[extent] = fixed_if_small(v, words, extent, KERNEL_I64);
-            fixed[stride] = fixed_bits(v, words, stride, is_short_stride(p, words[stride]));
-        }
-    }
 }
 
 static variant *new_variant(kernel_cache *cache, variant *older, bool general,
@@ -168,7 +96,10 @@ static variant *new_variant(kernel_cache *cache, variant *older, bool general,
     v->request.assumptions.disjoint = disjoint;
     v->request.assumptions.vast = is_vast(cache->kernel, words);
     v->request.assumptions.tallied = tallies_choose(cache->kernel, words, disjoint);
-    choose_fixed_bits(v, words, fixed);
+    precedents earlier = {0};
+    for (; older; older = older->older)
+        earlier.words[earlier.count++] = older->request.assumptions.words;
+    assumptions_choose(cache->kernel, &earlier, words, fixed);
     return v;
 }
 

@@ -33,6 +33,7 @@ typedef struct analysis {
     interval *here; /* by value: where the sweep is */
     interval *fed;  /* by argument: what trips may pass to it */
     uint8_t *growths;
+    bool *passes; /* as for ir_find_passing, or NULL */
     VECTOR(fact) facts;
     bool shrinking, changed;
 } analysis;
@@ -264,6 +265,25 @@ static void pass_on(analysis *a, ir_value v) {
     }
 }
 
+/* On a device, a group goes on after one of its items has failed a check. So there, no proof may
+ * owe anything to one. */
+static void follow_check(analysis *a, ir_value v) {
+    const ir_instruction *at = ir_at(a->f, v);
+    ir_value tested = ir_operand(a->f, v, 0);
+    if (a->passes) {
+        interval value = a->here[tested];
+        a->passes[v] = at->op == IR_CHECK
+                           ? value.low >= 0 && value.high < a->here[ir_operand(a->f, v, 1)].low
+                           : value.low > 0;
+        if (a->f->context->kernel->features & VM_COOPERATES)
+            return;
+    }
+    if (at->op == IR_CHECK)
+        learn(a, tested, at->arm, a->of[v]);
+    else
+        learn_condition(a, at->arm, tested, true, 0);
+}
+
 static void visit(analysis *a, ir_value v) {
     const ir_instruction *at = ir_at(a->f, v);
     ir_value first = at->count ? ir_operand(a->f, v, 0) : 0;
@@ -285,8 +305,8 @@ static void visit(analysis *a, ir_value v) {
         break;
     case IR_REPEAT: follow_repeat(a, ir_target(a->f, v)); break;
     case IR_ASSUME:
-    case IR_ASSERT: learn_condition(a, at->arm, first, true, 0); break;
-    case IR_CHECK: learn(a, first, at->arm, a->of[v]); break;
+    case IR_ASSERT:
+    case IR_CHECK: follow_check(a, v); break;
     default: break;
     }
 }
@@ -307,7 +327,7 @@ static void feed_all(analysis *a, bool anything) {
         a->fed[v] = anything ? ir_interval_of_type(ir_type_of(a->f, v).element) : ir_nothing;
 }
 
-const interval *ir_find_intervals(const ir_function *f) {
+const interval *ir_find_passing(const ir_function *f, bool *passes) {
     arena *memory = &f->context->memory;
     analysis a = {.f = f,
                   .of = ARENA_NEW(memory, interval, f->code.count),
@@ -316,6 +336,7 @@ const interval *ir_find_intervals(const ir_function *f) {
                   .growths = ARENA_NEW(memory, uint8_t, f->code.count)};
     if (memory->failed)
         return NULL;
+    a.passes = passes;
     feed_all(&a, false);
     int sweeps = 0;
     while (sweep(&a) && ++sweeps < MOST_GROWING_SWEEPS)
@@ -326,6 +347,10 @@ const interval *ir_find_intervals(const ir_function *f) {
     for (int i = 0; sweeps && i < SHRINKING_SWEEPS && sweep(&a); i++)
         continue;
     return a.of;
+}
+
+const interval *ir_find_intervals(const ir_function *f) {
+    return ir_find_passing(f, NULL);
 }
 
 /* For a small power of two, or else 0. A larger one stays, since the JIT knows that its results are

@@ -199,6 +199,11 @@ static inline bool ir_is_known(const ir_assumptions *assumed, uint32_t word) {
     return assumed->fixed && assumed->fixed[word] == UINT64_MAX;
 }
 
+/* 0 if it is not known. */
+static inline int64_t ir_known_word(const ir_assumptions *assumed, uint32_t word) {
+    return ir_is_known(assumed, word) ? (int64_t)assumed->words[word] : 0;
+}
+
 /* What the code is for. */
 typedef struct ir_target_traits {
     bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
@@ -213,10 +218,11 @@ typedef struct ir_context {
     ir_assumptions assumptions;
     ir_target_traits target;
     VECTOR(vm_site) sites;
+    uint32_t first_proven; /* unless 0, the CHECKs of this site and later ones cannot fail */
     VECTOR(uint8_t) cells; /* the kernel_type of each */
     bool hears_outside; /* it acquires at system scope, so others may change any array meanwhile */
-    /* For ir_narrow: the set of axes that lanes may run along, and the size that fills a register.
-     */
+    /* For ir_narrow: the set of axes that lanes may run along, which is empty if the code stays
+     * scalar, and the size that fills a register. */
     uint8_t lane_axes, lane_bytes;
     uint64_t streamed; /* a bit for each of the first parameters that has IR_STREAM stores */
     bool too_large;

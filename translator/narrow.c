@@ -2,7 +2,10 @@
  * every integer that they read, and narrow it again to store it.
  *
  * A value needs only the bytes that its bounds do, and only those that its users look at. Values
- * that are still or linear are left alone: they stay scalars. */
+ * that are still or linear are left alone: they stay scalars.
+ *
+ * Code without lanes is for a device whose registers hold 32 bits. There, all is narrowed but the
+ * sums and products that make offsets, which its compiler turns into modes of addressing. */
 #include "translator/axes.h"
 #include "translator/intervals.h"
 #include "translator/passes.h"
@@ -14,6 +17,7 @@ typedef struct narrower {
     const ir_interval *bounds;
     const ir_axes *of;
     uint8_t *wanted; /* by value: the low bytes that its users look at */
+    bool *addresses; /* by value, if there are no lanes: whether it is such a sum or product */
     bool changed;
 } narrower;
 
@@ -42,7 +46,7 @@ static kernel_type type_for(ir_interval bounds, unsigned bytes) {
 
 /* Whether it is a vector, along whichever of the axes the lanes turn out to run. */
 static bool is_wide_data(const narrower *n, ir_value v) {
-    bool irregular = n->of[v].varies;
+    bool irregular = n->addresses ? !n->addresses[v] : n->of[v].varies;
     for (int a = 0; a < IR_AXES; a++)
         irregular &= n->of[v].along[a].gait == IR_IRREGULAR || n->of[v].along[a].gait == IR_STILL;
     return irregular && ir_type_of(n->rewrite.from, v).element == KERNEL_I64;
@@ -109,7 +113,7 @@ static unsigned exact_size(const narrower *n, ir_value v) {
     bool data = false;
     for (uint32_t i = 0; i < at->count; i++)
         data |= is_wide_data(n, ir_operand(f, v, i));
-    return (to_float && n->of[v].varies) || (keeps_meaning && data)
+    return (to_float && (n->addresses || n->of[v].varies)) || (keeps_meaning && data)
                ? bytes_to_hold(all_bounds(n, v))
                : FULL;
 }
@@ -210,7 +214,7 @@ static ir_value divide_as_floats(ir_function *f, ir_value a, int64_t b) {
 static bool is_small_division(const narrower *n, ir_value v) {
     const ir_function *f = n->rewrite.from;
     ir_interval small = {0, LARGEST_FOR_FLOATS};
-    if (ir_at(f, v)->op != KERNEL_OP_DIV || !ir_is_const(f, ir_operand(f, v, 1)))
+    if (n->addresses || ir_at(f, v)->op != KERNEL_OP_DIV || !ir_is_const(f, ir_operand(f, v, 1)))
         return false;
     int64_t b = n->bounds[ir_operand(f, v, 1)].low;
     return ir_covers(small, all_bounds(n, v)) && b & (b - 1);
@@ -239,10 +243,32 @@ static const ir_axes *analyse_axes(const ir_function *f) {
     return ir_analyse_axes(f, f->context->lane_axes, bets);
 }
 
+static bool *find_addresses(const ir_function *f) {
+    bool *addresses = ARENA_NEW(&f->context->memory, bool, f->code.count);
+    for (ir_value v = f->code.count; addresses && --v > 0;) {
+        const ir_instruction *at = ir_at(f, v);
+        bool accesses = at->op == IR_LOAD || at->op == IR_STORE || at->op == IR_ATOMIC ||
+                        at->op == IR_LOAD_PACK || at->op == IR_STORE_PACK;
+        for (uint32_t i = accesses; (accesses || addresses[v]) && i < 2; i++) {
+            unsigned op = ir_at(f, ir_operand(f, v, i))->op;
+            addresses[ir_operand(f, v, i)] = op == KERNEL_OP_ADD || op == KERNEL_OP_MUL;
+        }
+    }
+    return addresses;
+}
+
+/* A stride that is seen to be an i32 makes for a shorter product. */
+static bool is_short_word(const narrower *n, ir_value v) {
+    const ir_instruction *at = ir_at(n->rewrite.from, v);
+    return n->addresses && at->op == IR_WORD && at->type.element == KERNEL_I64 &&
+           ir_covers(ir_interval_of_type(KERNEL_I32), n->bounds[v]);
+}
+
 void ir_narrow(const ir_function *from, ir_function *to) {
     narrower n = {.bounds = ir_find_intervals(from),
                   .of = analyse_axes(from),
-                  .wanted = ARENA_NEW(&to->context->memory, uint8_t, from->code.count)};
+                  .wanted = ARENA_NEW(&to->context->memory, uint8_t, from->code.count),
+                  .addresses = from->context->lane_axes ? NULL : find_addresses(from)};
     if (!ir_rewrite_begin(&n.rewrite, from, to))
         return;
     find_wanted(&n);
@@ -256,5 +282,8 @@ void ir_narrow(const ir_function *from, ir_function *to) {
             compute(&n, v, type_of(&n, v));
         else
             ir_copy(&n.rewrite, v);
+        if (is_short_word(&n, v))
+            n.rewrite.map[v] =
+                ir_convert(to, ir_convert(to, n.rewrite.map[v], KERNEL_I32), KERNEL_I64);
     }
 }

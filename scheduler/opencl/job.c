@@ -1,5 +1,6 @@
 /* A launch's life on the device. Slices go in batches that take a few tens of milliseconds, and
- * between batches the device is left to other threads while this one polls. */
+ * between batches the device is left to other threads while this one polls. A launch like the last
+ * one starts at the pace that was found then, so a short one is a single enqueue. */
 #include "scheduler/opencl/job.h"
 
 #include "scheduler/opencl/buffers.h"
@@ -20,6 +21,11 @@ enum {
     GPU_OCCUPANCY = 8,
     CPU_GROUP = 64,
     CPU_OCCUPANCY = 2,
+    NARROWEST_GPU_GROUP = 32,
+    /* In a serial program: the spans that even out a compute unit's work, and the items without
+     * loops that are worth one. */
+    SPANS_FOR_EACH_UNIT = 32,
+    QUICK_SPAN = 1024,
     /* The trips of a loop that waits which take a few seconds: */
     GPU_PATIENCE = 1 << 23,
     CPU_PATIENCE = 1 << 27,
@@ -34,24 +40,62 @@ typedef struct runner {
     uint64_t turn, groups_done;
     int64_t wave, budget; /* in groups: what fills the device, and what the next batch may take */
     int64_t items_done;
+    int64_t spent, time; /* over all batches: groups as the budget counts them, and nanoseconds */
 } runner;
 
 static size_t words_bytes(const runner *r) {
     return r->job->launch->kernel->word_count * sizeof *r->job->words;
 }
 
+/* Stands for all that may set the trips of loops, but for data. */
+static uint64_t digest_of(const device_job *job) {
+    const vm_function *kernel = job->launch->kernel;
+    uint64_t digest = 0;
+    for (uint32_t i = 0, w = 0; job->program->interface.has_loops && i < kernel->parameter_count;
+         i++) {
+        const vm_variable *p = &kernel->variables.at[i];
+        bool counts = !p->type.rank && !vm_is_float(p->type.element);
+        for (; w < vm_stride_word(p, p->type.rank); w++)
+            if (w != VM_WORD_PASS && (w != p->word || counts))
+                digest = (digest + job->words[w]) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return digest;
+}
+
+static kernel_status take_report(runner *r) {
+    device_job *job = r->job;
+    r->report = job->program->clean_report;
+    job->program->clean_report = NULL;
+    if (r->report)
+        return KERNEL_OK;
+    return buffer_take(r->device, sizeof job->report, &r->report) ||
+                   buffer_write(r->device, r->report, 0, &job->report, sizeof job->report)
+               ? KERNEL_ERROR_UNIT
+               : KERNEL_OK;
+}
+
 static kernel_status upload(runner *r) {
     device_job *job = r->job;
     device *d = r->device;
+    if (job->program->budget > r->budget && job->program->paced_for == digest_of(job))
+        r->budget = job->program->budget;
     if (r->interface->has_words && (buffer_take(d, words_bytes(r), &r->words) ||
                                     buffer_write(d, r->words, 0, job->words, words_bytes(r))))
         return KERNEL_ERROR_UNIT;
-    if (r->interface->has_report &&
-        (buffer_take(d, sizeof job->report, &r->report) ||
-         buffer_write(d, r->report, 0, &job->report, sizeof job->report)))
+    if (r->interface->has_report && take_report(r))
         return KERNEL_ERROR_UNIT;
     return r->interface->has_lines ? buffer_take(d, job->lines_size * sizeof *job->lines, &r->lines)
                                    : KERNEL_OK;
+}
+
+/* A buffer is always set, since a new one may have the handle of one that is gone. */
+static kernel_status set_word(device_program *p, cl_uint position, cl_ulong word) {
+    struct program_argument *held = &p->arguments[position];
+    if (held->is_set && held->word == word)
+        return KERNEL_OK;
+    kernel_status status = DRIVER_CALL(clSetKernelArg, p->kernel, position, sizeof word, &word);
+    *held = (struct program_argument){!status, word};
+    return status;
 }
 
 static kernel_status set_argument(runner *r, cl_uint position, const device_slice *slice) {
@@ -64,6 +108,7 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     switch (r->interface->arguments.at[position].kind) {
     case OPENCL_BEGIN: word = slice->begin[index]; break;
     case OPENCL_COUNT: word = slice->count[index]; break;
+    case OPENCL_SPAN: word = slice->span; break;
     case OPENCL_WORD:
         word = index == VM_WORD_PASS ? (uint64_t)slice->pass : r->job->words[index];
         break;
@@ -87,7 +132,7 @@ static kernel_status set_argument(runner *r, cl_uint position, const device_slic
     if (local_bytes)
         return DRIVER_CALL(clSetKernelArg, kernel, position, local_bytes, NULL);
     return buffer ? DRIVER_CALL(clSetKernelArg, kernel, position, sizeof(cl_mem), buffer)
-                  : DRIVER_CALL(clSetKernelArg, kernel, position, sizeof word, &word);
+                  : set_word(r->job->program, position, word);
 }
 
 static kernel_status enqueue(runner *r, const device_slice *slice, cl_event *event) {
@@ -120,14 +165,32 @@ static kernel_status run_batch(runner *r) {
     }
     if (driver_await(events, count) || status)
         return KERNEL_ERROR_UNIT;
-    double growth = fmin(MOST_GROWTH, BATCH_TIME / (double)(clock_now() - start + 1));
+    int64_t time = clock_now() - start + 1;
+    r->spent += spent;
+    r->time += time;
+    double growth = fmin(MOST_GROWTH, BATCH_TIME / (double)time);
     r->budget = (int64_t)fmax((double)r->wave, (double)spent * growth);
     return r->report ? buffer_read(r->device, r->report, 0, &r->job->report, sizeof r->job->report)
                      : KERNEL_OK;
 }
 
+/* Leaves what the next launch can use. */
+static void bequeath(runner *r) {
+    device_program *p = r->job->program;
+    const opencl_report *report = &r->job->report;
+    if (!p->clean_report && !report->trapped && !report->printed && !report->tickets) {
+        p->clean_report = r->report;
+        r->report = NULL;
+    }
+    if (is_finished(r) && !report->trapped) {
+        p->paced_for = digest_of(r->job);
+        p->budget = (int64_t)((double)r->spent * BATCH_TIME / (double)r->time);
+    }
+}
+
 static kernel_status download(runner *r) {
     device_job *job = r->job;
+    bequeath(r);
     if (job->report.printed && !job->report.overflowed) {
         size_t size = job->report.printed * sizeof *job->lines;
         job->lines = malloc(size);
@@ -154,11 +217,30 @@ static kernel_status take_turn(runner *r, kernel_status (*step)(runner *r)) {
     return status;
 }
 
+static int64_t compute_units(const device *d) {
+    return d->compute_units ? d->compute_units : 1;
+}
+
+/* On a GPU, few items that loop are spread over as many compute units as they can be. */
+static size_t usual_group(const device_program *p, const portion *part) {
+    if (!p->device->gpu)
+        return CPU_GROUP;
+    int64_t group = GPU_GROUP, each = vm_slice_items(&part->box) / compute_units(p->device);
+    while (p->interface.has_loops && group > NARROWEST_GPU_GROUP && 2 * group > each)
+        group /= 2;
+    return group;
+}
+
 static slicer start_slicer(const device_program *p, const vm_launch *launch, const portion *part) {
+    const opencl_interface *interface = &p->interface;
     if (opencl_cooperates(launch->kernel))
-        return slicer_start_flat(part, launch->words, capacity_work_group(p, launch));
-    size_t usual = p->device->gpu ? GPU_GROUP : CPU_GROUP, largest = capacity_largest_group(p);
-    return slicer_start(part, largest < usual ? largest : usual, p->device->widest_group);
+        return slicer_start_flat(part, interface, launch->words, capacity_work_group(p, launch));
+    if (p->variant & OPENCL_SERIAL)
+        return slicer_start_serial(part, interface, compute_units(p->device) * SPANS_FOR_EACH_UNIT,
+                                   interface->has_loops ? 1 : QUICK_SPAN);
+    size_t usual = usual_group(p, part), largest = capacity_largest_group(p);
+    return slicer_start(part, interface, largest < usual ? largest : usual,
+                        p->device->widest_group);
 }
 
 kernel_status job_run(device_job *job) {
@@ -169,8 +251,7 @@ kernel_status job_run(device_job *job) {
         .device = d,
         .interface = &p->interface,
         .slicer = start_slicer(p, job->launch, &job->part),
-        .wave = (int64_t)(d->compute_units ? d->compute_units : 1) *
-                (d->gpu ? GPU_OCCUPANCY : CPU_OCCUPANCY),
+        .wave = compute_units(d) * (d->gpu ? GPU_OCCUPANCY : CPU_OCCUPANCY),
     };
     r.budget = r.wave;
     int64_t done_before = job->launch->done;

@@ -1,12 +1,27 @@
 /* Building programs, and remembering both those that were built and those that never will be. A
- * cache is a list that only grows, under the guard, and that is read without a lock. */
+ * cache is a list that only grows, under the guard, and that is read without a lock.
+ *
+ * A build takes a large part of a second. So each launch that no program suits gets one that
+ * assumes less than those before it, and after a few, one that assumes nothing. */
 #include "scheduler/opencl/program.h"
+
+#include "scheduler/assumptions.h"
+#include "scheduler/opencl/buffers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The registers that NVIDIA has for a group, and the most that one item can take. */
 enum { NVIDIA_REGISTERS = 1 << 16, NVIDIA_ITEM_REGISTERS = 256 };
+
+enum {
+    /* The items from which a launch is heavy, without loops and with: */
+    MANY_ITEMS = 1 << 18,
+    MANY_LOOPING_ITEMS = 1 << 13,
+    /* For each variant: */
+    MOST_TIGHT = 4,
+    MOST_LOOSE = 2, /* for heavy launches, and as many for light ones */
+};
 
 /* Turns the last error into a refusal that outlasts this launch. */
 static kernel_status refuse(device_program *p) {
@@ -80,11 +95,15 @@ static kernel_status compile(device_program *p, const char *source) {
                        sizeof p->largest_group, &p->largest_group, NULL);
 }
 
-static kernel_status build(device_program *p, const vm_function *kernel) {
-    char *source = opencl_emit(kernel, p->variant, &p->interface);
+static kernel_status build(device_program *p, const opencl_sample *sample) {
+    char *source = opencl_emit(p->function, p->variant, sample, &p->interface);
     if (!source)
         return kernel_last_error()->status == KERNEL_ERROR_UNIT ? refuse(p) : KERNEL_ERROR_MEMORY;
-    kernel_status status = check_fit(p) ? refuse(p) : device_open(p->device);
+    p->arguments =
+        ARENA_NEW(&p->interface.memory, struct program_argument, p->interface.arguments.count);
+    kernel_status status = !p->arguments  ? error_out_of_memory()
+                           : check_fit(p) ? refuse(p)
+                                          : device_open(p->device);
     if (!status)
         status = compile(p, source);
     free(source);
@@ -92,6 +111,7 @@ static kernel_status build(device_program *p, const vm_function *kernel) {
 }
 
 static void release(device_program *p) {
+    buffer_give(p->device, sizeof(opencl_report), p->clean_report);
     if (p->kernel)
         DRIVER_RELEASE(clReleaseKernel, p->kernel);
     if (p->program)
@@ -103,42 +123,101 @@ static void free_program(device_program *p) {
     free(p);
 }
 
-static device_program *add(device_cache *cache, device *d, const vm_function *kernel,
-                           unsigned variant) {
+/* ---- Choosing ---- */
+
+static bool is_heavy(const program_request *request) {
+    bool loops = request->kernel->features & (VM_USES_LOOPS | VM_COOPERATES);
+    return vm_range_items(request->words) >= (loops ? MANY_LOOPING_ITEMS : MANY_ITEMS);
+}
+
+static int length_class(uint64_t size) {
+    return (size >= OPENCL_SHORT_AXIS) + (size >= OPENCL_LONG_AXIS);
+}
+
+/* A program that is merely right for a heavy launch could be slow. */
+static bool is_quick_for(const device_program *p, const uint64_t *words) {
+    if (p->fit != PROGRAM_TIGHT)
+        return p->heavy;
+    for (uint32_t w = VM_WORD_SIZE; w < VM_WORD_GROUP; w++)
+        if (length_class(words[w]) != length_class(p->assumed.words[w]))
+            return false;
+    return assumptions_know_strides(p->function, &p->assumed, words);
+}
+
+static bool suits(const device_program *p, const program_request *request) {
+    return (!is_heavy(request) || is_quick_for(p, request->words)) &&
+           assumptions_hold(p->function, &p->assumed, request->words) &&
+           ir_premise_holds(p->interface.premise, request->words);
+}
+
+/* Of those that suit, the oldest with the closest fit. A refusal is for all other launches. */
+static device_program *search(const program_request *request, unsigned variant) {
+    device_program *best = NULL, *refused = NULL;
+    for (device_program *p = request->cache->programs; p; p = p->next) {
+        if (p->device != request->device || p->variant != variant)
+            continue;
+        if (p->refusal)
+            refused = p;
+        else if ((!best || p->fit >= best->fit) && suits(p, request))
+            best = p;
+    }
+    return best ? best : refused;
+}
+
+/* Decides what a new program assumes, and builds it. */
+static kernel_status fit_and_build(device_program *p, const program_request *request) {
+    uint32_t count = p->function->word_count;
+    uint64_t *words = ARENA_NEW(&p->interface.memory, uint64_t, count);
+    uint64_t *fixed = ARENA_NEW(&p->interface.memory, uint64_t, count);
+    if (!words || !fixed)
+        return error_out_of_memory();
+    p->assumed = (ir_assumptions){.fixed = fixed,
+                                  .words = memcpy(words, request->words, count * sizeof *words)};
+    precedents earlier = {0};
+    for (const device_program *q = request->cache->programs; q; q = q->next)
+        if (q->device == p->device && q->variant == p->variant && q->heavy == p->heavy &&
+            earlier.count < MOST_PRECEDENTS)
+            earlier.words[earlier.count++] = q->assumed.words;
+
+    int loose = earlier.count - (p->heavy ? MOST_TIGHT : 0);
+    p->fit = loose < 0 ? PROGRAM_TIGHT : loose < MOST_LOOSE ? PROGRAM_LOOSE : PROGRAM_GENERAL;
+    if (p->fit == PROGRAM_GENERAL)
+        return build(p, NULL);
+    (p->fit == PROGRAM_TIGHT ? assumptions_choose : assumptions_choose_few)(p->function, &earlier,
+                                                                            words, fixed);
+    return build(p, &(opencl_sample){words, fixed, .guards = earlier.count == 0,
+                                     .heavy = p->fit == PROGRAM_TIGHT});
+}
+
+static device_program *add(const program_request *request, unsigned variant) {
     device_program *p = calloc(1, sizeof *p);
     if (!p) {
         error_out_of_memory();
         return NULL;
     }
-    p->device = d;
+    p->device = request->device;
+    p->function = request->kernel;
     p->variant = variant;
-    if (build(p, kernel)) {
+    p->heavy = is_heavy(request);
+    if (fit_and_build(p, request)) {
         release(p);
         if (!p->refusal) {
             free_program(p);
             return NULL;
         }
     }
-    p->next = cache->programs;
-    cache->programs = p;
+    p->next = request->cache->programs;
+    request->cache->programs = p;
     return p;
 }
 
-static device_program *search(device_cache *cache, const device *d, unsigned variant) {
-    device_program *p = cache->programs;
-    while (p && (p->device != d || p->variant != variant))
-        p = p->next;
-    return p;
-}
-
-static device_program *find_or_add(device_cache *cache, device *d, const vm_function *kernel,
-                                   unsigned variant) {
-    device_program *p = search(cache, d, variant);
-    if (!p && !device_enter(d, true)) {
-        p = search(cache, d, variant); /* another thread may have built it meanwhile */
+static device_program *find_or_add(const program_request *request, unsigned variant) {
+    device_program *p = search(request, variant);
+    if (!p && !device_enter(request->device, true)) {
+        p = search(request, variant); /* another thread may have built it meanwhile */
         if (!p)
-            p = add(cache, d, kernel, variant);
-        device_leave(d);
+            p = add(request, variant);
+        device_leave(request->device);
     }
     return p;
 }
@@ -147,7 +226,7 @@ static unsigned portable_variant(const program_request *request) {
     const device *d = request->device;
     bool rounds_in_f64 = d->features & OPENCL_FP64 && !(d->features & OPENCL_ROUNDING);
     return request->variant | (rounds_in_f64 ? OPENCL_ROUND_IN_F64 : 0) |
-           (d->serial && opencl_cooperates(request->kernel) ? OPENCL_SERIAL : 0);
+           (d->serial ? OPENCL_SERIAL : 0) | (d->gpu ? OPENCL_GPU : 0);
 }
 
 static unsigned best_variant(const program_request *request) {
@@ -158,18 +237,15 @@ static unsigned best_variant(const program_request *request) {
 }
 
 bool program_is_settled(const program_request *request) {
-    const device_program *first = search(request->cache, request->device, best_variant(request));
-    return first &&
-           (!first->refusal || search(request->cache, request->device, portable_variant(request)));
+    const device_program *first = search(request, best_variant(request));
+    return first && (!first->refusal || search(request, portable_variant(request)));
 }
 
 device_program *program_find(const program_request *request) {
-    device_cache *cache = request->cache;
-    device *d = request->device;
-    device_program *first = find_or_add(cache, d, request->kernel, best_variant(request));
+    device_program *first = find_or_add(request, best_variant(request));
     if (!first || !first->refusal)
         return first;
-    device_program *portable = find_or_add(cache, d, request->kernel, portable_variant(request));
+    device_program *portable = find_or_add(request, portable_variant(request));
     if (!portable)
         return NULL;
     if (!portable->refusal) {
@@ -182,6 +258,10 @@ device_program *program_find(const program_request *request) {
         error_set(KERNEL_ERROR_UNIT, "without PTX, %s; with it, %s", portable->refusal,
                   first->refusal);
     return NULL;
+}
+
+bool program_overwrites(const device_program *p, const uint64_t *words, uint32_t parameter) {
+    return ir_fills_whole(&p->interface.fills, p->function, words, parameter);
 }
 
 void device_cache_free(device_cache *cache) {

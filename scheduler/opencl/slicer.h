@@ -3,11 +3,16 @@
 #define SCHEDULER_OPENCL_SLICER_H
 
 #include "scheduler/portion.h"
+#include "translator/opencl/emit.h"
 
+/* Its axes are the device's. */
 typedef struct slicer {
     int64_t offset[KERNEL_MAX_AXES], size[KERNEL_MAX_AXES]; /* the first as OPENCL_BEGIN */
-    size_t local[KERNEL_MAX_AXES];
-    size_t flat; /* unless 0, `local` is the launch's group, and the device's is a line this long */
+    size_t tile[KERNEL_MAX_AXES];  /* the items of a group, which no slice divides */
+    size_t local[KERNEL_MAX_AXES]; /* the device's work-items that run them */
+    bool cooperates;
+    int bundle;                      /* as in opencl_interface */
+    int64_t spans, shortest_span;    /* as in slicer_start_serial, or 0 */
     int64_t groups[KERNEL_MAX_AXES]; /* that cover the range */
     int64_t next[KERNEL_MAX_AXES];   /* the first group that no slice has had */
     int64_t pass;                    /* that it belongs to */
@@ -16,15 +21,21 @@ typedef struct slicer {
 typedef struct device_slice {
     int64_t begin[KERNEL_MAX_AXES], count[KERNEL_MAX_AXES]; /* as OPENCL_BEGIN and OPENCL_COUNT */
     size_t global[KERNEL_MAX_AXES], local[KERNEL_MAX_AXES]; /* the enqueue's, in whole groups */
-    int64_t groups, item_count, pass;
+    int64_t groups, item_count, pass, span;
 } device_slice;
 
-/* For a portion that is not empty. A group has at most `largest` items, and `widest` along an axis.
- */
-slicer slicer_start(const portion *part, size_t largest, const size_t *widest);
+/* For a portion that is not empty. A group has at most `largest` work-items, and `widest` along an
+ * axis. */
+slicer slicer_start(const portion *part, const opencl_interface *interface, size_t largest,
+                    const size_t *widest);
+
+/* The same for a serial program. A slice has about so many spans, unless they would be shorter. */
+slicer slicer_start_serial(const portion *part, const opencl_interface *interface, int64_t spans,
+                           int64_t shortest_span);
 
 /* The same for a kernel that cooperates, whose groups are the launch's. */
-slicer slicer_start_flat(const portion *part, const uint64_t *words, size_t device_group);
+slicer slicer_start_flat(const portion *part, const opencl_interface *interface,
+                         const uint64_t *words, size_t device_group);
 
 /* The next slice, of 1 to `groups` groups. */
 device_slice slicer_next(slicer *s, int64_t groups);

@@ -22,7 +22,7 @@ static bool succeeds(char *const *command) {
 static void write_source(const char *path, const char *text, unsigned form) {
     kernel_instance *kernel = test_kernel(text, NULL);
     opencl_interface interface = {0};
-    char *source = opencl_emit(kernel->launch.kernel, form, &interface);
+    char *source = opencl_emit(kernel->launch.kernel, form, NULL, &interface);
     FILE *out = fopen(path, "w");
     EXPECT_OK(source ? KERNEL_OK : kernel_last_error()->status);
     if (source && out)

@@ -35,6 +35,7 @@ static void write_pragmas(opencl_writer *w) {
 static void survey(opencl_writer *w) {
     for (ir_value v = 1; v < w->f->code.count; v++) {
         w->traps |= opencl_can_trap(ir_at(w->f, v)->op);
+        w->shares |= ir_at(w->f, v)->op == IR_ATOMIC || ir_at(w->f, v)->op == IR_FENCE;
         if (w->kernel->features & VM_MAY_WAIT)
             opencl_note_wait(w, v);
         if (opencl_orders_groups(w->f, v) && !(w->variant & OPENCL_PTX))
@@ -60,6 +61,7 @@ static kernel_status write_sections(opencl_writer *w, section *sections) {
         fprintf(w->out, "%s%s", i == BODY ? "\n" : "", sections[i].text);
     }
     fputs("}\n", w->out);
+    opencl_write_caller(w);
     return KERNEL_OK;
 }
 
@@ -107,27 +109,8 @@ static kernel_status write_function(const ir_function *f, unsigned variant,
     return interface->memory.failed || context->memory.failed ? error_out_of_memory() : status;
 }
 
-static kernel_status assume(ir_context *context, unsigned variant) {
-    const vm_function *kernel = context->kernel;
-    uint64_t *fixed = ARENA_NEW(&context->memory, uint64_t, kernel->word_count);
-    uint64_t *words = ARENA_NEW(&context->memory, uint64_t, kernel->word_count);
-    if (!fixed || !words)
-        return error_out_of_memory();
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        const vm_variable *array = &kernel->variables.at[i];
-        if (opencl_is_accessed(array, KERNEL_LOCAL) ||
-            (variant & OPENCL_UNIT_STRIDES && opencl_is_accessed(array, KERNEL_GLOBAL))) {
-            uint32_t word = vm_stride_word(array, array->type.rank - 1);
-            fixed[word] = UINT64_MAX;
-            words[word] = kernel_type_size(array->type.element);
-        }
-    }
-    context->assumptions =
-        (ir_assumptions){.fixed = fixed, .words = words, .disjoint = variant & OPENCL_DISJOINT};
-    return KERNEL_OK;
-}
-
-char *opencl_emit(const vm_function *kernel, unsigned variant, opencl_interface *interface) {
+char *opencl_emit(const vm_function *kernel, unsigned variant, const opencl_sample *sample,
+                  opencl_interface *interface) {
     if (kernel->features & VM_USES_HOST) {
         error_set(KERNEL_ERROR_UNIT, "the kernel calls a host function, which a device cannot do");
         return NULL;
@@ -136,7 +119,7 @@ char *opencl_emit(const vm_function *kernel, unsigned variant, opencl_interface 
     ir_context context = {.kernel = kernel, .target.packs = variant & OPENCL_PTX};
     ir_function f;
     char *source = NULL;
-    if (assume(&context, variant) || ir_translate(&context, &f) || ir_cooperate(&f) ||
+    if (opencl_plan(&context, variant, sample, &f, interface) ||
         write_function(&f, variant, interface, &source)) {
         free(source);
         source = NULL;
@@ -148,7 +131,7 @@ char *opencl_emit(const vm_function *kernel, unsigned variant, opencl_interface 
 
 char *opencl_source(const vm_function *kernel) {
     opencl_interface interface = {0};
-    char *source = opencl_emit(kernel, 0, &interface);
+    char *source = opencl_emit(kernel, 0, NULL, &interface);
     arena_free(&interface.memory);
     return source;
 }

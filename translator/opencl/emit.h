@@ -2,7 +2,8 @@
 #ifndef TRANSLATOR_OPENCL_EMIT_H
 #define TRANSLATOR_OPENCL_EMIT_H
 
-#include "vm/launch.h"
+#include "translator/owners.h"
+#include "translator/premise.h"
 
 #define OPENCL_ENTRY "run"
 
@@ -16,8 +17,21 @@ typedef enum opencl_variant {
     OPENCL_ROUND_IN_F64 = 1 << 3, /* the device has OPENCL_FP64, to stand in for OPENCL_ROUNDING */
     OPENCL_PTX = 1 << 4,          /* the device is NVIDIA's, of compute capability 7.0 or later */
     OPENCL_LARGE_GROUPS = 1 << 5, /* the same source, built to leave registers for 1,024 items */
-    OPENCL_SERIAL = 1 << 6, /* a cooperating group is one work-item, which needs no barriers */
+    /* A work-item runs many items in turn: a span along x, or a whole group without barriers. */
+    OPENCL_SERIAL = 1 << 6,
+    OPENCL_GPU = 1 << 7, /* which matters only for speed */
 } opencl_variant;
+
+/* The launch that a translation is fitted to. The translation serves those whose words agree in the
+ * fixed bits, and for which its premise holds. */
+typedef struct opencl_sample {
+    const uint64_t *words, *fixed; /* as in ir_assumptions */
+    bool guards;                   /* as for ir_adopt_premise */
+    bool heavy; /* it is worth code that suits its sizes, and that takes longer to build */
+} opencl_sample;
+
+/* The sizes between which a translation for a heavy launch makes a difference. */
+enum { OPENCL_SHORT_AXIS = 8, OPENCL_LONG_AXIS = 256 };
 
 /* What a device must have to give the same bits as every other unit. */
 typedef enum opencl_feature {
@@ -31,12 +45,16 @@ typedef enum opencl_feature {
 /* EXCHANGE has room for a multiple of this many items. */
 enum { OPENCL_SEATING = 8 };
 
+/* The distance along x between the items of a bundle, which is the width of a warp. */
+enum { OPENCL_BUNDLE_STEP = 32 };
+
 /* Each argument is a ulong, a buffer or local memory. For a kernel that cooperates, BEGIN and COUNT
  * are in groups, and an enqueue has COUNT work-groups along each axis, of items along axis 0 only.
- */
+ * Their axes are the device's: x, y and z. */
 typedef enum opencl_argument_kind {
     OPENCL_BEGIN,      /* the id of the slice's first work-item along axis `index` */
     OPENCL_COUNT,      /* the slice's length along axis `index`; the items past it are padding */
+    OPENCL_SPAN,       /* the items that each work-item runs, if it is serial */
     OPENCL_WORD,       /* word `index` of the launch; for an array's address, its offset in ARRAY */
     OPENCL_TURN,       /* 0 and 1 by turns, from one enqueue to the next */
     OPENCL_LINES_SIZE, /* the number of ulongs in LINES */
@@ -73,6 +91,11 @@ typedef struct opencl_interface {
     arena memory;
     VECTOR(opencl_argument) arguments;
     VECTOR(vm_site) sites;
+    ir_premise *premise;
+    ir_fills fills;
+    int axes[KERNEL_MAX_AXES]; /* of the range, along x, y and z */
+    int bundle;                /* the items that each work-item runs, unless it is serial */
+    bool has_loops;
     unsigned needs; /* opencl_feature */
     bool has_words, has_report, has_lines, has_block;
     size_t local_bytes;                   /* that the source itself declares */
@@ -92,8 +115,9 @@ static inline bool opencl_is_accessed(const vm_variable *parameter, kernel_space
 
 /* The source for a set of opencl_variant, which the caller passes to free(). NULL, with the error
  * set, if there is no translation. Either way the caller frees the arena of `interface`, which
- * starts zeroed. */
-char *opencl_emit(const vm_function *kernel, unsigned variant, opencl_interface *interface);
+ * starts zeroed. Without a sample, the source takes nothing more for granted. */
+char *opencl_emit(const vm_function *kernel, unsigned variant, const opencl_sample *sample,
+                  opencl_interface *interface);
 
 /* The same for the source that serves any arguments. */
 char *opencl_source(const vm_function *kernel);

@@ -1,4 +1,5 @@
-/* The kernel's signature, and the statements that come before its body. */
+/* The kernel's signature, and the statements that come before its body. Where a work-item runs
+ * several items that do not cooperate, the body is a function, which the kernel calls for each. */
 #include "translator/opencl/writer.h"
 
 /* OpenCL guarantees 1,024 bytes of arguments. */
@@ -13,14 +14,15 @@ static const char early_exit[] = "    if (report->stopped[turn]) {\n"
 static void add_argument(opencl_writer *w, opencl_argument_kind kind, uint32_t index,
                          const char *type, const char *name) {
     opencl_interface *interface = w->interface;
-    fprintf(w->out, "%s\n    %s%s", interface->arguments.count ? "," : "", type, name);
+    (void)VECTOR_PUSH(&w->f->context->memory, &w->arguments,
+                      (opencl_declaration){type, opencl_format("%s", name)});
     (void)VECTOR_PUSH(&interface->memory, &interface->arguments, (opencl_argument){kind, index});
 }
 
 /* Passes the used words while there is room, and leaves the others marked. */
 static void add_words(opencl_writer *w) {
     for (uint32_t word = 0; word < w->kernel->word_count; word++) {
-        if (!w->words[word])
+        if (!w->words[word] || ir_is_known(&w->f->context->assumptions, word))
             continue;
         if (word >= VM_WORD_PARAMETERS && w->interface->arguments.count >= MOST_ARGUMENTS - 1) {
             w->interface->has_words = true;
@@ -35,8 +37,8 @@ static void add_words(opencl_writer *w) {
 /* `restrict` also promises that no other work-item writes the array between two accesses, and
  * compilers keep such values in registers across barriers and fences. */
 static bool is_restricted(const opencl_writer *w, const vm_variable *array) {
-    bool is_shared = w->kernel->features & (VM_COOPERATES | VM_USES_ATOMICS) &&
-                     (array->written || array->atomic);
+    bool is_shared =
+        (w->shares || opencl_cooperates(w->kernel)) && (array->written || array->atomic);
     return w->variant & OPENCL_DISJOINT && !is_shared;
 }
 
@@ -68,12 +70,17 @@ static void add_group_arguments(opencl_writer *w) {
                      opencl_is_serial(w) ? "local ulong *restrict " : "local ulong *", "exchange");
 }
 
-static void write_signature(opencl_writer *w) {
-    fputs("\nkernel void " OPENCL_ENTRY "(", w->out);
+static bool has_caller(const opencl_writer *w) {
+    return !opencl_cooperates(w->kernel) && (opencl_is_serial(w) || w->interface->bundle > 1);
+}
+
+static void choose_arguments(opencl_writer *w) {
     for (uint32_t axis = 0; axis < KERNEL_MAX_AXES; axis++) {
         add_argument(w, OPENCL_BEGIN, axis, "ulong ", opencl_format("begin%u", axis).text);
         add_argument(w, OPENCL_COUNT, axis, "ulong ", opencl_format("count%u", axis).text);
     }
+    if (has_caller(w) && opencl_is_serial(w))
+        add_argument(w, OPENCL_SPAN, 0, "ulong ", "span");
     if (w->interface->has_report) {
         add_argument(w, OPENCL_REPORT, 0, "global launch_report *restrict ", "report");
         add_argument(w, OPENCL_TURN, 0, "ulong ", "turn");
@@ -90,7 +97,40 @@ static void write_signature(opencl_writer *w) {
     if (opencl_cooperates(w->kernel))
         add_group_arguments(w);
     add_words(w);
+}
+
+static void write_signature(opencl_writer *w, const char *start) {
+    fprintf(w->out, "\n%s", start);
+    for (uint32_t i = 0; i < w->arguments.count; i++)
+        fprintf(w->out, "%s\n    %s%s", i ? "," : "", w->arguments.at[i].type,
+                w->arguments.at[i].name.text);
     fputs(")\n{\n", w->out);
+}
+
+/* A slice has under 2^31 items. */
+static void write_place(opencl_writer *w, const char *x) {
+    const ir_assumptions *assumed = &w->f->context->assumptions;
+    bool flat[KERNEL_MAX_AXES];
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        flat[a] = ir_known_word(assumed, VM_WORD_SIZE + w->interface->axes[a]) == 1;
+    opencl_line(w, "uint x = %s, y = %s, z = %s;", x, flat[1] ? "0" : "get_global_id(1)",
+                flat[2] ? "0" : "get_global_id(2)");
+    /* A serial work-item is never padding, but needs the test, and before any loop. PoCL 7 adds
+     * barriers to loops that it knows every work-item reaches, and then runs the code after them
+     * twice for a work-group of one. */
+    if (!opencl_cooperates(w->kernel) || opencl_is_serial(w))
+        opencl_line(w, "if (x >= (uint)count0%s%s) return;", flat[1] ? "" : " || y >= (uint)count1",
+                    flat[2] ? "" : " || z >= (uint)count2");
+    if (w->traps)
+        fputs(early_exit, w->out);
+}
+
+static void write_word(opencl_writer *w, uint32_t word) {
+    const ir_assumptions *assumed = &w->f->context->assumptions;
+    opencl_term value = ir_is_known(assumed, word)
+                            ? opencl_constant(KERNEL_U64, assumed->words[word])
+                            : opencl_format("words[%u]", word);
+    opencl_line(w, "ulong %s = %s;", opencl_word(w, word).text, value.text);
 }
 
 size_t opencl_element_count(const vm_variable *declared) {
@@ -119,7 +159,7 @@ static void write_array(opencl_writer *w, uint32_t index) {
         opencl_line(w, "%s += %s;", name.text, start.text);
     else if (opencl_is_accessed(array, KERNEL_LOCAL))
         opencl_line(w, "local uchar *%s = (local uchar *)block + %s;", name.text, start.text);
-    else if (opencl_is_accessed(array, KERNEL_PRIVATE) && !opencl_is_serial(w))
+    else if (opencl_is_accessed(array, KERNEL_PRIVATE) && !opencl_has_seats(w))
         write_private_array(w, index);
 }
 
@@ -136,25 +176,25 @@ static void write_table(opencl_writer *w, kernel_space space) {
 }
 
 void opencl_write_entry(opencl_writer *w) {
-    write_signature(w);
-    opencl_line(w, "ulong x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);");
-    /* A serial group is never padding, but needs the test, and before any loop. PoCL 7 adds
-     * barriers to loops that it knows every work-item reaches, and then runs the code after them
-     * twice for a work-group of one. */
-    if (!opencl_cooperates(w->kernel) || opencl_is_serial(w))
-        opencl_line(w, "if (x >= count0 || y >= count1 || z >= count2) return;");
-    if (w->traps)
-        fputs(early_exit, w->out);
+    const int *axes = w->interface->axes;
+    choose_arguments(w);
+    if (has_caller(w)) {
+        write_signature(w, "__attribute__((always_inline))\nvoid item(ulong x, ulong y, ulong z,");
+    } else {
+        write_signature(w, "kernel void " OPENCL_ENTRY "(");
+        write_place(w, "get_global_id(0)");
+    }
+    for (uint32_t word = 0; word < w->kernel->word_count; word++)
+        if (w->words[word])
+            write_word(w, word);
     if (opencl_cooperates(w->kernel))
         opencl_start_group(w);
     else
-        opencl_line(w, "ulong id0 = begin0 + x, id1 = begin1 + y, id2 = begin2 + z;");
-    for (uint32_t word = 0; word < w->kernel->word_count; word++)
-        if (w->words[word])
-            opencl_line(w, "ulong %s = words[%u];", opencl_word(w, word).text, word);
+        opencl_line(w, "ulong id%d = begin0 + x, id%d = begin1 + y, id%d = begin2 + z;", axes[0],
+                    axes[1], axes[2]);
     for (uint32_t i = 0; i < w->kernel->parameter_count; i++)
         write_array(w, i);
-    if (opencl_is_serial(w))
+    if (opencl_has_seats(w))
         opencl_write_serial_arrays(w);
     for (kernel_space space = KERNEL_GLOBAL; space <= KERNEL_PRIVATE; space++)
         if (w->chooses_arrays[space])
@@ -163,4 +203,40 @@ void opencl_write_entry(opencl_writer *w) {
         opencl_line(w, "uint site, trips = 0;\n    ulong index, extent, array;");
     if (w->interface->has_lines)
         opencl_line(w, "uint line;");
+}
+
+static void write_call(opencl_writer *w, int depth, const char *x) {
+    fprintf(w->out, "%*sitem(%s, y, z", 4 * depth, "", x);
+    for (uint32_t i = 0; i < w->arguments.count; i++)
+        fprintf(w->out, ", %s", w->arguments.at[i].name.text);
+    fputs(");\n", w->out);
+}
+
+/* A warp takes adjacent items in each step. Only the warp at the end of a row needs a loop. */
+static void write_bundle(opencl_writer *w) {
+    int step = OPENCL_BUNDLE_STEP, length = w->interface->bundle * step;
+    opencl_line(w, "uint me = get_global_id(0);");
+    write_place(w, opencl_format("me / %d * %d + me %% %d", step, length, step).text);
+    opencl_line(w, "if ((x | %d) < (uint)count0) {", length - 1);
+    for (int i = 0; i < length; i += step)
+        write_call(w, 2, opencl_format("x + %dUL", i).text);
+    opencl_line(w, "} else {");
+    opencl_line(w, "    #pragma unroll 1");
+    opencl_line(w, "    for (; x < (uint)count0; x += %d)", step);
+    write_call(w, 3, "x");
+    opencl_line(w, "}");
+}
+
+void opencl_write_caller(opencl_writer *w) {
+    if (!has_caller(w))
+        return;
+    write_signature(w, "kernel void " OPENCL_ENTRY "(");
+    if (opencl_is_serial(w)) {
+        write_place(w, "get_global_id(0) * span");
+        opencl_line(w, "for (ulong at = x, end = min(at + span, count0); at < end; at++)");
+        write_call(w, 2, "at");
+    } else {
+        write_bundle(w);
+    }
+    fputs("}\n", w->out);
 }

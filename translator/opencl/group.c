@@ -191,7 +191,7 @@ static void write_own_state(opencl_writer *w) {
 
 void opencl_start_group(opencl_writer *w) {
     bool has_ticket = w->kernel->features & VM_MAY_WAIT;
-    opencl_line(w, "uint me = get_local_id(0);");
+    opencl_line(w, opencl_is_serial(w) ? "ulong me = 0;" : "uint me = get_local_id(0);");
     if (has_ticket) {
         /* Groups start in any order, but one that has a ticket has started. */
         opencl_line(w, "local uint ticket;");

@@ -54,7 +54,7 @@ opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space) {
     opencl_term data =
         known ? opencl_parameter(w, array - w->kernel->variables.at, "")
               : opencl_format("%s[%s]", opencl_table(space), opencl_operand(w, v, 0).text);
-    bool seated = space == KERNEL_PRIVATE && opencl_is_serial(w);
+    bool seated = space == KERNEL_PRIVATE && opencl_has_seats(w);
     return opencl_format("%s%s + (long)%s", data.text, seated ? " + me * private_size" : "",
                          offset.text);
 }

@@ -26,7 +26,7 @@ const char *opencl_signed_type(kernel_type type) {
 const char *opencl_space(const opencl_writer *w, kernel_space space) {
     if (space == KERNEL_GLOBAL)
         return "global";
-    return space == KERNEL_LOCAL || opencl_is_serial(w) ? "local" : "private";
+    return space == KERNEL_LOCAL || opencl_has_seats(w) ? "local" : "private";
 }
 
 const char *opencl_table(kernel_space space) {

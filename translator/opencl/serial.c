@@ -8,6 +8,12 @@ static const opencl_template each_item = {
     "EACH_ITEM", "#define NEXT(a) (id##a = id##a + 1 == group##a ? 0 : id##a + 1)\n"
                  "#define $F for (me = 0; me < items; me++, NEXT(0) || NEXT(1) || NEXT(2))\n"};
 
+/* This can be vectorised, but for a group of unknown shape it takes far longer to build. Like the
+ * other, it leaves the ids at 0. */
+static const opencl_template each_item_by_rows = {
+    "EACH_ITEM", "#define ALONG(a, step) for (; id##a < group##a || (id##a = 0); id##a++, step)\n"
+                 "#define $F me = 0; ALONG(2, 0) ALONG(1, 0) ALONG(0, me++)\n"};
+
 static const opencl_template any = {"group_any", "bool $F(local uchar *holds, uint items) {\n"
                                                  "    for (uint i = 0; i < items; i++)\n"
                                                  "        if (holds[i]) return true;\n"
@@ -47,7 +53,10 @@ static const opencl_template fetch = {
     "}\n"};
 
 opencl_term opencl_each_item(opencl_writer *w) {
-    return opencl_helper(w, &each_item, (opencl_subject){0});
+    bool known = true;
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        known &= ir_is_known(&w->f->context->assumptions, VM_WORD_GROUP + axis);
+    return opencl_helper(w, known ? &each_item_by_rows : &each_item, (opencl_subject){0});
 }
 
 static void write_cells(opencl_writer *w, ir_value v) {

@@ -15,6 +15,11 @@ typedef struct opencl_term {
     char text[128];
 } opencl_term;
 
+typedef struct opencl_declaration {
+    const char *type;
+    opencl_term name;
+} opencl_declaration;
+
 /* What the writer notes about an instruction. */
 typedef struct opencl_note {
     ir_value same_as;  /* for a CHECK, the value that it gives back */
@@ -36,6 +41,7 @@ typedef struct opencl_writer {
     int depth;      /* of braces */
     ir_value phase; /* the one being written, or 0 */
     bool traps;     /* whether anything in the kernel can */
+    bool shares;    /* whether it has atomics or fences */
     opencl_note *notes;
     uint8_t *owners; /* by word, the parameter that it belongs to */
 
@@ -43,6 +49,8 @@ typedef struct opencl_writer {
     bool *words, *cells;
     VECTOR(opencl_term) defined; /* the names of the helpers */
     bool chooses_arrays[KERNEL_PRIVATE + 1], votes, waits;
+
+    VECTOR(opencl_declaration) arguments; /* as in the interface */
 } opencl_writer;
 
 /* A function or a macro, in whose name and text $ and a letter stand for something of a subject.
@@ -63,6 +71,10 @@ typedef struct opencl_subject {
     kernel_op op;
     const char *parts[3];
 } opencl_subject;
+
+/* plan.c: the function to write, and the fields of the interface that it decides. */
+kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sample *sample,
+                          ir_function *f, opencl_interface *interface);
 
 /* names.c */
 const char *opencl_type(kernel_type type);
@@ -91,6 +103,11 @@ static inline uint32_t opencl_cell_number(const opencl_writer *w, ir_value v, ui
 
 static inline bool opencl_is_serial(const opencl_writer *w) {
     return w->variant & OPENCL_SERIAL;
+}
+
+/* Whether the items of a group keep what they own in local memory. */
+static inline bool opencl_has_seats(const opencl_writer *w) {
+    return opencl_is_serial(w) && opencl_cooperates(w->kernel);
 }
 
 /* helpers.c: defines the helper unless that is done, and gives its name. */
@@ -141,6 +158,7 @@ void opencl_write_serial_arrays(opencl_writer *w);
 /* entry.c */
 size_t opencl_element_count(const vm_variable *declared);
 void opencl_write_entry(opencl_writer *w);
+void opencl_write_caller(opencl_writer *w); /* follows the body, if that is not the kernel's own */
 
 /* control.c */
 kernel_status opencl_write_body(opencl_writer *w);
