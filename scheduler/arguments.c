@@ -2,6 +2,7 @@
 #include "scheduler/instance.h"
 
 #include "scheduler/footprint.h"
+#include "scheduler/views.h"
 #include "support/error.h"
 #include "support/number.h"
 #include "vm/arithmetic.h"
@@ -52,27 +53,12 @@ static kernel_status check_view(kernel_instance *kernel, const vm_variable *para
     if (parameter->type.space == KERNEL_LOCAL)
         return refuse(kernel, parameter,
                       "the argument is a view; give its extents to kernel_bind_local");
-    if (!kernel_type_name(view->type))
-        return refuse(kernel, parameter, "the view's type, %d, is not a kernel_type", view->type);
-    if (view->rank < 1 || view->rank > KERNEL_MAX_RANK)
-        return refuse(kernel, parameter, "the view's rank, %d, is not from 1 to %d", view->rank,
-                      KERNEL_MAX_RANK);
+    if (view_check(view))
+        return refuse(kernel, parameter, "%s", error_current()->message);
     vm_type type = {.element = view->type, .rank = (uint8_t)view->rank};
     if (!vm_same_type(type, parameter->type))
         return refuse(kernel, parameter, "the argument is %s, an array of rank %d",
                       vm_name_type(type).text, view->rank);
-    bool empty = false;
-    for (int d = 0; d < view->rank; d++) {
-        if (view->extent[d] < 0)
-            return refuse(kernel, parameter, "the view's extent %d is negative: %" PRId64, d,
-                          view->extent[d]);
-        empty |= view->extent[d] == 0;
-    }
-    if (!view->data && !empty)
-        return refuse(kernel, parameter, "the view's data is NULL");
-    if (!vm_view_span(view, &(vm_span){0}))
-        return refuse(kernel, parameter,
-                      "the view's extents and strides overflow the address space");
     if (view->read_only && parameter->written)
         return refuse(kernel, parameter, "the kernel writes to it and the array is read-only");
     return KERNEL_OK;

@@ -242,17 +242,12 @@ static void run_pass(pass *p) {
 }
 
 cpu_outcome cpu_execute(const cpu_request *request, vm_launch *launch) {
-    pass p = {.job.work = help, .request = request, .launch = launch};
-    bool empty = request->passes == 0;
-    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
-        p.whole.begin[a] = (int64_t)launch->words[VM_WORD_OFFSET + a];
-        p.whole.end[a] = p.whole.begin[a] + (int64_t)launch->words[VM_WORD_SIZE + a];
-        empty |= p.whole.begin[a] == p.whole.end[a];
-    }
-    if (empty)
+    const portion *part = request->part;
+    pass p = {.job.work = help, .request = request, .launch = launch, .whole = part->box};
+    if (portion_items(part) == 0)
         return (cpu_outcome){.native = best_program(request) != &vm_interpreter};
     p.items = vm_slice_items(&p.whole);
-    for (int64_t number = 0; number < request->passes && vm_poll(launch); number++) {
+    for (int64_t number = part->first_pass; number < part->end_pass && vm_poll(launch); number++) {
         launch->words[VM_WORD_PASS] = (uint64_t)number;
         run_pass(&p);
     }

@@ -9,7 +9,7 @@ typedef struct cpu_request {
     unit_kind tiers; /* UNIT_VM; UNIT_JIT, with the variant compiled; or UNIT_CPU for both */
     variant *variant;
     bool alone; /* stay on the calling thread */
-    int64_t passes;
+    const portion *part;
 } cpu_request;
 
 typedef struct cpu_outcome {

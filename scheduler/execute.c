@@ -1,115 +1,78 @@
 /* kernel_execute: offers a launch to each unit in turn, and reports which one took it and why. */
-#include "scheduler/instance.h"
-
-#include "fallback/compiler.h"
-#include "scheduler/cpu.h"
+#include "scheduler/automatic.h"
 #include "scheduler/range.h"
+#include "scheduler/streams.h"
+#include "support/clock.h"
 #include "support/error.h"
-#include "vm/check/check.h"
 
-#include <string.h>
+#include <math.h>
 
-/* Reports are written on every launch, so they are joined rather than formatted. */
-static void add_reason(kernel_report *report, const char *text) {
-    size_t used = strlen(report->reason), length = strnlen(text, sizeof report->reason - used - 1);
-    *(char *)mempcpy(report->reason + used, text, length) = '\0';
+static kernel_status offer_by_name(offer *o, unit choice, const portion *all) {
+    if (choice.kind == UNIT_CHECK)
+        return offer_to_checker(o, all->end_pass);
+    if (choice.kind != UNIT_DEVICE)
+        return offer_to_pool(o, choice.kind, all);
+    device *d = device_find(choice.device);
+    return d ? offer_to_device(o, d, all) : KERNEL_ERROR_UNIT;
 }
 
-static void report_unit(kernel_report *report, unit taken) {
-    memcpy(report->unit, unit_name_of(taken).text, sizeof report->unit);
-}
-
-static kernel_status offer_to_device(kernel_instance *kernel, unit choice, int64_t passes) {
-    device_request request = {choice.device, &kernel->cache->devices, kernel->views,
-                              portion_of_all(kernel->launch.words, passes)};
-    unit taken = {.kind = UNIT_DEVICE};
-    kernel_status status = device_execute(&request, &kernel->launch, &taken.device);
+static kernel_status offer_to(offer *o, unit choice, const portion *all) {
+    if (choice.kind == UNIT_AUTO)
+        return automatic_execute(o, all);
+    kernel_status status = offer_by_name(o, choice, all);
     if (status)
-        return status;
-    report_unit(&kernel->report, taken);
-    add_reason(&kernel->report,
-               choice.device == DEVICE_GPU ? "a GPU comes before the pool" : "asked for by name");
-    return KERNEL_OK;
+        offer_explain_refusal(o, choice, error_current()->message);
+    else if (choice.kind == UNIT_CPU)
+        offer_explain_tiers(o);
+    else
+        offer_explain(o, "asked for by name");
+    return status;
 }
 
-static void report_tier(kernel_report *report, const cpu_request *request, cpu_outcome outcome) {
-    const variant *v = request->variant;
-    report_unit(report, (unit){.kind = outcome.native ? UNIT_JIT : UNIT_VM});
-    report->interpreted = outcome.interpreted;
-    if (outcome.native)
-        memcpy(report->schedule, v->native->schedule, sizeof report->schedule);
-    if (request->tiers != UNIT_CPU) {
-        add_reason(report, "asked for by name");
-    } else if (outcome.native) {
-        add_reason(report, outcome.interpreted ? "native code took over from the interpreter"
-                                               : "native code was ready");
-    } else if (v->settled && !v->native) {
-        add_reason(report, "jit: ");
-        add_reason(report, v->refusal);
-    } else {
-        add_reason(report, "the interpreter finished before any native code was ready");
-    }
-}
-
-static kernel_status offer_to_pool(kernel_instance *kernel, unit choice, int64_t passes) {
-    const uint64_t *words = kernel->launch.words;
-    if (!kernel->variant)
-        kernel->disjoint = instance_is_disjoint(kernel);
-    if (!kernel->variant || !variant_fits(kernel->variant, words, kernel->disjoint))
-        kernel->variant = variant_for(kernel->cache, words, kernel->disjoint);
-    if (!kernel->variant)
-        return error_out_of_memory();
-    compiler_guard_thread();
-    kernel_status status = choice.kind == UNIT_JIT ? variant_compile(kernel->variant) : KERNEL_OK;
-    if (status)
-        return status;
-    cpu_request request = {choice.kind, kernel->variant, kernel->pinned || vm_inside_host(),
-                           passes};
-    report_tier(&kernel->report, &request, cpu_execute(&request, &kernel->launch));
-    return KERNEL_OK;
-}
-
-static kernel_status offer_to_checker(kernel_instance *kernel, unit choice, int64_t passes) {
-    compiler_guard_thread(); /* a host function may call exit() */
-    bool exact = check_execute(&kernel->launch, passes);
-    report_unit(&kernel->report, choice);
-    kernel->report.interpreted = kernel->launch.done;
-    add_reason(&kernel->report, "asked for by name");
-    if (!exact)
-        add_reason(
-            &kernel->report,
-            "; there were too many releases to tell apart, so a smaller range may show more races");
-    return KERNEL_OK;
-}
-
-static kernel_status offer(kernel_instance *kernel, unit choice, int64_t passes) {
-    switch (choice.kind) {
-    case UNIT_DEVICE: return offer_to_device(kernel, choice, passes);
-    case UNIT_CHECK: return offer_to_checker(kernel, choice, passes);
-    default: return offer_to_pool(kernel, choice, passes);
-    }
-}
-
-/* The order of fallback. A unit that declines has changed nothing, so the next starts afresh. */
-static kernel_status offer_in_turn(kernel_instance *kernel, int64_t passes) {
+/* The order of fallback. The pool never declines, so nothing follows "auto", which alone may have
+ * run a part of the launch before it fails. */
+static kernel_status offer_in_turn(offer *o, int64_t passes) {
+    kernel_instance *kernel = o->kernel;
     vm_launch *launch = &kernel->launch;
-    kernel_status refusal = KERNEL_ERROR_UNIT;
-    for (int i = 0; i < kernel->order.count; i++) {
-        unit choice = kernel->order.choices[i];
-        atomic_store_explicit(&launch->done, 0, memory_order_relaxed);
-        /* Every launch under `auto` asks this first, so the usual answer must cost nothing. */
-        const char *absence =
-            choice.kind == UNIT_DEVICE && choice.device == DEVICE_GPU ? device_gpu_absence() : NULL;
-        refusal = absence ? KERNEL_ERROR_UNIT : offer(kernel, choice, passes);
-        if (!refusal)
-            return vm_stopped(launch) ? vm_explain_stop(launch) : KERNEL_OK;
-        add_reason(&kernel->report, unit_name_of(choice).text);
-        add_reason(&kernel->report, ": ");
-        add_reason(&kernel->report, absence ? absence : error_current()->message);
-        add_reason(&kernel->report, i + 1 < kernel->order.count ? "; " : "");
+    portion all = portion_of_all(launch->words, passes);
+    kernel_status status = KERNEL_ERROR_UNIT;
+    for (int i = 0; i < kernel->order.count && !offer_is_final(status); i++) {
+        status = offer_to(o, kernel->order.choices[i], &all);
+        if (kernel->order.choices[i].kind == UNIT_AUTO)
+            break;
     }
-    return error_set(refusal == KERNEL_ERROR_MEMORY ? refusal : KERNEL_ERROR_UNIT,
-                     "kernel '%s' cannot run on %s", launch->kernel->name, kernel->report.reason);
+    if (status == KERNEL_OK || status == KERNEL_ERROR_CANCELLED)
+        return vm_stopped(launch) ? vm_explain_stop(launch) : KERNEL_OK;
+    return error_set(status, "kernel '%s' cannot run on %s", launch->kernel->name,
+                     kernel->report.reason);
+}
+
+static kernel_status lease_arrays(offer *o) {
+    const vm_function *entry = o->kernel->launch.kernel;
+    for (uint32_t i = 0; blocks_may_roam() && i < entry->parameter_count; i++) {
+        const vm_variable *array = &entry->variables.at[i];
+        if (o->kernel->views[i].rank && (array->read || array->written) &&
+            lease_add(&o->lease, &o->kernel->views[i], array->read, array->written))
+            return error_set(KERNEL_ERROR_ARGUMENT, "for parameter '%s' of kernel '%s', %s",
+                             array->name, entry->name, error_current()->message);
+    }
+    return KERNEL_OK;
+}
+
+static kernel_status run(kernel_instance *kernel, int64_t passes) {
+    kernel_report *report = &kernel->report;
+    int64_t start = clock_now();
+    offer o;
+    o.kernel = kernel;
+    lease_open(&o.lease, &kernel->launch, report);
+    kernel_status status = lease_arrays(&o) ? KERNEL_ERROR_ARGUMENT : offer_in_turn(&o, passes);
+    lease_close(&o.lease);
+    report->run_time =
+        fmax(0, clock_seconds_since(start) - report->compile_time - report->transfer_time);
+    if (log_enabled())
+        log_line("'%s' ran on %s: %s", kernel->launch.kernel->name,
+                 *report->unit ? report->unit : "nothing", report->reason);
+    return status;
 }
 
 static kernel_status check_and_run(kernel_instance *kernel, const kernel_range *range,
@@ -117,11 +80,8 @@ static kernel_status check_and_run(kernel_instance *kernel, const kernel_range *
     if (instance_check_complete(kernel) || range_apply(range, passes, &kernel->launch) ||
         (!kernel->order.count && unit_parse_order(NULL, &kernel->order)))
         return KERNEL_ERROR_ARGUMENT;
-    kernel_status status = offer_in_turn(kernel, passes);
-    if (log_enabled())
-        log_line("'%s' ran on %s: %s", kernel->launch.kernel->name,
-                 *kernel->report.unit ? kernel->report.unit : "nothing", kernel->report.reason);
-    return status;
+    kernel_status status = streams_before_launch(kernel);
+    return status ? status : run(kernel, passes);
 }
 
 kernel_status kernel_execute_passes(kernel_instance *kernel, kernel_range range, int64_t passes) {
@@ -129,10 +89,12 @@ kernel_status kernel_execute_passes(kernel_instance *kernel, kernel_range range,
         return KERNEL_ERROR_ARGUMENT;
     kernel_report *report = &kernel->report;
     *report->unit = *report->reason = *report->schedule = '\0';
-    report->interpreted = 0;
+    report->interpreted = report->bytes_to_device = report->bytes_to_host = 0;
+    report->compile_time = report->transfer_time = report->run_time = 0;
 
     vm_launch *launch = &kernel->launch;
     atomic_store_explicit(&launch->status, KERNEL_OK, memory_order_relaxed);
+    atomic_store_explicit(&launch->done, 0, memory_order_relaxed);
     launch->caller = pthread_self();
     launch->next_poll = 0;
     launch->host_mode = vm_float_enter();

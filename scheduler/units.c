@@ -10,11 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const unit_name kind_names[] = {[UNIT_CPU] = {"cpu"},
-                                       [UNIT_VM] = {"vm"},
-                                       [UNIT_JIT] = {"jit"},
-                                       [UNIT_DEVICE] = {"opencl"},
-                                       [UNIT_CHECK] = {"check"}};
+static const unit_name kind_names[] = {
+    [UNIT_CPU] = {"cpu"},       [UNIT_VM] = {"vm"},       [UNIT_JIT] = {"jit"},
+    [UNIT_DEVICE] = {"opencl"}, [UNIT_CHECK] = {"check"}, [UNIT_AUTO] = {"auto"}};
 
 const char *kernel_version(void) {
     return KERNELCAST_VERSION;
@@ -27,17 +25,15 @@ unit_name unit_name_of(unit choice) {
     return name;
 }
 
+unit unit_at(const device *place) {
+    return place ? (unit){UNIT_DEVICE, device_number(place)} : (unit){.kind = UNIT_CPU};
+}
+
 static bool is_word(const char *text, size_t length, const char *word) {
     return length == strlen(word) && memcmp(text, word, length) == 0;
 }
 
-/* Adds the choices that one name stands for. The order has room for two. */
-static bool add_choices(const char *name, size_t length, unit_order *order) {
-    if (is_word(name, length, "auto")) {
-        order->choices[order->count++] = (unit){UNIT_DEVICE, DEVICE_GPU};
-        order->choices[order->count++] = (unit){UNIT_CPU, 0};
-        return true;
-    }
+static bool add_choice(const char *name, size_t length, unit_order *order) {
     for (unit_kind kind = 0; kind < COUNT_OF(kind_names); kind++)
         if (is_word(name, length, kind_names[kind].text)) {
             order->choices[order->count++] = (unit){kind, DEVICE_BEST};
@@ -66,9 +62,9 @@ kernel_status unit_parse_order(const char *text, unit_order *order) {
         const char *next = text + length;
         while (length && strchr(" \t\r\n", text[length - 1]))
             length--;
-        if (parsed.count + 2 > UNIT_MAX_CHOICES)
+        if (parsed.count == UNIT_MAX_CHOICES)
             return error_set(KERNEL_ERROR_ARGUMENT, "too many units are listed%s", origin);
-        if (!add_choices(text, length, &parsed))
+        if (!add_choice(text, length, &parsed))
             return error_set(KERNEL_ERROR_ARGUMENT,
                              "unknown unit '%.*s'%s; the units are auto, cpu, vm, jit, opencl, "
                              "opencl:N and check, with commas between several",

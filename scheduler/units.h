@@ -2,18 +2,24 @@
 #ifndef SCHEDULER_UNITS_H
 #define SCHEDULER_UNITS_H
 
-#include "kernelcast.h"
+#include "scheduler/device.h"
 
-typedef enum unit_kind { UNIT_CPU, UNIT_VM, UNIT_JIT, UNIT_DEVICE, UNIT_CHECK } unit_kind;
+typedef enum unit_kind {
+    UNIT_CPU,
+    UNIT_VM,
+    UNIT_JIT,
+    UNIT_DEVICE,
+    UNIT_CHECK,
+    UNIT_AUTO,
+} unit_kind;
 
 typedef struct unit {
     unit_kind kind;
-    int device; /* as in device_request */
+    int device; /* as device_find takes it */
 } unit;
 
 enum { UNIT_MAX_CHOICES = 16 };
 
-/* "auto" stands for two choices: a GPU, then the pool. */
 typedef struct unit_order {
     unit choices[UNIT_MAX_CHOICES];
     int count;
@@ -27,5 +33,8 @@ typedef struct unit_name {
     char text[sizeof((kernel_report *)0)->unit];
 } unit_name;
 unit_name unit_name_of(unit choice);
+
+/* The device, or "cpu" for NULL. */
+unit unit_at(const device *place);
 
 #endif

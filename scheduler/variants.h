@@ -1,11 +1,12 @@
-/* What is kept for each kernel of a module: its device programs, and its variants. A variant is the
- * kernel under some assumptions about its arguments, with the native code for it once there is any.
- * Threads share all of this without locks. */
+/* What is kept for each kernel of a module: its timings, device programs and variants. A variant is
+ * the kernel under some assumptions about its arguments, with the native code for it once there is
+ * any. Threads share all of this without locks. */
 #ifndef SCHEDULER_VARIANTS_H
 #define SCHEDULER_VARIANTS_H
 
 #include "fallback/jit.h"
 #include "scheduler/device.h"
+#include "scheduler/forecast.h"
 
 typedef struct kernel_cache {
     vm_cache base;
@@ -13,6 +14,8 @@ typedef struct kernel_cache {
     const vm_function *kernel;
     _Atomic(struct variant *) variants;
     device_cache devices;
+    forecast forecast;
+    _Atomic int64_t savings_missed; /* nanoseconds, for want of a program on the GPU */
 } kernel_cache;
 
 typedef struct variant {

@@ -14,4 +14,8 @@ static inline int64_t clock_now(void) {
     return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
 }
 
+static inline double clock_seconds_since(int64_t start) {
+    return (double)(clock_now() - start) / SECOND;
+}
+
 #endif

@@ -10,8 +10,18 @@ kernel_status buffer_take(device *d, size_t size, cl_mem *buffer);
 /* Ends the use of a buffer that was taken with that size. NULL is allowed. */
 void buffer_give(device *d, size_t size, cl_mem buffer);
 
-/* Both return when they are done, and so is every command before them. */
+/* Releases the buffers that are kept for buffer_take. */
+void buffer_drop_spares(device *d);
+
+/* A buffer that is the host's own memory, on a device that shares it. Writing the buffer from that
+ * memory, or reading it there, copies nothing, and tells each side what the other has changed. */
+kernel_status buffer_wrap(device *d, void *host, size_t size, bool written, cl_mem *buffer);
+void buffer_unwrap(device *d, size_t size, cl_mem buffer);
+
+/* Each returns when it is done, and so is every command before it. */
 kernel_status buffer_write(device *d, cl_mem buffer, size_t offset, const void *data, size_t size);
 kernel_status buffer_read(device *d, cl_mem buffer, size_t offset, void *data, size_t size);
+kernel_status buffer_copy(device *d, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset,
+                          size_t size);
 
 #endif

@@ -5,8 +5,6 @@
  */
 #include "scheduler/opencl/devices.h"
 
-#include "scheduler/opencl/vendors.h"
-
 #include "translator/opencl/emit.h"
 
 #include <CL/cl_ext.h>
@@ -70,6 +68,7 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
         QUERY(d, CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
         QUERY(d, CL_DEVICE_HOST_UNIFIED_MEMORY, integrated) ||
         QUERY(d, CL_DEVICE_MAX_COMPUTE_UNITS, d->compute_units) ||
+        QUERY(d, CL_DEVICE_GLOBAL_MEM_SIZE, d->total_bytes) ||
         QUERY(d, CL_DEVICE_MAX_MEM_ALLOC_SIZE, d->largest_buffer) ||
         QUERY(d, CL_DEVICE_LOCAL_MEM_SIZE, d->local_bytes) ||
         QUERY(d, CL_DEVICE_MAX_PARAMETER_SIZE, d->argument_bytes))
@@ -78,6 +77,8 @@ static kernel_status examine(device *d, bool is_pocl, const char *platform_name)
     snprintf(d->name, sizeof d->name, "%.100s (%.80s)", name, platform_name);
     memcpy(d->widest_group, widest, sizeof d->widest_group);
     d->gpu = !is_pocl && type & CL_DEVICE_TYPE_GPU && !(type & CL_DEVICE_TYPE_CPU);
+    d->model = name;
+    d->kind = type & CL_DEVICE_TYPE_CPU ? "cpu" : type & CL_DEVICE_TYPE_GPU ? "gpu" : "accelerator";
     /* PoCL's loops over a work-group go wrong around barriers in branches and in loops. */
     d->serial = is_pocl && type & CL_DEVICE_TYPE_CPU;
     d->integrated = integrated;
@@ -154,7 +155,7 @@ static kernel_status find_platforms(void) {
     return KERNEL_OK;
 }
 
-static const char no_gpu[] = "no GPU among the OpenCL devices";
+const char device_no_gpu[] = "no GPU among the OpenCL devices";
 
 static void list_stage(stage now) {
     char *absence = census.absence[now];
@@ -168,7 +169,7 @@ static void list_stage(stage now) {
     for (cl_uint i = 0; i < census.platform_count; i++)
         if (list_platform(census.platforms[i], now))
             text_append(census.failures, size, "; %s", kernel_last_error()->message);
-    text_append(absence, size, "%s%s", now == LISTED ? "no OpenCL device" : no_gpu,
+    text_append(absence, size, "%s%s", now == LISTED ? "no OpenCL device" : device_no_gpu,
                 census.failures);
     census.reached = now;
 }
@@ -231,9 +232,12 @@ static device *look_up(int wanted) {
     return wanted < 0 ? census.first : NULL;
 }
 
-const char *device_gpu_absence(void) {
-    if (vendors_are_only_pocl())
-        return no_gpu;
+bool device_gpu_is_open(void) {
+    const device *d = best(true);
+    return d && d->open;
+}
+
+const char *device_gpu_known_absent(void) {
     return census.reached >= LISTED_WITHOUT_POCL && !best(true)
                ? census.absence[LISTED_WITHOUT_POCL]
                : NULL;
@@ -247,12 +251,21 @@ device *device_find(int wanted) {
     return NULL;
 }
 
-kernel_status device_describe(int number, kernel_unit_info *info) {
-    const device *d = look_up(number);
+int device_number(const device *d) {
+    return d->number;
+}
+
+kernel_status device_describe(int wanted, kernel_unit_info *info) {
+    const device *d = look_up(wanted);
     if (!d)
         return KERNEL_ERROR_UNIT;
     const char *problem = driver_usable() ? kernel_last_error()->message : d->unfit;
-    *info = (kernel_unit_info){.available = !problem, .gpu = d->gpu};
+    *info = (kernel_unit_info){.available = !problem,
+                               .gpu = d->gpu,
+                               .total_memory = d->total_bytes,
+                               .free_memory = device_free_bytes(d)};
+    text_append(info->kind, sizeof info->kind, "%s", d->kind);
+    text_append(info->name, sizeof info->name, "%s", d->model);
     snprintf(info->unit, sizeof info->unit, "opencl:%u", (uint16_t)d->number);
     text_append(info->description, sizeof info->description, "%s", d->name);
     if (problem)
@@ -289,5 +302,15 @@ kernel_status device_open(device *d) {
     }
     if (!d->queue)
         d->queue = driver.clCreateCommandQueue(d->context, d->id, 0, &code);
+    d->open = code == CL_SUCCESS;
     return driver_check("clCreateCommandQueue", code);
+}
+
+kernel_status device_enter_open(device *d) {
+    if (device_enter(d, !d->open))
+        return KERNEL_ERROR_UNIT;
+    kernel_status status = device_open(d);
+    if (status)
+        device_leave(d);
+    return status;
 }

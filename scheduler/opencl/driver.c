@@ -78,12 +78,16 @@ kernel_status driver_load(void) {
     return atexit(note_exit) != 0 ? error_out_of_memory() : KERNEL_OK;
 }
 
-kernel_status driver_usable(void) {
+bool driver_is_usable(void) {
     pid_t self = getpid(), first = 0;
-    if (atomic_compare_exchange_strong(&owner, &first, self) || first == self)
+    return atomic_compare_exchange_strong(&owner, &first, self) || first == self;
+}
+
+kernel_status driver_usable(void) {
+    if (driver_is_usable())
         return KERNEL_OK;
     return error_set(KERNEL_ERROR_UNIT, "%s",
-                     first == EXITING ? "OpenCL is closed, since the process is exiting"
+                     owner == EXITING ? "OpenCL is closed, since the process is exiting"
                                       : "OpenCL was opened before a fork, and does not survive it");
 }
 

@@ -27,6 +27,9 @@
     X(clReleaseMemObject)        \
     X(clEnqueueWriteBuffer)      \
     X(clEnqueueReadBuffer)       \
+    X(clEnqueueCopyBuffer)       \
+    X(clEnqueueMapBuffer)        \
+    X(clFlush)                   \
     X(clEnqueueNDRangeKernel)    \
     X(clWaitForEvents)           \
     X(clGetEventInfo)            \
@@ -44,6 +47,9 @@ kernel_status driver_load(void);
 /* Fails in the child of a process that has used OpenCL, and once the process is exiting. Asked
  * before taking any lock, since a child's may be held by threads that it lacks. */
 kernel_status driver_usable(void);
+
+/* The same, without touching the last error. */
+bool driver_is_usable(void);
 
 /* Drivers install signal handlers when they start and when they first compile. Between these two
  * calls, which one thread at a time may be, such changes are temporary, and the floating-point

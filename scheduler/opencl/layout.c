@@ -16,6 +16,7 @@ static void join(staged_buffer *buffer, staged_array *array) {
     const footprint *f = &array->footprint;
     const staged_array *first = buffer->first;
     array->buffer = buffer;
+    buffer->array_count++;
     buffer->written |= array->parameter->written;
     buffer->atomic |= array->parameter->atomic;
     buffer->packed &= f->nested && footprints_equal(f, &first->footprint);
@@ -39,7 +40,7 @@ static void align_atomics(staged_buffer *buffer, staged_array *const *members, u
 }
 
 /* Starts a buffer with an array, and adds all that must share it, directly or through others. */
-static void fill_buffer(staging *s, staged_array *first) {
+static void fill_buffer(staging *s, staged_array *first, const holding *resident) {
     staged_buffer *buffer = &s->buffers[s->buffer_count++];
     *buffer = (staged_buffer){
         .span = first->footprint.span, .packed = true, .typed = true, .first = first};
@@ -56,6 +57,13 @@ static void fill_buffer(staging *s, staged_array *first) {
     }
     if (count > 1 || (buffer->written && first->footprint.repeats))
         s->variant &= ~OPENCL_DISJOINT;
+    if (resident) {
+        buffer->holding = resident;
+        buffer->packed = false;
+        buffer->span.begin = (uintptr_t)resident->block->base;
+        buffer->size = resident->block->capacity;
+        return;
+    }
     if (!buffer->packed)
         align_atomics(buffer, members, count);
     buffer->size = buffer->packed ? footprint_packed_size(&first->footprint)
@@ -92,7 +100,9 @@ static bool place(staging *s, const staged_array *array, const kernel_view *view
     return aligned;
 }
 
-kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_view *views) {
+kernel_status staging_plan(staging *s, const device_request *request, program_request *wanted) {
+    const vm_launch *launch = request->launch;
+    const kernel_view *views = request->views;
     const vm_function *kernel = launch->kernel;
     s->array_count = kernel->parameter_count;
     s->arrays = ARENA_NEW(&s->memory, staged_array, s->array_count);
@@ -113,7 +123,9 @@ kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_vie
         if (!opencl_is_accessed(array->parameter, KERNEL_GLOBAL))
             continue;
         if (!array->buffer)
-            fill_buffer(s, array);
+            fill_buffer(s, array,
+                        staging_keeps_residents(kernel) ? lease_find(request->lease, &views[i])
+                                                        : NULL);
         if (!place(s, array, &views[i]) && array->parameter->atomic)
             return error_set(KERNEL_ERROR_UNIT,
                              "atomics on a device need aligned elements, and those of %s overlap "
@@ -122,5 +134,6 @@ kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_vie
         if (!array->buffer->typed)
             s->variant = 0; /* rare enough that one program serves all such launches */
     }
+    *wanted = (program_request){request->cache, request->device, kernel, s->words, s->variant};
     return KERNEL_OK;
 }

@@ -1,11 +1,13 @@
 /* Copying between the host's arrays and the images of device buffers. */
 #include "scheduler/opencl/staging.h"
 
+#include "fallback/parallel.h"
 #include "support/error.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 /* A run of elements along a footprint's first dimension. */
 typedef struct row {
@@ -16,49 +18,98 @@ typedef struct row {
 
 typedef void row_visitor(const staged_buffer *buffer, row r);
 
-static void visit_rows(const staged_array *array, row_visitor *visit) {
-    const footprint *f = &array->footprint;
-    const staged_buffer *buffer = array->buffer;
-    row r = {
-        .count = f->rank ? f->extent[0] : 1,
-        .size = f->size,
-        .host_step = f->stride[0],
-        .image_step = buffer->packed ? f->size : f->stride[0],
-    };
-    size_t index[KERNEL_MAX_RANK] = {0}, offset = 0;
-    for (size_t rows = 0;; rows++) {
+typedef struct visit {
+    const staged_array *array;
+    row_visitor *visitor;
+} visit;
+
+/* Visits the footprint's elements from number `first` up to `end`. */
+static void visit_elements(void *context, size_t first, size_t end) {
+    const visit *v = context;
+    const footprint *f = &v->array->footprint;
+    const staged_buffer *buffer = v->array->buffer;
+    size_t length = f->rank ? f->extent[0] : 1;
+    row r = {.size = f->size,
+             .host_step = f->stride[0],
+             .image_step = buffer->packed ? f->size : f->stride[0]};
+    for (; first < end; first += r.count) {
+        size_t offset = 0, rest = first;
+        for (int d = 0; d < f->rank; rest /= f->extent[d++])
+            offset += rest % f->extent[d] * f->stride[d];
+        r.count = MIN(end - first, length - first % length);
         r.host = f->first + offset;
-        r.image =
-            buffer->packed ? rows * r.count * r.size : f->span.begin - buffer->span.begin + offset;
-        visit(buffer, r);
-        int d = 1;
-        for (; d < f->rank && ++index[d] == f->extent[d]; d++) {
-            offset -= (f->extent[d] - 1) * f->stride[d];
-            index[d] = 0;
+        r.image = buffer->packed ? first * f->size : f->span.begin - buffer->span.begin + offset;
+        v->visitor(buffer, r);
+    }
+}
+
+static void visit_rows(const staged_array *array, row_visitor *visitor) {
+    const footprint *f = &array->footprint;
+    size_t count = footprint_packed_size(f) / f->size;
+    if (f->nested)
+        parallel_for(count, f->size, visit_elements, &(visit){array, visitor});
+    else
+        visit_elements(&(visit){array, visitor}, 0, count);
+}
+
+/* These are inlined with a constant size, so that a copy or a comparison is an instruction. */
+#define BY_SIZE static inline __attribute__((always_inline))
+
+BY_SIZE uint64_t load(const char *from, size_t size) {
+    union {
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } piece;
+    memcpy(&piece, from, size);
+    return size == 1 ? piece.u8 : size == 2 ? piece.u16 : size == 4 ? piece.u32 : piece.u64;
+}
+
+BY_SIZE void copy_pieces(char *to, size_t to_step, const char *from, size_t from_step, size_t count,
+                         size_t size) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * to_step, from + i * from_step, size);
+}
+
+/* Most stretches have changed everywhere or nowhere, and counting the changes is vectorised. */
+BY_SIZE void commit_pieces(const staged_buffer *buffer, row r, size_t size) {
+    enum { STRETCH = 64 };
+    const char *before = buffer->before + r.image, *after = buffer->after + r.image;
+    bool is_dense = r.image_step == size && r.host_step == size;
+    for (size_t first = 0, end; first < r.count; first = end) {
+        end = MIN(first + STRETCH, r.count);
+        if (is_dense && end - first == STRETCH) {
+            uint8_t changes = 0;
+            for (size_t i = 0, at = first * size; i < STRETCH; i++, at += size)
+                changes += load(before + at, size) != load(after + at, size);
+            if (changes == STRETCH)
+                memcpy(r.host + first * size, after + first * size, STRETCH * size);
+            if (changes % STRETCH == 0)
+                continue;
         }
-        if (d >= f->rank)
-            return;
-        offset += f->stride[d];
+        for (size_t i = first, at = first * r.image_step; i < end; i++, at += r.image_step)
+            if (load(before + at, size) != load(after + at, size))
+                memcpy(r.host + i * r.host_step, after + at, size);
+    }
+}
+
+static void copy_row(char *to, size_t to_step, const char *from, size_t from_step, row r) {
+    switch (to_step == r.size && from_step == r.size ? 0 : r.size) {
+    case 8: copy_pieces(to, to_step, from, from_step, r.count, 8); break;
+    case 4: copy_pieces(to, to_step, from, from_step, r.count, 4); break;
+    case 2: copy_pieces(to, to_step, from, from_step, r.count, 2); break;
+    case 1: copy_pieces(to, to_step, from, from_step, r.count, 1); break;
+    default: memcpy(to, from, r.count * r.size);
     }
 }
 
 static void gather_row(const staged_buffer *buffer, row r) {
-    char *image = buffer->copy + r.image;
-    if (r.host_step == r.size) {
-        memcpy(image, r.host, r.count * r.size);
-        return;
-    }
-    for (size_t i = 0; i < r.count; i++)
-        memcpy(image + i * r.image_step, r.host + i * r.host_step, r.size);
+    copy_row(buffer->copy + r.image, r.image_step, r.host, r.host_step, r);
 }
 
-/* Inlined with a constant size, so that the comparison and the copy are an instruction each. */
-static inline __attribute__((always_inline)) void commit_pieces(const staged_buffer *buffer, row r,
-                                                                size_t size) {
-    const char *before = buffer->before + r.image, *after = buffer->after + r.image;
-    for (size_t i = 0, at = 0; i < r.count; i++, at += r.image_step)
-        if (memcmp(before + at, after + at, size) != 0)
-            memcpy(r.host + i * r.host_step, after + at, size);
+static void scatter_row(const staged_buffer *buffer, row r) {
+    copy_row(r.host, r.host_step, buffer->after + r.image, r.image_step, r);
 }
 
 static void commit_row(const staged_buffer *buffer, row r) {
@@ -76,7 +127,7 @@ static void commit_row(const staged_buffer *buffer, row r) {
 /* Whether an array has elements that no earlier array of its buffer stands for. */
 static bool is_distinct(const staged_array *array) {
     const staged_buffer *buffer = array->buffer;
-    return buffer && buffer->size && (!buffer->packed || array == buffer->first);
+    return buffer && staged_is_borrowed(buffer) && (!buffer->packed || array == buffer->first);
 }
 
 /* A large image is touched once, so with small pages most of its cost would be their faults. */
@@ -93,6 +144,11 @@ static char *new_image(size_t size) {
 
 static bool make_images(staged_buffer *buffer) {
     bool is_dense = buffer->packed && buffer->size == buffer->span.end - buffer->span.begin;
+    if (buffer->overwritten) {
+        buffer->direct = is_dense;
+        buffer->after = is_dense ? buffer->first->footprint.first : new_image(buffer->size);
+        return buffer->after;
+    }
     if (is_dense && !buffer->written && !buffer->atomic) {
         buffer->before = buffer->first->footprint.first;
         return true;
@@ -107,7 +163,7 @@ static bool make_images(staged_buffer *buffer) {
 
 kernel_status staging_gather(staging *s) {
     for (uint32_t i = 0; i < s->buffer_count; i++)
-        if (s->buffers[i].size && !make_images(&s->buffers[i]))
+        if (staged_is_borrowed(&s->buffers[i]) && !make_images(&s->buffers[i]))
             return error_set(KERNEL_ERROR_MEMORY, "out of memory for a copy of %s, of %zu bytes",
                              s->buffers[i].first->parameter->name, s->buffers[i].size);
     for (uint32_t i = 0; i < s->array_count; i++)
@@ -119,16 +175,17 @@ kernel_status staging_gather(staging *s) {
 void staging_commit(const staging *s) {
     for (uint32_t i = 0; i < s->array_count; i++) {
         const staged_array *array = &s->arrays[i];
-        if (is_distinct(array) &&
+        if (is_distinct(array) && !array->buffer->direct &&
             (array->buffer->packed ? array->buffer->written : array->parameter->written))
-            visit_rows(array, commit_row);
+            visit_rows(array, array->buffer->overwritten ? scatter_row : commit_row);
     }
 }
 
 void staging_free(staging *s) {
     for (uint32_t i = 0; i < s->buffer_count; i++) {
         free(s->buffers[i].copy);
-        free(s->buffers[i].after);
+        if (!s->buffers[i].direct)
+            free(s->buffers[i].after);
     }
     arena_free(&s->memory);
 }

@@ -3,12 +3,14 @@
  *
  * Arrays that may share bytes with one that is written share a buffer, so that they alias on the
  * device as they do on the host. If a buffer's arrays all have one nested footprint, it is packed;
- * otherwise it mirrors their span, with zeros in the gaps. */
+ * otherwise it mirrors their span, with zeros in the gaps. Views of an array that lives on the
+ * device need none of this: their buffer is that array's. */
 #ifndef SCHEDULER_OPENCL_STAGING_H
 #define SCHEDULER_OPENCL_STAGING_H
 
 #include "scheduler/footprint.h"
-#include "vm/launch.h"
+#include "scheduler/lease.h"
+#include "scheduler/opencl/program.h"
 
 typedef struct staged_buffer {
     vm_span span;
@@ -17,10 +19,18 @@ typedef struct staged_buffer {
     bool atomic; /* atomics may rewrite any word of it, so `size` is whole words */
     bool typed;  /* as in OPENCL_TYPED */
     const struct staged_array *first;
-    const char *before; /* what the device is given: `copy`, or the host's own memory */
+    uint32_t array_count;
+    const holding *holding; /* if it lives on the device; then it has no images */
+    bool overwritten;       /* the launch writes all of it and reads none, so it has no `before` */
+    bool direct;            /* `after` is the host's own memory */
+    char *before;           /* what the device is given: `copy`, or the host's own memory */
     char *copy;
     char *after; /* for what the device gives back, if the buffer is written */
 } staged_buffer;
+
+static inline bool staged_is_borrowed(const staged_buffer *buffer) {
+    return buffer->size && !buffer->holding;
+}
 
 typedef struct staged_array {
     const vm_variable *parameter;
@@ -37,9 +47,14 @@ typedef struct staging {
     unsigned variant; /* the most of opencl_variant that holds */
 } staging;
 
-/* Lays the arrays out, without reading them. `s` starts zeroed, and is freed even on failure. It
- * fails if the elements of atomics cannot be aligned. */
-kernel_status staging_plan(staging *s, const vm_launch *launch, const kernel_view *views);
+/* A kernel that prints may have to start again, so all of its arrays are staged from the host. */
+static inline bool staging_keeps_residents(const vm_function *kernel) {
+    return !(kernel->features & VM_USES_PRINT);
+}
+
+/* Lays the arrays out, without reading them, and says which program that calls for. `s` starts
+ * zeroed, and is freed even on failure. It fails if the elements of atomics cannot be aligned. */
+kernel_status staging_plan(staging *s, const device_request *request, program_request *wanted);
 
 /* Makes each buffer's `before`, and room for its `after`. */
 kernel_status staging_gather(staging *s);

@@ -4,7 +4,7 @@ build_facts = ['-DHAVE_JIT=@0@'.format(have_jit.to_int()),
 fixture = static_library('fixture', 'fixture.c', 'values.c', c_args: build_facts,
   dependencies: [harness_dep, kernelcast_dep])
 
-on_every_unit = ['arguments', 'atomics', 'cancel', 'cases', 'counters', 'float_mode', 'forks',
+on_every_unit = ['arguments', 'arrays', 'atomics', 'cancel', 'cases', 'counters', 'float_mode', 'forks',
   'groups', 'guest', 'ranges', 'scans', 'threads', 'vectors', 'views', 'waits']
 on_the_pool = ['hosts']
 once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])

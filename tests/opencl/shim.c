@@ -13,12 +13,13 @@ static bool has_assembly; /* the latest program */
 
 static struct {
     DRIVER_FUNCTIONS(DYNAMIC_FIELD)
+    DYNAMIC_FIELD(clGetMemObjectInfo)
     DYNAMIC_FIELD(clEnqueueMarkerWithWaitList)
 } real;
 
 __attribute__((constructor)) static void open_loader(void) {
     static const char *const names[] = {DRIVER_FUNCTIONS(DYNAMIC_NAME)
-                                            DYNAMIC_NAME(clEnqueueMarkerWithWaitList)};
+                                            DYNAMIC_NAME(clGetMemObjectInfo) DYNAMIC_NAME(clEnqueueMarkerWithWaitList)};
     void *loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!loader)
         abort();
@@ -103,6 +104,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     cl_int code = FORWARD(clGetDeviceInfo, device, name, size, value, needed);
     if (name == CL_DEVICE_VENDOR_ID)
         *(cl_uint *)value = controls.capability ? 0x10de : 0;
+    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && controls.discrete)
+        *(cl_bool *)value = CL_FALSE;
+    if (name == CL_DEVICE_GLOBAL_MEM_SIZE && controls.total_bytes)
+        *(cl_ulong *)value = controls.total_bytes;
+    if (name == CL_DEVICE_MAX_COMPUTE_UNITS && controls.compute_units)
+        *(cl_uint *)value = controls.compute_units;
     if (name == CL_DEVICE_LOCAL_MEM_SIZE && controls.local_bytes)
         *(cl_ulong *)value = controls.local_bytes;
     if (name == CL_DEVICE_TYPE && controls.as_gpu)
@@ -181,15 +188,43 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             size_t size, const void *data, cl_uint count, const cl_event *after,
                             cl_event *event) {
     controls.bytes_written += size;
+    controls.unblocked_transfers += !blocking;
     return count_event(FORWARD(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, data,
                                count, after, event));
+}
+
+static bool is_wrapped(cl_mem buffer, size_t offset, const char *data) {
+    char *host = NULL;
+    real.clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL);
+    return host && host + offset == data;
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                           size_t to_offset, size_t size, cl_uint count, const cl_event *after,
+                           cl_event *event) {
+    return count_event(FORWARD(clEnqueueCopyBuffer, queue, from, to, from_offset, to_offset, size,
+                               count, after, event));
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                         cl_map_flags flags, size_t offset, size_t size, cl_uint count,
+                         const cl_event *after, cl_event *event, cl_int *code) {
+    controls.maps++;
+    return CREATE(clEnqueueMapBuffer, queue, buffer, blocking, flags, offset, size, count, after,
+                  event);
+}
+
+cl_int clFlush(cl_command_queue queue) {
+    return FORWARD(clFlush, queue);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, void *data, cl_uint count, const cl_event *after,
                            cl_event *event) {
     controls.bytes_read += size;
-    memset(data, 0x55, size); /* a read that fails may leave anything */
+    controls.unblocked_transfers += !blocking;
+    if (!is_wrapped(buffer, offset, data))
+        memset(data, 0x55, size); /* a read that fails may leave anything */
     return count_event(FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, data,
                                count, after, event));
 }

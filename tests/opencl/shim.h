@@ -18,6 +18,9 @@ typedef struct shim_controls {
 
     bool no_platform, no_fp64, no_denormals, no_rounding, no_wide_atomics;
     bool as_gpu, as_pocl, as_other_cpu; /* each on a platform named "Shim" */
+    bool discrete;                      /* it has memory of its own */
+    uint64_t total_bytes;               /* unless 0 */
+    unsigned compute_units;             /* unless 0 */
     unsigned capability;     /* unless 0, the device is NVIDIA's, and fails to build assembly */
     uint64_t local_bytes;    /* unless 0 */
     size_t largest_group;    /* for every kernel, unless 0 */
@@ -26,10 +29,11 @@ typedef struct shim_controls {
     bool pad_kernels;        /* with one more work-group along axis 0 */
 
     /* What it has seen: */
-    int listings, builds, enqueues;
+    _Atomic int listings, builds, enqueues;
     int assembly_builds, large_group_builds;
     int live_objects; /* programs, kernels, buffers and events */
     uint64_t bytes_written, bytes_read;
+    int maps, unblocked_transfers;
     uint64_t items, most_groups;
 } shim_controls;
 

@@ -1,0 +1,149 @@
+/* Only the side that runs is timed, so the other's figure goes stale. One that is too low corrects
+ * itself, by winning a launch. For one that is too high there are trials, which are paid for out of
+ * a small and shrinking share of the winner's time. */
+#include "scheduler/forecast.h"
+
+#include "support/clock.h"
+
+#include <math.h>
+
+enum {
+    TRIAL_LAUNCHES = 2, /* the first is cold */
+    STEADY_STREAK = 3,
+    /* How many times its cost the winner must run before a trial: */
+    USUAL_PATIENCE = 32,
+    PATIENCE_AFTER_UPSET = 2,
+    MOST_PATIENCE = 2048,
+    PATIENCE_GROWTH = 4,
+    BAN_FACTOR = 100,
+    SHORTEST_BAN = 10 * MILLISECOND,
+    MOST_FAILURES = 16,
+    ITEMS_THAT_FILL_A_DEVICE = 1 << 16,
+};
+
+static int size_of(const workload *w) {
+    return ilogb(w->items);
+}
+
+static double total_items(const workload *w) {
+    return w->items * w->passes;
+}
+
+/* The nearest size that the side has been timed at, or -1. */
+static int nearest(const forecast *f, int size, forecast_side side) {
+    for (int distance = 0; distance < FORECAST_SIZES; distance++) {
+        if (size + distance < FORECAST_SIZES && f->records[size + distance].pace[side].value > 0)
+            return size + distance;
+        if (size >= distance && f->records[size - distance].pace[side].value > 0)
+            return size - distance;
+    }
+    return -1;
+}
+
+double forecast_pool(const forecast *f, const workload *w) {
+    int size = nearest(f, size_of(w), ON_POOL);
+    return size < 0 ? 0 : f->records[size].pace[ON_POOL].value * total_items(w);
+}
+
+bool forecast_knows_pool(const forecast *f, const workload *w) {
+    return f->records[size_of(w)].pace[ON_POOL].value > 0;
+}
+
+/* Later passes are queued behind the first, and cost less. */
+static double overhead(const workload *w) {
+    return w->latency * (1 + (w->passes - 1) / 4);
+}
+
+/* An item's work may depend on the size, so what carries over from another is the speedup. That of
+ * a launch too small to fill the device says little about a larger one. */
+static double device_work(const forecast *f, const workload *w, double pool, int size) {
+    if (size < 0)
+        return pool / w->speedup;
+    const forecast_record *r = &f->records[size];
+    double pace = r->pace[ON_DEVICE].value, pool_pace = r->pace[ON_POOL].value;
+    double work =
+        size == size_of(w) || pool_pace == 0 ? pace * total_items(w) : pool * pace / pool_pace;
+    bool was_idle = size < size_of(w) && size < ilogb(ITEMS_THAT_FILL_A_DEVICE);
+    return was_idle ? fmin(work, pool / w->speedup) : work;
+}
+
+double forecast_device(const forecast *f, const workload *w, double pool) {
+    int size = nearest(f, size_of(w), ON_DEVICE);
+    double scale = size < 0 ? 0 : f->records[size].staging.value;
+    return overhead(w) + w->staging * (scale > 0 ? scale : 1) + device_work(f, w, pool, size);
+}
+
+verdict forecast_choose(forecast *f, const workload *w, double pool, double device) {
+    forecast_record *r = &f->records[size_of(w)];
+    if (r->trials)
+        return (verdict){r->side, true};
+    forecast_side winner = device < pool ? ON_DEVICE : ON_POOL;
+    /* A side that has long won, and then slows down, may only have been disturbed. */
+    if (winner != r->side && r->streak >= STEADY_STREAK && r->pace[winner].value > 0 &&
+        r->patience > PATIENCE_AFTER_UPSET)
+        r->patience = PATIENCE_AFTER_UPSET;
+    if (overhead(w) + w->staging >= pool && winner == ON_POOL)
+        return (verdict){ON_POOL, false};
+    float patience = r->patience > 0 ? r->patience : USUAL_PATIENCE;
+    double credit = r->credit + fmin(pool, device);
+    bool tries = credit >= patience * (TRIAL_LAUNCHES * fabs(pool - device) + w->round_trip) &&
+                 r->side == winner && r->streak >= STEADY_STREAK;
+    r->credit = tries ? 0 : (float)credit;
+    r->patience = tries ? fminf(patience * PATIENCE_GROWTH, MOST_PATIENCE) : patience;
+    if (!tries)
+        return (verdict){winner, false};
+    r->side = !winner;
+    r->streak = 0;
+    r->trials = TRIAL_LAUNCHES;
+    return (verdict){r->side, true};
+}
+
+/* A reading of a second or more is no disturbance, and is too dear to take twice. */
+static void read_gauge(gauge *g, double reading, double guess, double time) {
+    double last = g->last > 0 ? g->last : guess;
+    g->value = (float)(time < SECOND ? fmin(last, reading) : reading);
+    g->last = (float)reading;
+}
+
+static void note(forecast_record *r, forecast_side side, double pace, double guess, double time) {
+    gauge *own = &r->pace[side], *other = &r->pace[!side];
+    unsigned char streak = r->side == side ? r->streak : 0, trials = r->trials;
+    /* If the work has become much lighter, it has on both sides. */
+    if (streak >= STEADY_STREAK && 2 * pace < own->value)
+        other->last = other->value = other->value * (float)pace / own->value;
+    read_gauge(own, pace, guess, time);
+    if (streak >= STEADY_STREAK && !trials)
+        return;
+    r->trials = trials && r->side == side ? trials - 1 : 0;
+    r->side = side;
+    r->streak = streak + 1;
+}
+
+void forecast_note_pool(forecast *f, const workload *w, double time) {
+    forecast_record *r = &f->records[size_of(w)];
+    double pace = fmax(time, 1) / total_items(w);
+    note(r, ON_POOL, pace, pace, time);
+    if (r->ban > 0)
+        r->ban = r->ban - (float)time;
+}
+
+/* The first launch on a device is slow, so the guess that chose it stands for a second one. */
+void forecast_note_device(forecast *f, const workload *w, double run, double staging) {
+    forecast_record *r = &f->records[size_of(w)];
+    double pace = fmax(run - overhead(w), 1) / total_items(w), pool = forecast_pool(f, w);
+    note(r, ON_DEVICE, pace, pool > 0 ? pool / w->speedup / total_items(w) : pace, run);
+    if (w->staging > 0)
+        read_gauge(&r->staging, staging / w->staging, 1, staging);
+}
+
+void forecast_note_failure(forecast *f, const workload *w, double time) {
+    forecast_record *r = &f->records[size_of(w)];
+    unsigned char failures = r->failures;
+    r->ban = ldexpf((float)fmax(BAN_FACTOR * time, SHORTEST_BAN), failures);
+    r->failures = failures + (failures < MOST_FAILURES);
+    r->trials = 0;
+}
+
+bool forecast_bans_device(const forecast *f, const workload *w) {
+    return f->records[size_of(w)].ban > 0;
+}
