@@ -65,7 +65,7 @@ static double staged_bytes(const journey *j) {
 
 static double time_to_move(const journey *j, forecast_side side) {
     double bytes = lease_bytes_to_move(&j->offer->lease, side == ON_DEVICE ? j->gpu->device : NULL);
-    return bytes > 0 ? j->gpu->latency + (j->gpu->shares_memory ? 0 : bytes * j->gpu->byte_time)
+    return bytes > 0 ? j->gpu->latency + bytes * j->gpu->byte_time
                      : 0;
 }
 

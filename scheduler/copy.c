@@ -102,6 +102,8 @@ static kernel_status transfer(const side *to, const side *from) {
             status = device_fill(address_of(&l, to), size, from->view.data,
                                  kernel_type_size(to->view.type));
         lease_end(&l, status ? LEASE_REPEATABLE : LEASE_DONE);
+        if (status && from->place)
+            status = lease_unreadable(from->place);
     }
     lease_close(&l);
     return status;
@@ -172,19 +174,27 @@ static bool is_same(const kernel_view *a, const kernel_view *b) {
            memcmp(a->stride, b->stride, (size_t)a->rank * sizeof *a->stride) == 0;
 }
 
+static bool covers(const side *s) {
+    footprint f = footprint_of(&s->view);
+    return s->block && f.nested && footprint_packed_size(&f) == s->block->size;
+}
+
+/* A target whose device fails is written on the host, if that has it or all of it is replaced. */
 static kernel_status copy_held(const lease *l, kernel_view target, kernel_view source) {
     side to = side_of(l, target, true);
     /* A source that is in both places is read where the target is. */
-    side from = side_of(l, source, to.place);
-    footprint f = footprint_of(&target);
-    bool revived = to.block && to.block != from.block && f.nested &&
-                   footprint_packed_size(&f) == to.block->size && block_revive(to.block, true);
-    kernel_status status = copy(to, from);
-    /* If the device has failed, the host may still have the target as it was. */
-    if (status && to.place && !block_place(to.block, false) && to.block != from.block)
-        status = copy((side){target, to.block, NULL}, side_of(l, source, false));
-    if (status && revived)
-        block_revive(to.block, false);
+    kernel_status status = copy(to, side_of(l, source, to.place));
+    side from = side_of(l, source, false);
+    if (!status || !to.block || to.block == from.block)
+        return status;
+    bool replaces = covers(&to) && (status == KERNEL_ERROR_UNIT || block_is_lost(to.block));
+    if (replaces)
+        block_abandon(to.block, true);
+    else if (!to.place || block_place(to.block, false))
+        return status;
+    status = copy((side){target, to.block, NULL}, from);
+    if (status && replaces)
+        block_abandon(to.block, false);
     return status;
 }
 

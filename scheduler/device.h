@@ -29,7 +29,7 @@ typedef struct device_memory {
     bool aliased; /* it is the host's own, so that transfers between the two copy nothing */
 } device_memory;
 
-/* Memory to stand for that many bytes of the host's. Unless it is aliased, it holds anything. */
+/* Memory that holds anything or, if the device can share `host` and that is not NULL, is it. */
 kernel_status device_allocate(device *d, void *host, size_t size, device_memory *memory);
 
 /* Empties `memory`, and leaves the last error as it is. */

@@ -70,12 +70,15 @@ static bool is_lost(const whereabouts *now) {
     return !now->on_host && !now->on_device;
 }
 
+kernel_status lease_unreadable(const device *d) {
+    return error_set(KERNEL_ERROR_LOST, "an array's only copy cannot be read from opencl:%d: %s",
+                     device_number(d), kernel_last_error()->message);
+}
+
 static kernel_status fetch(const block *b, whereabouts *now, kernel_report *report) {
     if (device_transfer((device_address){.host = b->base}, (device_address){.memory = &now->memory},
                         b->capacity))
-        return error_set(KERNEL_ERROR_LOST,
-                         "an array's only copy cannot be read from opencl:%d: %s",
-                         device_number(now->memory.device), kernel_last_error()->message);
+        return lease_unreadable(now->memory.device);
     report->bytes_to_host += now->memory.aliased ? 0 : (int64_t)b->size;
     now->on_host = true;
     return KERNEL_OK;
@@ -86,7 +89,8 @@ static kernel_status send(const block *b, whereabouts *now, device *place, kerne
     if (fresh) {
         now->on_device = false;
         device_release(&now->memory);
-        if (device_allocate(place, b->base, b->capacity, &now->memory))
+        /* A block that was not put there keeps a copy on the host, to fall back on. */
+        if (device_allocate(place, b->home == HOME_DEVICE ? b->base : NULL, b->capacity, &now->memory))
             return KERNEL_ERROR_UNIT;
     }
     device_address to = {.memory = &now->memory};
@@ -283,11 +287,16 @@ void lease_missed(const lease *l, device *place, double part) {
     blocks_unlock();
 }
 
-bool block_revive(block *b, bool alive) {
+bool block_is_lost(block *b) {
     blocks_lock();
-    bool changed = is_lost(&b->now) == alive;
-    if (changed)
-        b->now.on_host = alive, b->now.on_device = false;
+    bool lost = is_lost(&b->now);
     blocks_unlock();
-    return changed;
+    return lost;
+}
+
+void block_abandon(block *b, bool to_host) {
+    blocks_lock();
+    b->now.on_host = to_host;
+    b->now.on_device = false;
+    blocks_unlock();
 }

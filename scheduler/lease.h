@@ -48,6 +48,9 @@ bool lease_can_undo(const lease *l, lease_outcome outcome);
 /* False if that loses a block. */
 bool lease_end(lease *l, lease_outcome outcome);
 
+/* Turns the last error, of a device that has an array's only copy, into KERNEL_ERROR_LOST. */
+kernel_status lease_unreadable(const device *d);
+
 /* ---- For choosing a place ---- */
 
 /* The home of the first block that has a device for one, or NULL. */
@@ -63,7 +66,11 @@ double lease_bytes_to_move(const lease *l, device *place);
  * move's cost by it. Once such losses add up to the whole, the move counts as free. */
 void lease_missed(const lease *l, device *place, double part);
 
-/* Declares a lost block current on the host, or lost again. Gives whether that changed anything. */
-bool block_revive(block *b, bool alive);
+/* ---- For replacing all of a block ---- */
+
+bool block_is_lost(block *b);
+
+/* Gives up the device's copy. The block is then whatever the host has, or else lost. */
+void block_abandon(block *b, bool to_host);
 
 #endif

@@ -3,11 +3,14 @@
 
 #include "support/vector.h"
 
+#include <dlfcn.h>
 #include <fenv.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 driver_table driver;
@@ -22,14 +25,43 @@ static struct {
     struct sigaction actions[NSIG];
     stack_t stack;
     fenv_t floats;
+    bool beside_host;
+    int host_libraries; /* how many were loaded before the loader */
 } guard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool is_beside_host;
+
+void driver_work_beside_host(void) {
+    is_beside_host = true;
+}
+
+static int count_library(struct dl_phdr_info *library, size_t size, void *count) {
+    (void)library, (void)size;
+    ++*(int *)count;
+    return 0;
+}
+
+/* A driver's handlers are in the libraries that came with it, or in an LLVM that it shares. */
+static bool is_the_hosts(const struct sigaction *action) {
+    void *code;
+    memcpy((void *)&code, (const void *)&action->sa_handler, sizeof code);
+    Dl_info symbol;
+    struct link_map *library;
+    if (!dladdr1(code, &symbol, (void **)&library, RTLD_DL_LINKMAP))
+        return true;
+    int number = 0;
+    while ((library = library->l_prev))
+        number++;
+    return number < guard.host_libraries && !strstr(symbol.dli_fname, "libLLVM");
+}
 
 static void restore_handlers(void) {
     for (int number = 1; number < NSIG; number++) {
         const struct sigaction *before = &guard.actions[number];
         struct sigaction now;
         if (sigaction(number, NULL, &now) == 0 &&
-            (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags))
+            (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags) &&
+            !(guard.beside_host && is_the_hosts(&now)))
             sigaction(number, before, NULL);
     }
 }
@@ -41,6 +73,7 @@ void driver_guard(void) {
     sigaltstack(NULL, &guard.stack);
     fegetenv(&guard.floats);
     fesetenv(FE_DFL_ENV);
+    guard.beside_host = is_beside_host;
     guard.in_force = true;
 }
 
@@ -67,6 +100,7 @@ static void note_exit(void) {
 
 kernel_status driver_load(void) {
     static const char *const names[] = {DRIVER_FUNCTIONS(DYNAMIC_NAME) NULL};
+    dl_iterate_phdr(count_library, &guard.host_libraries);
     if (dynamic_open("KERNELCAST_OPENCL", "libOpenCL.so.1", names, &driver))
         return error_set(KERNEL_ERROR_UNIT, "no OpenCL loader: %s", kernel_last_error()->message);
     if (pthread_atfork(NULL, NULL, note_fork) != 0)

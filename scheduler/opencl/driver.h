@@ -58,6 +58,9 @@ bool driver_is_usable(void);
 void driver_guard(void);
 void driver_unguard(void);
 
+/* For a background thread. The host runs on during its guards, so they leave the host's changes. */
+void driver_work_beside_host(void);
+
 /* KERNEL_OK for CL_SUCCESS; otherwise an error that names the call and the code. */
 kernel_status driver_check(const char *call, cl_int code);
 #define DRIVER_CALL(function, ...) driver_check(#function, driver.function(__VA_ARGS__))

@@ -22,11 +22,12 @@ kernel_status device_allocate(device *d, void *host, size_t size, device_memory 
     if (check_room(d, size) || device_enter_open(d))
         return KERNEL_ERROR_UNIT;
     cl_mem buffer = NULL;
+    bool aliased = host && d->integrated;
     kernel_status status =
-        d->integrated ? buffer_wrap(d, host, size, true, &buffer) : buffer_take(d, size, &buffer);
+        aliased ? buffer_wrap(d, host, size, true, &buffer) : buffer_take(d, size, &buffer);
     device_leave(d);
     if (!status)
-        *memory = (device_memory){d, buffer, size, d->integrated};
+        *memory = (device_memory){d, buffer, size, aliased};
     return status;
 }
 

@@ -75,6 +75,7 @@ static void look(void *unused) {
     (void)unused;
     if (scout.over)
         return;
+    driver_work_beside_host();
     if (find_gpu(&scout.costs))
         text_append(scout.absence, sizeof scout.absence, "%s", kernel_last_error()->message);
     if (*scout.absence)
@@ -127,6 +128,7 @@ static void free_order(order *o) {
 
 static void build(void *context) {
     order *o = context;
+    driver_work_beside_host();
     int64_t start = clock_now();
     const char *name = o->request.kernel->name;
     if (program_find(&o->request))

@@ -24,32 +24,27 @@ static void expect_taken(const char *unit) {
 
 SHIM_TEST(no_loader) {
     setenv("KERNELCAST_OPENCL", "/nonexistent/libOpenCL.so.1", 1);
-    expect_passed_over("auto", "no OpenCL loader: /nonexistent/libOpenCL.so.1");
     expect_passed_over("opencl,cpu", "no OpenCL loader");
+    expect_passed_over("auto", "no OpenCL loader: /nonexistent/libOpenCL.so.1");
 }
 
 SHIM_TEST(no_platform) {
     shim->no_platform = true;
-    expect_passed_over("auto", "no OpenCL platform");
     expect_passed_over("opencl:0,cpu", "no OpenCL platform");
+    expect_passed_over("auto", "no OpenCL platform");
 }
 
-SHIM_TEST(auto_leaves_pocl_alone) {
-    shim->as_pocl = true;
-    expect_passed_over("auto", "no GPU");
-    EXPECT_INT(shim->listings, 0);
-    expect_taken("opencl");
-    expect_passed_over("auto", "no GPU");
-    expect_passed_over("opencl:1,cpu", "there is no OpenCL device 1");
-}
-
-SHIM_TEST(auto_prefers_a_gpu) {
+SHIM_TEST(a_gpu_is_described) {
     shim->as_gpu = true;
-    expect_taken("auto");
+    shim->total_bytes = UINT64_C(5) << 30;
+    expect_taken("opencl");
+    expect_passed_over("opencl:1,cpu", "there is no OpenCL device 1");
     kernel_unit_info info;
     EXPECT(kernel_get_unit(2, &info) && info.gpu && info.available);
     EXPECT_TEXT(info.unit, "opencl:0");
     EXPECT_CONTAINS(info.description, "(Shim)");
+    EXPECT_TEXT(info.kind, "gpu");
+    EXPECT(info.total_memory == shim->total_bytes && info.free_memory == info.total_memory);
     EXPECT(!kernel_get_unit(3, &info));
 }
 
@@ -140,6 +135,7 @@ SHIM_TEST(an_enqueue_has_fewer_than_2_to_the_31_groups) {
 SHIM_TEST(only_elements_travel_and_only_as_needed) {
     enum { ROWS = 500, COLUMNS = 40, PASSES = 7 };
     static int32_t matrix[ROWS][COLUMNS];
+    shim->discrete = true;
     kernel_instance *kernel = test_kernel("kernel k(from: i32[], to: i32[], unused: i32[])\n"
                                           "    $to global_id 0 $from global_id 0 load store\n"
                                           "end\n",
@@ -161,10 +157,10 @@ SHIM_TEST(only_elements_travel_and_only_as_needed) {
     kernel_free(kernel);
 }
 
-TEST_MAIN(TEST(no_loader), TEST(no_platform), TEST(auto_leaves_pocl_alone),
-          TEST(auto_prefers_a_gpu), TEST(a_kernel_allows_smaller_groups_than_its_device),
-          TEST(a_device_without_fp64), TEST(a_device_without_denormals),
-          TEST(a_device_without_correct_rounding), TEST(a_device_without_correct_rounding_or_fp64),
-          TEST(an_array_larger_than_any_buffer), TEST(more_lines_than_any_buffer_holds),
+TEST_MAIN(TEST(no_loader), TEST(no_platform), TEST(a_gpu_is_described),
+          TEST(a_kernel_allows_smaller_groups_than_its_device), TEST(a_device_without_fp64),
+          TEST(a_device_without_denormals), TEST(a_device_without_correct_rounding),
+          TEST(a_device_without_correct_rounding_or_fp64), TEST(an_array_larger_than_any_buffer),
+          TEST(more_lines_than_any_buffer_holds),
           TEST(an_enqueue_has_fewer_than_2_to_the_31_groups),
           TEST(only_elements_travel_and_only_as_needed))

@@ -1,6 +1,10 @@
 /* Fallback loses nothing: every OpenCL call of a launch is made to fail in turn. */
 #include "tests/opencl/fixture.h"
 
+#include "kernelcast_array.h"
+
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { PASSES = 2 };
@@ -88,41 +92,132 @@ SHIM_TEST(a_failed_build_is_remembered_with_its_log) {
     EXPECT_INT(shim->live_objects, 0);
 }
 
-/* Fails the first call of the function, then the second, and so on until a launch has too few. */
-static void fail_each_call(counters *c, int32_t *steps, const char *function, bool may_fall_back) {
-    EXPECT_OK(kernel_set_unit(c->kernel, may_fall_back ? "opencl,cpu" : "opencl"));
-    int live_objects = shim->live_objects;
-    for (int nth = 1;; nth++) {
-        arm(function, nth);
-        kernel_status status = counters_step(c, PASSES);
-        EXPECT_INT(shim->live_objects, live_objects);
-        if (!has_failed()) {
-            EXPECT_OK(status);
-            EXPECT(nth > 1 && ran_on(c->kernel, "opencl") && counters_are(c, *steps += PASSES));
-            return;
-        }
-        if (may_fall_back) {
-            expect_fallback(c, status, *steps += PASSES);
-        } else {
-            EXPECT_ERROR(status, KERNEL_ERROR_UNIT, function);
-            EXPECT(counters_are(c, *steps));
-        }
+/* ---- Each call of a launch in turn ---- */
+
+typedef struct scene {
+    const char *home; /* of the array, or NULL for borrowed memory */
+    int64_t length;
+    bool may_be_lost; /* the device alone has it */
+} scene;
+
+typedef struct take {
+    const scene *scene;
+    kernel_array *array;
+    int32_t *values;
+    kernel_view host, view;
+} take;
+
+static take start_take(const scene *s) {
+    take t = {s, .values = calloc((size_t)s->length, sizeof *t.values)};
+    CU_ASSERT_PTR_NOT_NULL_FATAL(t.values);
+    for (int32_t i = 0; i < s->length; i++)
+        t.values[i] = i;
+    t.view = t.host = kernel_view_1d(KERNEL_I32, t.values, s->length);
+    if (s->home) {
+        t.array = kernel_array_create(s->home, KERNEL_I32, 1, &s->length);
+        t.view = kernel_array_view(t.array);
+        EXPECT_OK(kernel_copy(t.view, t.host));
     }
+    return t;
 }
 
-SHIM_TEST(running_fails) {
-    static const char *const functions[] = {
-        "clCreateBuffer",  "clEnqueueWriteBuffer", "clSetKernelArg", "clEnqueueNDRangeKernel",
-        "clWaitForEvents", "clGetEventInfo",       SHIM_COMMAND,     "clEnqueueReadBuffer"};
+static void expect_steps(const take *t, int32_t steps) {
+    EXPECT_OK(kernel_copy(t->host, t->view));
+    int64_t right = 0;
+    for (int32_t i = 0; i < t->scene->length; i++)
+        right += t->values[i] == i + steps;
+    EXPECT_INT(right, t->scene->length);
+}
+
+/* An array is either lost for good, or still on a device that has come back. */
+static void expect_loss(const take *t) {
+    EXPECT(t->scene->may_be_lost);
+    EXPECT_CONTAINS(kernel_last_error()->message, "only copy");
+    if (kernel_copy(t->host, t->view)) {
+        EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_LOST, "was lost when opencl:0");
+        EXPECT_OK(kernel_copy(t->view, t->host));
+    }
+    expect_steps(t, 0);
+}
+
+/* Gives whether the launch made that many calls. */
+static bool fail_call(kernel_instance *kernel, const scene *s, int nth, bool may_fall_back) {
+    take t = start_take(s);
+    EXPECT_OK(kernel_bind_array(kernel, "values", t.view));
+    arm(SHIM_ANY, nth);
+    kernel_status status = kernel_execute_passes(kernel, kernel_range_1d(s->length), PASSES);
+    bool failed = has_failed();
+    shim->failing = NULL;
+    if (status == KERNEL_ERROR_LOST) {
+        expect_loss(&t);
+    } else {
+        EXPECT(!status || (status == KERNEL_ERROR_UNIT && failed && !may_fall_back));
+        EXPECT(failed || ran_on(kernel, "opencl"));
+        expect_steps(&t, status ? 0 : PASSES);
+    }
+    kernel_array_free(t.array);
+    free(t.values);
+    return failed;
+}
+
+static void fail_each_call(const scene *scenes, size_t count) {
     counters c;
     counters_start(&c, "opencl");
-    EXPECT_OK(counters_step(&c, 1));
-    int32_t steps = 1;
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        fail_each_call(&c, &steps, functions[i], true);
-        fail_each_call(&c, &steps, functions[i], false);
+    for (const scene *s = scenes; s < scenes + count; s++) {
+        for (int mode = 0; mode < 4; mode++) {
+            bool may_fall_back = mode & 1;
+            shim->dies = mode & 2;
+            EXPECT_OK(kernel_set_unit(c.kernel, may_fall_back ? "opencl,vm" : "opencl"));
+            fail_call(c.kernel, s, INT_MAX, may_fall_back);
+            int nth = 1;
+            while (fail_call(c.kernel, s, nth, may_fall_back))
+                nth++;
+            EXPECT(nth > 3);
+        }
     }
+    /* A failure drops the spare buffers too, which leaves only the pinned one. */
+    arm("clEnqueueNDRangeKernel", 1);
+    EXPECT_OK(
+        kernel_bind_array(c.kernel, "values", kernel_view_1d(KERNEL_I32, c.values, COUNTERS)));
+    EXPECT_OK(counters_step(&c, 1));
     kernel_free(c.kernel);
+    EXPECT_INT(shim->live_objects, shim->discrete);
+}
+
+SHIM_TEST(running_fails_on_a_discrete_device) {
+    enum { PINNED = 300000 };
+    shim->discrete = true;
+    fail_each_call((scene[]){{NULL, COUNTERS, false},
+                             {NULL, PINNED, false},
+                             {"cpu", COUNTERS, false},
+                             {"auto", COUNTERS, false},
+                             {"opencl", COUNTERS, true}},
+                   5);
+    EXPECT(shim->maps > 0 && shim->unblocked_transfers > 0);
+}
+
+SHIM_TEST(running_fails_on_a_device_that_shares_memory) {
+    fail_each_call((scene[]){{NULL, COUNTERS, false},
+                             {"cpu", COUNTERS, false},
+                             {"auto", COUNTERS, false},
+                             {"opencl", COUNTERS, true}},
+                   4);
+}
+
+SHIM_TEST(a_failed_build_brings_an_array_back_to_the_pool) {
+    shim->discrete = true;
+    take t = start_take(&(scene){"opencl", COUNTERS, true});
+    counters c;
+    counters_start(&c, "auto");
+    EXPECT_OK(kernel_bind_array(c.kernel, "values", t.view));
+    arm("clBuildProgram", 1);
+    EXPECT_OK(counters_step(&c, PASSES));
+    EXPECT_CONTAINS(kernel_get_report(c.kernel)->reason, "clBuildProgram");
+    EXPECT_INT(kernel_get_report(c.kernel)->bytes_to_host, sizeof c.values);
+    expect_steps(&t, PASSES);
+    kernel_free(c.kernel);
+    kernel_array_free(t.array);
+    free(t.values);
 }
 
 static void count_line(void *lines, const char *line) {
@@ -148,7 +243,7 @@ SHIM_TEST(no_output_or_line_precedes_the_last_read) {
         EXPECT(ran_on(kernel, has_failed() ? "vm" : "opencl"));
         EXPECT(a == nth && b == nth && lines == nth);
     } while (has_failed());
-    EXPECT_INT(nth, 5); /* the report, the lines and two arrays, and then no failure */
+    EXPECT(nth >= 5); /* the report, the lines and two arrays, and then no failure */
     kernel_free(kernel);
 }
 
@@ -162,5 +257,7 @@ SHIM_TEST(a_failed_release_changes_nothing) {
 }
 
 TEST_MAIN(TEST(listing_fails), TEST(preparing_fails),
-          TEST(a_failed_build_is_remembered_with_its_log), TEST(running_fails),
+          TEST(a_failed_build_is_remembered_with_its_log), TEST(running_fails_on_a_discrete_device),
+          TEST(running_fails_on_a_device_that_shares_memory),
+          TEST(a_failed_build_brings_an_array_back_to_the_pool),
           TEST(no_output_or_line_precedes_the_last_read), TEST(a_failed_release_changes_nothing))

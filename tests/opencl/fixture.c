@@ -10,6 +10,7 @@
 enum { DEADLINE_SECONDS = 200 };
 
 shim_controls *shim;
+void *shim_library;
 
 void in_child(void (*run)(void)) {
     fflush(stdout);
@@ -31,12 +32,12 @@ void in_child(void (*run)(void)) {
 
 void with_shim(void (*run)(void)) {
     const char *path = getenv("OPENCL_SHIM");
-    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (!library) {
+    shim_library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (!shim_library) {
         CU_FAIL("OPENCL_SHIM does not name a library");
         return;
     }
-    shim = dlsym(library, "controls");
+    shim = dlsym(shim_library, "controls");
     setenv("KERNELCAST_OPENCL", path, 1);
     in_child(run);
 }

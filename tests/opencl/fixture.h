@@ -7,6 +7,7 @@
 #include "tests/opencl/shim.h"
 
 extern shim_controls *shim;
+extern void *shim_library; /* as dlopen gave it */
 
 /* Runs the function in a child process, and fails if anything fails there. */
 void in_child(void (*run)(void));

@@ -1,9 +1,10 @@
 dl = cc.find_library('dl')
 shim = shared_module('opencl-shim', 'shim.c', include_directories: all_headers, dependencies: dl)
 
-foreach name : ['failures', 'devices', 'guest', 'limits']
+foreach name : ['automatic', 'residence', 'failures', 'devices', 'guest', 'limits']
   test('opencl-' + name,
-    executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, kernelcast_dep, dl]),
+    executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, kernelcast_dep, dl],
+      export_dynamic: true),
     env: {'OPENCL_SHIM': shim.full_path()}, depends: shim, suite: 'opencl', timeout: 300)
 endforeach
 

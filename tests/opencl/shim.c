@@ -2,24 +2,32 @@
 #include "tests/opencl/shim.h"
 
 #include "scheduler/opencl/driver.h"
+#include "support/clock.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_READ = 4096 }; /* a launch's report, which must be zeros */
+
 shim_controls controls;
+static _Thread_local int64_t skew, call_start;
+static cl_context latest_context;
 static bool has_assembly; /* the latest program */
+
+#define OTHER_FUNCTIONS(X) \
+    X(clGetMemObjectInfo)  \
+    X(clEnqueueMarkerWithWaitList) X(clCreateUserEvent) X(clSetUserEventStatus)
 
 static struct {
     DRIVER_FUNCTIONS(DYNAMIC_FIELD)
-    DYNAMIC_FIELD(clGetMemObjectInfo)
-    DYNAMIC_FIELD(clEnqueueMarkerWithWaitList)
+    OTHER_FUNCTIONS(DYNAMIC_FIELD)
 } real;
 
 __attribute__((constructor)) static void open_loader(void) {
     static const char *const names[] = {DRIVER_FUNCTIONS(DYNAMIC_NAME)
-                                            DYNAMIC_NAME(clGetMemObjectInfo) DYNAMIC_NAME(clEnqueueMarkerWithWaitList)};
+                                            OTHER_FUNCTIONS(DYNAMIC_NAME)};
     void *loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!loader)
         abort();
@@ -31,10 +39,25 @@ __attribute__((constructor)) static void open_loader(void) {
 static bool fails(const char *function) {
     if (controls.before_call)
         controls.before_call(function);
-    return controls.failing && strcmp(function, controls.failing) == 0 && --controls.countdown == 0;
+    if (!controls.failing ||
+        (strcmp(function, controls.failing) != 0 && strcmp(SHIM_ANY, controls.failing) != 0))
+        return false;
+    return --controls.countdown == 0 || (controls.dies && controls.countdown < 0);
 }
 
-#define FORWARD(function, ...) (fails(#function) ? CL_OUT_OF_RESOURCES : real.function(__VA_ARGS__))
+int64_t shim_skew(void) {
+    return skew;
+}
+
+static cl_int end_call(cl_int code) {
+    skew -= clock_now() - call_start;
+    return code;
+}
+
+#define UNTIMED(call) (call_start = clock_now(), end_call(call))
+
+#define FORWARD(function, ...) \
+    (fails(#function) ? CL_OUT_OF_RESOURCES : UNTIMED(real.function(__VA_ARGS__)))
 
 #define CREATE(function, ...) \
     (fails(#function) ? (*code = CL_OUT_OF_RESOURCES, NULL) : real.function(__VA_ARGS__, code))
@@ -44,9 +67,27 @@ static void *count_object(void *object) {
     return object;
 }
 
-static cl_int count_event(cl_int code) {
-    controls.live_objects += code == CL_SUCCESS;
+static cl_int count_event(const cl_event *event, cl_int code) {
+    controls.live_objects += code == CL_SUCCESS && event;
     return code;
+}
+
+/* Lets a command's time pass, and gives whether that is all that it does. */
+static bool spend(double time) {
+    int64_t whole = (int64_t)(controls.command_time + time), end = clock_now() + whole;
+    if (!controls.rehearses)
+        skew += whole;
+    while (controls.rehearses && clock_now() < end)
+        continue;
+    return controls.rehearses;
+}
+
+static cl_int rehearse(cl_event *event) {
+    if (!event)
+        return CL_SUCCESS;
+    cl_int code;
+    *event = real.clCreateUserEvent(latest_context, &code);
+    return count_event(event, code ? code : real.clSetUserEventStatus(*event, CL_COMPLETE));
 }
 
 static cl_int answer_text(const char *text, size_t size, void *value, size_t *needed) {
@@ -129,7 +170,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
                            const cl_device_id *devices,
                            void (*notify)(const char *, const void *, size_t, void *), void *user,
                            cl_int *code) {
-    return CREATE(clCreateContext, properties, count, devices, notify, user);
+    return latest_context = CREATE(clCreateContext, properties, count, devices, notify, user);
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
@@ -189,8 +230,10 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             cl_event *event) {
     controls.bytes_written += size;
     controls.unblocked_transfers += !blocking;
-    return count_event(FORWARD(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size, data,
-                               count, after, event));
+    if (spend(controls.byte_time * (double)size))
+        return rehearse(event);
+    return count_event(event, FORWARD(clEnqueueWriteBuffer, queue, buffer, blocking, offset, size,
+                                      data, count, after, event));
 }
 
 static bool is_wrapped(cl_mem buffer, size_t offset, const char *data) {
@@ -202,8 +245,10 @@ static bool is_wrapped(cl_mem buffer, size_t offset, const char *data) {
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
                            size_t to_offset, size_t size, cl_uint count, const cl_event *after,
                            cl_event *event) {
-    return count_event(FORWARD(clEnqueueCopyBuffer, queue, from, to, from_offset, to_offset, size,
-                               count, after, event));
+    if (spend(0))
+        return rehearse(event);
+    return count_event(event, FORWARD(clEnqueueCopyBuffer, queue, from, to, from_offset, to_offset,
+                                      size, count, after, event));
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -223,10 +268,14 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            cl_event *event) {
     controls.bytes_read += size;
     controls.unblocked_transfers += !blocking;
+    if (controls.rehearses && size < SHORT_READ)
+        memset(data, 0, size);
+    if (spend(controls.byte_time * (double)size))
+        return rehearse(event);
     if (!is_wrapped(buffer, offset, data))
         memset(data, 0x55, size); /* a read that fails may leave anything */
-    return count_event(FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size, data,
-                               count, after, event));
+    return count_event(event, FORWARD(clEnqueueReadBuffer, queue, buffer, blocking, offset, size,
+                                      data, count, after, event));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
@@ -243,15 +292,17 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     controls.items += items;
     if (items / group > controls.most_groups)
         controls.most_groups = items / group;
+    if (spend(controls.item_time * (double)items))
+        return rehearse(event);
     if (controls.skip_kernels)
-        return count_event(real.clEnqueueMarkerWithWaitList(queue, count, after, event));
+        return count_event(event, real.clEnqueueMarkerWithWaitList(queue, count, after, event));
     size_t padded[] = {global[0] + controls.pad_kernels * local[0], global[1], global[2]};
-    return count_event(FORWARD(clEnqueueNDRangeKernel, queue, kernel, axes, offset, padded, local,
-                               count, after, event));
+    return count_event(event, FORWARD(clEnqueueNDRangeKernel, queue, kernel, axes, offset, padded,
+                                      local, count, after, event));
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
-    cl_int code = real.clWaitForEvents(count, events);
+    cl_int code = UNTIMED(real.clWaitForEvents(count, events));
     return fails(__func__) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : code;
 }
 

@@ -9,11 +9,14 @@
 
 /* As `failing`: a command that was enqueued, and whose event then reports a failure. */
 #define SHIM_COMMAND "a command on the device"
+/* As `failing`: every function, and SHIM_COMMAND too. */
+#define SHIM_ANY "any"
 #define SHIM_BUILD_LOG "the shim refuses\nto compile"
 
 typedef struct shim_controls {
     const char *failing; /* the function whose calls are counted down */
     int countdown;       /* the call that takes it from 1 to 0 fails */
+    bool dies;           /* and so does every call after that one */
     void (*before_call)(const char *function);
 
     bool no_platform, no_fp64, no_denormals, no_rounding, no_wide_atomics;
@@ -28,6 +31,10 @@ typedef struct shim_controls {
     bool skip_kernels;       /* they are only counted */
     bool pad_kernels;        /* with one more work-group along axis 0 */
 
+    /* The nanoseconds that a command takes, with more for each byte that crosses and each item: */
+    double command_time, byte_time, item_time;
+    bool rehearses; /* commands take that long, and do nothing; otherwise see shim_skew */
+
     /* What it has seen: */
     _Atomic int listings, builds, enqueues;
     int assembly_builds, large_group_builds;
@@ -36,5 +43,8 @@ typedef struct shim_controls {
     int maps, unblocked_transfers;
     uint64_t items, most_groups;
 } shim_controls;
+
+/* What to add to the calling thread's clock, for it to show the set times in place of the real. */
+int64_t shim_skew(void);
 
 #endif
