@@ -8,3 +8,9 @@ alias_target('benchmarks',
   executable('first_with_c', 'first/with_c.c', include_directories: all_headers,
     dependencies: kernelcast_dep),
 )
+
+auto_shim = shared_module('auto-shim', '../tests/opencl/shim.c', include_directories: all_headers,
+  dependencies: cc.find_library('dl'))
+auto = executable('auto', 'auto.c', include_directories: all_headers,
+  dependencies: [kernelcast_dep, libm, cc.find_library('dl')])
+alias_target('auto-benchmark', auto, auto_shim)

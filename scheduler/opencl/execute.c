@@ -80,10 +80,20 @@ static lease_outcome outcome_of(const device_job *job, kernel_status status) {
     return job->launch->kernel->features & VM_USES_ATOMICS ? LEASE_SPOILT : LEASE_REPEATABLE;
 }
 
+static void find_overwritten(const device_request *request, staging *s,
+                             const device_program *program) {
+    if (vm_slice_items(&request->part.box) != (int64_t)vm_range_items(s->words))
+        return;
+    for (staged_buffer *b = s->buffers; b < s->buffers + s->buffer_count; b++)
+        b->overwritten = staged_is_borrowed(b) && b->written && b->packed && b->array_count == 1 &&
+                         program_overwrites(program, s->words, (uint32_t)(b->first - s->arrays));
+}
+
 static kernel_status run(const device_request *request, staging *s, device_program *program) {
     device_job job = {
         .program = program, .launch = request->launch, .part = request->part, .words = s->words};
     int64_t start = clock_now(), done = job.launch->done;
+    find_overwritten(request, s, program);
     kernel_status status = staging_gather(s);
     request->report->transfer_time += clock_seconds_since(start);
     if (!status && !(status = run_until_lines_fit(request, s, &job)))

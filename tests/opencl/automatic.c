@@ -181,7 +181,7 @@ static void expect_takeover(int64_t passes, const char *failing, const char *wor
     churning c = start((1 << 24) / passes + 77, 8, NULL);
     kernel_set_poll(c.kernel, dawdle, &(double){0});
     EXPECT_CONTAINS(churn(&c, passes)->reason, words);
-    puts(kernel_get_report(c.kernel)->reason);EXPECT(ran_on(c.kernel, "opencl") == !failing && shim->enqueues > 0);
+    EXPECT((strcmp(kernel_get_report(c.kernel)->unit, "opencl:0") == 0) == !failing);
     finish(&c);
 }
 

@@ -117,7 +117,7 @@ SHIM_TEST(more_lines_than_any_buffer_holds) {
 
 SHIM_TEST(an_enqueue_has_fewer_than_2_to_the_31_groups) {
     shim->largest_group = 1;
-    shim->skip_kernels = true;
+    shim->skip_kernels = shim->as_gpu = true;
     counters c;
     counters_start(&c, "opencl");
     const int64_t huge = INT64_C(1) << 34;
@@ -151,7 +151,7 @@ SHIM_TEST(only_elements_travel_and_only_as_needed) {
     EXPECT_INT(matrix[ROWS - 1][1], 5);
     /* Beside the arrays, a report of some tens of bytes goes once and returns after each batch. */
     uint64_t column = ROWS * sizeof(int32_t);
-    EXPECT_INT(shim->bytes_written / column, 2);
+    EXPECT_INT(shim->bytes_written / column, 1); /* all of `to` is overwritten */
     EXPECT(shim->bytes_read >= column &&
            shim->bytes_read < column + 100 * (uint64_t)shim->enqueues);
     kernel_free(kernel);
