@@ -22,6 +22,26 @@ void cli_say(const char *format, ...) {
     va_end(arguments);
 }
 
+cli_figure cli_format_bytes(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    int unit = 0;
+    for (; amount >= 1023.95; unit++)
+        amount /= 1024;
+    cli_figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", unit > 0, amount, units[unit]);
+    return figure;
+}
+
+cli_figure cli_format_time(double seconds) {
+    cli_figure figure;
+    if (seconds >= 0.9995)
+        snprintf(figure.text, sizeof figure.text, "%.2f s", seconds);
+    else
+        snprintf(figure.text, sizeof figure.text, "%.3g ms", (double)(long)(seconds * 1e6) / 1e3);
+    return figure;
+}
+
 cli_status cli_library_error(void) {
     const kernel_error *error = kernel_last_error();
     /* A message that starts with its file and line stands alone, as editors expect. */

@@ -41,6 +41,14 @@ __attribute__((format(printf, 1, 2))) void cli_say(const char *format, ...);
 #define CLI_FAIL(...) (cli_say(__VA_ARGS__), CLI_FAILURE)
 #define CLI_MISUSE(...) (cli_say(__VA_ARGS__), CLI_USAGE)
 
+typedef struct cli_figure {
+    char text[32];
+} cli_figure;
+
+/* Such as "1.5 GiB" and "12.3 ms". */
+cli_figure cli_format_bytes(uint64_t bytes);
+cli_figure cli_format_time(double seconds);
+
 /* Prints the library's latest error. One about arguments is wrong usage. */
 cli_status cli_library_error(void);
 

@@ -1,5 +1,6 @@
 /* kernelcast run: launches a kernel on .npy files, and saves its results if all went well. */
 #include "cli/arguments.h"
+#include "cli/progress.h"
 #include "cli/values.h"
 
 #include <limits.h>
@@ -53,9 +54,8 @@ static void note_interruption(int number) {
     interruption = number;
 }
 
-static bool may_continue(void *user, double done) {
-    (void)user;
-    (void)done;
+static bool may_continue(void *bar, double done) {
+    progress_show(bar, done);
     return !interruption;
 }
 
@@ -68,17 +68,34 @@ static void catch_signal(int number) {
         sigaction(number, &action, NULL);
 }
 
-static void catch_interruptions(kernel_instance *kernel) {
+/* ---- The launch ---- */
+
+static kernel_status execute(kernel_instance *kernel, kernel_range range, int64_t passes,
+                             bool quiet) {
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
-    kernel_set_poll(kernel, may_continue, NULL);
+    progress bar;
+    progress_begin(&bar, !quiet);
+    kernel_set_poll(kernel, may_continue, &bar);
+    kernel_set_print(kernel, bar.enabled ? progress_print : NULL, &bar);
+    kernel_status result = kernel_execute_passes(kernel, range, passes);
+    progress_end(&bar);
+    return result;
 }
 
-/* ---- The launch ---- */
+static void say_report(const kernel_report *report) {
+    cli_say("ran on %s: %s", report->unit, report->reason);
+    cli_say("compile %s, transfer %s, run %s; moved %s to the device and %s to the host",
+            cli_format_time(report->compile_time).text, cli_format_time(report->transfer_time).text,
+            cli_format_time(report->run_time).text,
+            cli_format_bytes((uint64_t)report->bytes_to_device).text,
+            cli_format_bytes((uint64_t)report->bytes_to_host).text);
+}
 
 static cli_status launch(kernel_instance *kernel, const cli_line *line, kernel_range range,
                          int64_t passes, const argument_list *arguments) {
-    kernel_status result = kernel_execute_passes(kernel, range, passes);
+    bool quiet = cli_value(line, OPTION_QUIET) != NULL;
+    kernel_status result = execute(kernel, range, passes, quiet);
     if (result == KERNEL_ERROR_CANCELLED)
         return CLI_FAILURE;
     /* The kernel's prints come before anything that is said about them. */
@@ -92,8 +109,8 @@ static cli_status launch(kernel_instance *kernel, const cli_line *line, kernel_r
     if (result == KERNEL_ERROR_INDEX)
         arguments_explain_shapes(arguments);
     const kernel_report *report = kernel_get_report(kernel);
-    if (report->unit[0] && !cli_value(line, OPTION_QUIET))
-        cli_say("ran on %s: %s", report->unit, report->reason);
+    if (report->unit[0] && !quiet)
+        say_report(report);
     return status;
 }
 
@@ -104,10 +121,8 @@ static cli_status run_kernel(kernel_instance *kernel, const cli_line *line, kern
         return cli_library_error();
     argument_list arguments = {0};
     cli_status status = arguments_bind(&arguments, kernel, line, &range);
-    if (!status) {
-        catch_interruptions(kernel);
+    if (!status)
         status = launch(kernel, line, range, passes, &arguments);
-    }
     if (!status && !interruption)
         status = arguments_write(&arguments);
     if (interruption)
@@ -153,7 +168,7 @@ const cli_command cli_run = {
         "  -o, --out NAME=FILE    Save an array that the kernel writes, replacing this file\n"
         "  -s, --shape NAME=SIZE  Start an array as zeros of this shape, such as 768x1024\n"
         "  --overwrite            Update in place the inputs that the kernel writes\n"
-        "  -q, --quiet            Do not report the unit and the files written\n\n"
+        "  -q, --quiet            Show no progress bar, report, or list of files written\n\n"
         "NAME=FILE.npy is an input if the file exists, and otherwise a new output. That, or\n"
         "--out alone, starts as zeros in the range's shape, with axis 0 last: --range 1024x768\n"
         "gives 768 rows of 1024. Files are written only after the kernel has succeeded.\n"

@@ -1,68 +1,30 @@
-/* Affinity, and the quotas of cgroups of either version. Any ancestor's quota binds too. */
+/* Counts processors by affinity, by the quotas of cgroups, and by the user's setting. */
 #include "fallback/processors.h"
 
+#include "fallback/cgroup.h"
 #include "support/error.h"
 #include "support/integer.h"
 
 #include <limits.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { MOST_THREADS = 1024 };
 
-/* The nth number in a file, or 0 if it has none there. */
-static long read_number(const char *folder, const char *name, int index) {
-    char path[2 * PATH_MAX], text[64], *at = text;
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-    long number = 0;
-    if (file && fgets(text, sizeof text, file))
-        while (index-- >= 0)
-            number = strtol(at, &at, 10);
-    if (file)
-        fclose(file);
-    return number;
-}
-
-static int quota_of(const char *folder) {
-    long quota = read_number(folder, "cpu.max", 0), period = read_number(folder, "cpu.max", 1);
+static int64_t quota_of(const char *folder) {
+    int64_t quota = cgroup_number(folder, "cpu.max", "", 0);
+    int64_t period = cgroup_number(folder, "cpu.max", "", 1);
     if (quota <= 0) {
-        quota = read_number(folder, "cpu.cfs_quota_us", 0);
-        period = read_number(folder, "cpu.cfs_period_us", 0);
+        quota = cgroup_number(folder, "cpu.cfs_quota_us", "", 0);
+        period = cgroup_number(folder, "cpu.cfs_period_us", "", 0);
     }
-    return quota > 0 && period > 0 && quota / period < INT_MAX ? (int)((quota - 1) / period + 1)
-                                                               : INT_MAX;
-}
-
-/* A line is "number:controllers:/path". Version 1 mounts each list of controllers in a folder of
- * that name, and version 2 has an empty list. */
-static int quota_on_line(char *line, const char *mount) {
-    strsep(&line, ":");
-    const char *controllers = strsep(&line, ":");
-    if (!line || (*controllers && !strstr(controllers, "cpu")))
-        return INT_MAX;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, strsep(&line, "\n"));
-    int quota = quota_of(folder);
-    for (char *slash; (slash = strrchr(folder, '/')) && slash >= folder + strlen(mount);) {
-        *slash = '\0';
-        quota = (int)least(quota, quota_of(folder));
-    }
-    return quota;
+    return quota > 0 && period > 0 ? (quota - 1) / period + 1 : INT64_MAX;
 }
 
 int processors_in_quota(const char *cgroup_file, const char *mount) {
-    FILE *file = fopen(cgroup_file, "re");
-    if (!file)
-        return INT_MAX;
-    int quota = INT_MAX;
-    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
-        quota = (int)least(quota, quota_on_line(line, mount));
-    fclose(file);
-    return quota;
+    return (int)least(cgroup_least(cgroup_file, mount, "cpu", quota_of), INT_MAX);
 }
 
 /* 0 if there is no setting, and -1 if it is not valid. */
@@ -102,5 +64,5 @@ int processors_usable(void) {
         return threads_wanted();
     cpu_set_t allowed = allowed_set();
     return (int)least(CPU_COUNT(&allowed) ? CPU_COUNT(&allowed) : MOST_THREADS,
-                      processors_in_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
+                      processors_in_quota(CGROUP_LIST, CGROUP_MOUNT));
 }

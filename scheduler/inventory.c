@@ -1,5 +1,6 @@
 /* Lists and describes units. */
 #include "fallback/compiler.h"
+#include "fallback/host.h"
 #include "fallback/jit.h"
 #include "fallback/pool.h"
 #include "scheduler/device.h"
@@ -8,33 +9,66 @@
 
 #include <stdio.h>
 
-static kernel_status describe_pool(unit_kind kind, kernel_unit_info *info) {
-    char compiler[64] = "interpreter";
+/* Only "jit" loads LLVM, and so only it can fail. */
+static kernel_status describe_host(unit_kind kind, kernel_unit_info *info) {
+    char means[64] = "";
     kernel_status status = kind == UNIT_JIT ? compiler_enter() : KERNEL_OK;
     if (kind == UNIT_JIT && !status) {
-        status = jit_describe(compiler, sizeof compiler);
+        status = jit_describe(means, sizeof means);
         compiler_leave();
+    } else {
+        text_append(means, sizeof means, "%s",
+                    kind == UNIT_VM      ? "interpreter"
+                    : kind == UNIT_CHECK ? "race checker"
+                                         : "thread pool");
     }
-    *info = (kernel_unit_info){.available = true};
+    if (status)
+        return status;
+    host_memory memory = host_memory_now();
+    *info = (kernel_unit_info){.available = true,
+                               .kind = "cpu",
+                               .total_memory = (uint64_t)memory.total,
+                               .free_memory = (uint64_t)memory.free};
+    host_name_processor(info->name, sizeof info->name);
+    int threads = kind == UNIT_CHECK ? 1 : pool_size();
     snprintf(info->unit, sizeof info->unit, "%s", unit_name_of((unit){kind, DEVICE_BEST}).text);
-    snprintf(info->description, sizeof info->description, "%s, %s, %d thread%s", compiler,
-             vm_isa_name(vm_cpu_isa()), pool_size(), pool_size() == 1 ? "" : "s");
-    return status;
+    snprintf(info->description, sizeof info->description, "%s, %s, %d thread%s", means,
+             vm_isa_name(vm_cpu_isa()), threads, threads == 1 ? "" : "s");
+    return KERNEL_OK;
+}
+
+/* False if there is no such unit, which is then described as unavailable. */
+static bool describe(unit choice, kernel_unit_info *info) {
+    if (choice.kind == UNIT_DEVICE ? !device_describe(choice.device, info)
+                                   : !describe_host(choice.kind, info))
+        return true;
+    *info = (kernel_unit_info){0};
+    text_append(info->unit, sizeof info->unit, "%s",
+                unit_name_of((unit){choice.kind, DEVICE_BEST}).text);
+    text_append(info->description, sizeof info->description, "%s", error_current()->message);
+    return false;
 }
 
 bool kernel_get_unit(int index, kernel_unit_info *info) {
-    static const unit_kind first[] = {UNIT_VM, UNIT_JIT, UNIT_DEVICE};
-    enum { FIRST_DEVICE = COUNT_OF(first) - 1 };
+    static const unit_kind on_host[] = {UNIT_VM, UNIT_JIT};
     if (index < 0 || !info)
         return false;
-    if (index < FIRST_DEVICE ? !describe_pool(first[index], info)
-                             : !device_describe(index - FIRST_DEVICE, info))
-        return true;
-    if (index > FIRST_DEVICE)
-        return false;
-    *info = (kernel_unit_info){0};
-    text_append(info->unit, sizeof info->unit, "%s",
-                unit_name_of((unit){first[index], DEVICE_BEST}).text);
-    text_append(info->description, sizeof info->description, "%s", error_current()->message);
-    return true;
+    int device = index - (int)COUNT_OF(on_host);
+    return describe((unit){device < 0 ? on_host[index] : UNIT_DEVICE, device}, info) || device <= 0;
+}
+
+kernel_status kernel_find_unit(const char *units, kernel_unit_info *info) {
+    unit_order order;
+    if (!info)
+        return error_set(KERNEL_ERROR_ARGUMENT, "the place for the unit's description is NULL");
+    if (unit_parse_order(units, &order))
+        return KERNEL_ERROR_ARGUMENT;
+    char causes[sizeof error_current()->message] = "";
+    for (int i = 0; i < order.count; i++) {
+        if (describe(order.choices[i], info) && info->available)
+            return KERNEL_OK;
+        text_append(causes, sizeof causes, "%s%s: %s", i ? "; " : "",
+                    unit_name_of(order.choices[i]).text, info->description);
+    }
+    return error_set(KERNEL_ERROR_UNIT, "no unit that was asked for is available: %s", causes);
 }

@@ -7,7 +7,7 @@ shell_dep = declare_dependency(
 programs = environment()
 programs.prepend('PATH', meson.project_build_root() / 'cli', meson.project_build_root() / 'examples')
 
-foreach name : ['commands', 'run', 'npy', 'units']
+foreach name : ['commands', 'run', 'npy', 'progress', 'units']
   test(name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: shell_dep,
       c_args: '-DHAVE_JIT=@0@'.format(have_jit.to_int())),

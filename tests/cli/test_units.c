@@ -3,6 +3,7 @@
 #include "tests/cli/shell.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define ADD RUN "add --range 4 a=a.npy b=b.npy --out out=sum.npy"
 #define NO_LOADER "KERNELCAST_OPENCL=/missing "
@@ -39,6 +40,11 @@ static void every_unit(void) {
     EXPECT_PRINTS(HAVE_JIT ? "vm\njit\nopencl:0\n" : "vm\nopencl:0\n",
                   "kernelcast devices > list && grep -Eo '^(vm|jit|opencl:0) +[cg]pu ' list | "
                   "cut -d ' ' -f 1");
+    EXPECT_PRINTS("vm\nopencl:0\n",
+                  "grep -E '^(vm|opencl:0) .* [0-9.]+ [MGT]iB free of [0-9.]+ [MGT]iB ' list | "
+                  "cut -d ' ' -f 1");
+    EXPECT_SAYS(0, "moved ", ADD " --unit opencl");
+    EXPECT(!strstr(shell_errors, "compile 0 ms") && !strstr(shell_errors, "run 0 ms"));
 }
 
 static void no_loader(void) {
