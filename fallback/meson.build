@@ -1,4 +1,4 @@
-sources += files('cgroup.c', 'compiler.c', 'parallel.c', 'host.c', 'pool.c', 'processors.c')
+sources += files('cgroup.c', 'compiler.c', 'host.c', 'parallel.c', 'pool.c', 'processors.c')
 
 # Only LLVM's headers are used here. Its library is opened at run time, by the name it has now.
 llvm_config = find_program('llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config',

@@ -86,7 +86,7 @@ static bool clone_hosts(kernel_instance *clone, const kernel_instance *kernel) {
         if (!kernel->launch.hosts[i])
             continue;
         clone->launch.hosts[i] = vm_host_create(&kernel->module->functions.at[i],
-                                                *(kernel_host_function *)kernel->launch.hosts[i]);
+                                                vm_host_function(kernel->launch.hosts[i]));
         if (!clone->launch.hosts[i])
             return false;
     }

@@ -53,8 +53,8 @@ bool kernel_get_unit(int index, kernel_unit_info *info) {
     static const unit_kind on_host[] = {UNIT_VM, UNIT_JIT};
     if (index < 0 || !info)
         return false;
-    int device = index - (int)COUNT_OF(on_host);
-    return describe((unit){device < 0 ? on_host[index] : UNIT_DEVICE, device}, info) || device <= 0;
+    int number = index - (int)COUNT_OF(on_host);
+    return describe((unit){number < 0 ? on_host[index] : UNIT_DEVICE, number}, info) || number <= 0;
 }
 
 kernel_status kernel_find_unit(const char *units, kernel_unit_info *info) {

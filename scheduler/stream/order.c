@@ -2,6 +2,7 @@
  * that conflicts with it. Queued work does so when it reaches the front of its stream. */
 #include "scheduler/stream/stream.h"
 
+#include "scheduler/views.h"
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -143,7 +144,6 @@ kernel_status order_admit_enclosing(void) {
 kernel_status streams_admit_launch(kernel_instance *kernel) {
     vm_launch *launch = &kernel->launch;
     uint32_t count = launch->items > 0 ? instance_host_parameters(kernel) : 0;
-    atomic_store_explicit(&launch->done, 0, memory_order_relaxed);
     kernel_status status = KERNEL_OK;
     streams_lock();
     int64_t ticket = callers_ticket();
@@ -172,15 +172,8 @@ kernel_status streams_admit_copy(const kernel_view *to, const kernel_view *from)
 }
 
 /* Nothing can have been queued on a view that is not well formed. */
-static bool is_well_formed(const kernel_view *view) {
-    bool good = kernel_type_size(view->type) && view->rank >= 1 && view->rank <= KERNEL_MAX_RANK;
-    for (int d = 0; good && d < view->rank; d++)
-        good = view->extent[d] >= 0;
-    return good;
-}
-
 bool kernel_view_ready(kernel_view view, bool writing, double seconds) {
-    if (streams_are_settled() || !is_well_formed(&view))
+    if (streams_are_settled() || view_check(&view))
         return true;
     use wanted = {.bytes = footprint_of(&view), .read = true, .written = writing};
     int64_t deadline = event_deadline(seconds);

@@ -9,6 +9,7 @@
 #include "kernelcast_stream.h"
 
 #include "fallback/pool.h"
+#include "scheduler/blocks.h"
 #include "scheduler/footprint.h"
 #include "scheduler/streams.h"
 
@@ -21,7 +22,7 @@
 typedef struct use {
     footprint bytes;
     bool read, written;
-    void *block; /* keeps an array alive; NULL for borrowed memory */
+    block *block; /* keeps an array alive; NULL for borrowed memory */
     kernel_event *event;
     struct use *next_alike;
     LIST_ENTRY(use) link; /* among the stream's chains, while it is the first of its own */

@@ -2,6 +2,7 @@
 #include "scheduler/stream/stream.h"
 
 #include "kernelcast_array.h"
+#include "scheduler/copy.h"
 #include "scheduler/range.h"
 #include "support/error.h"
 
@@ -20,7 +21,7 @@ static void add_use(kernel_event *event, const kernel_view *view, bool read, boo
     event->uses[event->use_count++] = (use){.bytes = footprint_of(view),
                                             .read = read,
                                             .written = written,
-                                            .block = NULL,
+                                            .block = block_retain_at(view->data),
                                             .event = event};
 }
 
@@ -69,7 +70,7 @@ kernel_event *work_new_launch(kernel_instance *kernel, kernel_range range, int64
 }
 
 kernel_event *work_new_copy(const kernel_view *to, const kernel_view *from) {
-    kernel_event *event = new_event(WORK_COPY, 2);
+    kernel_event *event = copy_check(to, from) ? NULL : new_event(WORK_COPY, 2);
     if (!event)
         return NULL;
     event->copy = (queued_copy){*to, *from};
@@ -92,7 +93,7 @@ kernel_status work_run(kernel_event *event) {
     case WORK_LAUNCH:
         return kernel_execute_passes(event->launch.kernel, event->launch.range,
                                      event->launch.passes);
-    case WORK_COPY: return error_set(KERNEL_ERROR_UNIT, "kernel_copy is not in this build");
+    case WORK_COPY: return kernel_copy(event->copy.to, event->copy.from);
     default: return KERNEL_OK;
     }
 }
@@ -101,7 +102,9 @@ kernel_status work_run(kernel_event *event) {
 void work_let_go(kernel_event *event, bool keep_written) {
     for (use *u = event->uses; u < event->uses + event->use_count; u++)
         if (u->block && !(keep_written && u->written)) {
+            block *held = u->block;
             u->block = NULL;
+            block_release(held);
         }
     kernel_event *after = event->after;
     event->after = NULL;

@@ -1,13 +1,14 @@
 # Tests of the public API. KERNELCAST_UNIT aims a program at a unit, and its arguments choose tests.
 build_facts = ['-DHAVE_JIT=@0@'.format(have_jit.to_int()),
   '-DHAVE_ASAN=@0@'.format(get_option('b_sanitize').contains('address').to_int())]
-fixture = static_library('fixture', 'fixture.c', 'values.c', c_args: build_facts,
+fixture = static_library('fixture', 'fixture.c', 'gate.c', 'values.c', c_args: build_facts,
   dependencies: [harness_dep, kernelcast_dep])
 
 on_every_unit = ['arguments', 'arrays', 'atomics', 'cancel', 'cases', 'counters', 'float_mode', 'forks',
-  'groups', 'guest', 'ranges', 'scans', 'threads', 'vectors', 'views', 'waits']
+  'groups', 'guest', 'ranges', 'scans', 'stream_guest', 'streams', 'threads', 'vectors', 'views',
+  'waits']
 on_the_pool = ['hosts']
-once = ['fallback', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
+once = ['fallback', 'inventory', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
 
 programs = {}
 foreach name : on_every_unit + on_the_pool + once + ['huge']
