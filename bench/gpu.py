@@ -22,6 +22,7 @@ EXTRAS = {
     "transfers": "Copies to the device, on it and back, beside CuPy's",
     "plain": "Some launches on NumPy's arrays, under opencl, cpu and auto",
 }
+SEARCH = "starting up"  # in place of a kernel, among the errors
 PLAIN_KERNELS = "add", "nbody", "mandelbrot", "triad"
 PLAIN_WARM_UP = 0.5  # seconds a round: auto finds the device and builds for it in the background
 
@@ -85,13 +86,16 @@ def prepare_contests(entries: dict[str, Entry], results: Results) -> list[Contes
         for name, side in peers.items()
     }
     problems = pose_all({entry.pose for entry in entries.values()})
+    results.errors[SEARCH] = {}
     for name, search in searches.items():
         if version := search.wait(PATIENCE):
             results.versions[name] = version
+        else:
+            results.errors[SEARCH][name] = search.failure.message
         search.close()
 
     def found(sides: list[Side]) -> list[Side]:
-        return [side for side in sides if not side.version or side.name in results.versions]
+        return [side for side in sides if side.name not in results.errors[SEARCH]]
 
     return [Contest(x.name, problems[x.pose], found(x.sides), x.pace) for x in entries.values()]
 

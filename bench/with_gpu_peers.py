@@ -118,7 +118,8 @@ def cupy(name: str, problem: Problem, values: list[Any]) -> Launches:
 def cupy_version() -> str:
     import cupy as cp
 
-    return f"{cp.__version__} on {cp.cuda.runtime.getDeviceProperties(0)['name'].decode()}"
+    cp.cuda.runtime.deviceSynchronize()  # which fails without a device
+    return cp.__version__
 
 
 def numba_cuda(name: str, problem: Problem, values: list[Any]) -> Launches:
