@@ -1,5 +1,5 @@
 /* A unit, a precision and a random generator, to pass around as one. It makes and fills arrays on
- * its unit. The generator is Philox4x32-10, and its uniform stream is the same on every unit. */
+ * its unit. The generator is Philox4x32-10, and its streams are the same on every unit. */
 #ifndef KERNELCAST_CONTEXT_H
 #define KERNELCAST_CONTEXT_H
 
@@ -37,7 +37,8 @@ typedef enum kernel_fill {
 } kernel_fill;
 
 /* Element n of the view, counted in C order, gets number counter + n of the stream, in the view's
- * own type. A random fill moves the counter past them. */
+ * own type. A random fill moves the counter past them, unless it fails; its view's elements must
+ * not overlap, and a stride of 0 is refused. */
 KERNEL_API kernel_status kernel_context_fill(kernel_context *context, kernel_view view,
                                              kernel_fill fill);
 

@@ -5,6 +5,8 @@ sources += files(
   'automatic.c',
   'blocks.c',
   'claims.c',
+  'context.c',
+  'context_kernels.c',
   'copy.c',
   'cpu.c',
   'execute.c',
