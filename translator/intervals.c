@@ -8,6 +8,7 @@
 
 #include "translator/loops.h"
 #include "translator/passes.h"
+#include "translator/reals.h"
 
 enum {
     PATIENT_GROWTHS = 3, /* of one argument, before it is given up */
@@ -33,7 +34,8 @@ typedef struct analysis {
     interval *here; /* by value: where the sweep is */
     interval *fed;  /* by argument: what trips may pass to it */
     uint8_t *growths;
-    bool *passes; /* as for ir_find_passing, or NULL */
+    bool *passes;   /* as for ir_find_passing, or NULL */
+    ir_real *reals; /* by value, if there is `passes` */
     VECTOR(fact) facts;
     bool shrinking, changed;
 } analysis;
@@ -288,6 +290,10 @@ static void visit(analysis *a, ir_value v) {
     const ir_instruction *at = ir_at(a->f, v);
     ir_value first = at->count ? ir_operand(a->f, v, 0) : 0;
     a->here[v] = a->of[v] = bound(a, v);
+    if (a->reals && vm_is_float(at->type.element))
+        a->reals[v] = ir_bound_real(a->f, v, a->reals, a->here);
+    else if (a->reals && at->op < IR_NONE && a->reals[first].known)
+        a->here[v] = a->of[v] = ir_bound_by_reals(a->f, v, a->reals);
     switch (at->op) {
     case IR_IF: learn_condition(a, v, first, true, 0); break;
     case IR_ELSE:
@@ -333,7 +339,8 @@ const interval *ir_find_passing(const ir_function *f, bool *passes) {
                   .of = ARENA_NEW(memory, interval, f->code.count),
                   .here = ARENA_NEW(memory, interval, f->code.count),
                   .fed = ARENA_NEW(memory, interval, f->code.count),
-                  .growths = ARENA_NEW(memory, uint8_t, f->code.count)};
+                  .growths = ARENA_NEW(memory, uint8_t, f->code.count),
+                  .reals = passes ? ARENA_NEW(memory, ir_real, f->code.count) : NULL};
     if (memory->failed)
         return NULL;
     a.passes = passes;

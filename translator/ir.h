@@ -65,6 +65,7 @@ typedef struct ir_type {
     X(WAIT,      "wait",      EFFECT)    /* trips so far; site. It ends each trip of a loop that waits */ \
     X(PRINT,     "print",     EFFECT)    /* values; site */ \
     X(CALL_HOST, "call_host", EFFECT)    /* arguments; site */ \
+    X(TRUNCATE,  "truncate",  PURE)      /* float. As an i32, if it is within IR_SMALL_FLOAT */ \
     /* Only for a target with `packs`. Their elements are adjacent, and fill 16 bytes: */ \
     X(LOAD_PACK, "load_pack", EFFECT)    /* as LOAD. Its lanes are read with EXTRACT */ \
     X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
@@ -96,7 +97,6 @@ typedef struct ir_type {
     X(ASSUME,    "assume",    CHECK)     /* condition; a number that pins it to its place, or 0. Gives up the \
                                             batch unless it holds, and gives a token */ \
     X(PROVEN,    "proven",    PURE)      /* index, extent, token. A CHECK that an assumption stands for */ \
-    X(TRUNCATE,  "truncate",  PURE)      /* float. As an i32, if it is within IR_SMALL_FLOAT */ \
     X(ADD_CAPPED, "add_capped", PURE)    /* two u8. Their sum, or 255 if that is less */ \
     /* Only where a loop's trips are spread along IR_LOOP_AXIS, whose ID counts them from 0: */ \
     X(SPREAD,    "spread",    PURE)      /* the number of trips that run together */ \

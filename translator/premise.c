@@ -9,7 +9,8 @@
 
 enum { REMEMBERED = 8, MOST_SCALARS_TRIED = 32 };
 
-/* That a bool has this value, or a CHECK or an ASSERT passes. */
+/* That a bool has this value, a CHECK or an ASSERT passes, or a float that is truncated is small.
+ */
 typedef struct fact {
     ir_value v;
     bool value;
@@ -54,8 +55,16 @@ static bool is_check(const ir_function *f, ir_value v) {
     return ir_class_of(ir_at(f, v)->op) == IR_CLASS_CHECK;
 }
 
+static bool truncates(const ir_function *f, ir_value v) {
+    kernel_type to = ir_type_of(f, v).element;
+    return ir_at(f, v)->op == KERNEL_OP_CONVERT && (to == KERNEL_I32 || to == KERNEL_I64) &&
+           vm_is_float(ir_type_of(f, ir_operand(f, v, 0)).element);
+}
+
 static bool confirms(const findings *found, fact claimed) {
     ir_interval bounds = found->of[claimed.v];
+    if (truncates(&found->f, claimed.v))
+        return ir_covers((ir_interval){-IR_SMALL_FLOAT, IR_SMALL_FLOAT}, bounds);
     return is_check(&found->f, claimed.v)
                ? found->passes[claimed.v]
                : bounds.low == claimed.value && bounds.high == claimed.value;
@@ -143,7 +152,7 @@ static ir_premise *new_premise(const ir_function *f, arena *memory) {
 static bool is_likely_to_last(const ir_function *f, const ir_axes *axes, fact found) {
     unsigned op = ir_at(f, found.v)->op;
     if (op != KERNEL_OP_LT && op != KERNEL_OP_LE)
-        return is_check(f, found.v);
+        return is_check(f, found.v) || truncates(f, found.v);
     bool denies_negative = found.value == (op == KERNEL_OP_LE) &&
                            ir_equals(f, ir_operand(f, found.v, op == KERNEL_OP_LT), 0);
     return denies_negative || (axes && axes[found.v].varies && !ir_is_irregular(&axes[found.v]));
@@ -197,7 +206,12 @@ static void apply_facts(const ir_premise *p, const ir_function *from, ir_functio
             continue;
         }
         bool value = p->facts.at[next++].value;
-        r.map[v] = ir_at(from, v)->op == IR_CHECK ? copy_as_proven(&r, v) : ir_bool(to, value);
+        if (truncates(from, v))
+            r.map[v] = ir_convert(
+                to, IR_EMIT(to, IR_TRUNCATE, ir_scalar(KERNEL_I32), 0, ir_mapped(&r, v, 0)),
+                ir_type_of(from, v).element);
+        else
+            r.map[v] = ir_at(from, v)->op == IR_CHECK ? copy_as_proven(&r, v) : ir_bool(to, value);
     }
 }
 

@@ -11,8 +11,9 @@
 typedef struct ir_premise ir_premise;
 
 /* Takes for granted what is decided for the assumptions' own words: the checks that pass, that
- * integers are not negative and, with `guards`, the comparisons of ids. A CHECK stays, to hold its
- * accesses in their place. The premise is made in `memory`; it is NULL if there is none. */
+ * integers are not negative, that floats are small and, with `guards`, the comparisons of ids. A
+ * CHECK stays, to hold its accesses in their place. The premise is made in `memory`; it is NULL if
+ * there is none. */
 ir_premise *ir_adopt_premise(ir_function *f, bool guards, arena *memory);
 
 /* Removes the CHECKs that the premise covers. No pass that moves code may follow. */

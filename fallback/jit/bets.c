@@ -9,25 +9,6 @@
 
 #include <math.h>
 
-static bool implies_negative(const ir_function *f, ir_value condition, ir_value index) {
-    unsigned op = ir_at(f, condition)->op;
-    for (uint32_t i = 0; op == KERNEL_OP_AND && i < 2; i++)
-        if (ir_at(f, ir_operand(f, condition, i))->op == KERNEL_OP_LT &&
-            implies_negative(f, ir_operand(f, condition, i), index))
-            return true;
-    return op == KERNEL_OP_LT && ir_operand(f, condition, 0) == index &&
-           ir_equals(f, ir_operand(f, condition, 1), 0);
-}
-
-/* What a CHECK's index is unless that is negative. */
-static ir_value plain_index(const ir_function *f, ir_value check) {
-    ir_value index = ir_operand(f, check, 0);
-    return ir_at(f, index)->op == KERNEL_OP_SELECT &&
-                   implies_negative(f, ir_operand(f, index, 2), ir_operand(f, index, 1))
-               ? ir_operand(f, index, 1)
-               : index;
-}
-
 static ir_value assume(ir_function *f, ir_value condition, ir_value place) {
     return IR_EMIT(f, IR_ASSUME, ir_scalar(KERNEL_BOOL), place, condition);
 }
@@ -101,7 +82,7 @@ void jit_bet_on_values(const ir_function *from, ir_function *to) {
     for (ir_value v = 1; v < from->code.count; v++) {
         const ir_instruction *old = ir_at(from, v);
         unsigned op = hope.repeatable[v] ? old->op : IR_NONE;
-        ir_value index = op == IR_CHECK ? plain_index(from, v) : 0;
+        ir_value index = op == IR_CHECK ? ir_plain_index(from, v) : 0;
         ir_value tested = op == IR_ASSERT ? float_tested(from, ir_operand(from, v, 0), 0) : 0;
         if (index && (ir_is_irregular(&of[index]) || (hope.bets[v] && of[index].varies)) &&
             is_likely_natural(&sampler, index))
@@ -185,7 +166,7 @@ typedef struct prover {
 static void try_to_prove(prover *p, ir_value place, ir_value check) {
     const ir_function *from = p->rewrite.from;
     ir_function *f = p->rewrite.to;
-    ir_bounds index = ir_bounds_of(&p->bounder, place, plain_index(from, check));
+    ir_bounds index = ir_bounds_of(&p->bounder, place, ir_plain_index(from, check));
     ir_bounds extent = ir_bounds_of(&p->bounder, place, ir_operand(from, check, 1));
     ir_value holds = ir_binary(f, KERNEL_OP_LT, index.high.value, extent.low.value);
     if (index.low.range.low < 0)
@@ -238,8 +219,8 @@ void jit_prove_checks(const ir_function *from, ir_function *to) {
                 is_worth_proving(&p, later))
                 try_to_prove(&p, v, later);
         if (p.tokens[v])
-            r->map[v] = IR_EMIT(to, IR_PROVEN, ir_type_of(from, v), 0, r->map[plain_index(from, v)],
-                                ir_mapped(r, v, 1), p.tokens[v]);
+            r->map[v] = IR_EMIT(to, IR_PROVEN, ir_type_of(from, v), 0,
+                                r->map[ir_plain_index(from, v)], ir_mapped(r, v, 1), p.tokens[v]);
         else
             ir_copy(r, v);
     }

@@ -163,15 +163,19 @@ static kernel_status run_batch(runner *r) {
         spent += slice.groups > r->wave ? slice.groups : r->wave;
         r->items_done += slice.item_count;
     }
+    /* The read queues up behind the kernels, so that the host waits only once. */
+    opencl_report report = {0};
+    if (!status && r->report)
+        status = buffer_read(r->device, r->report, 0, &report, sizeof report);
     if (driver_await(events, count) || status)
         return KERNEL_ERROR_UNIT;
+    r->job->report = report;
     int64_t time = clock_now() - start + 1;
     r->spent += spent;
     r->time += time;
     double growth = fmin(MOST_GROWTH, BATCH_TIME / (double)time);
     r->budget = (int64_t)fmax((double)r->wave, (double)spent * growth);
-    return r->report ? buffer_read(r->device, r->report, 0, &r->job->report, sizeof r->job->report)
-                     : KERNEL_OK;
+    return KERNEL_OK;
 }
 
 /* Leaves what the next launch can use. */

@@ -79,6 +79,8 @@ static kernel_status compile(device_program *p, const char *source) {
     char options[128] = "-cl-std=CL1.2 -w";
     if (p->interface.needs & OPENCL_ROUNDING)
         text_append(options, sizeof options, " -cl-fp32-correctly-rounded-divide-sqrt");
+    if (p->function->fast_math && d->gpu)
+        text_append(options, sizeof options, " -cl-denorms-are-zero");
     if (p->variant & OPENCL_LARGE_GROUPS)
         text_append(options, sizeof options, " -cl-nv-maxrregcount=%d",
                     NVIDIA_REGISTERS / VM_MAX_GROUP);

@@ -2,6 +2,8 @@
  * the helpers, the arguments and the extensions. */
 #include "translator/opencl/writer.h"
 
+#include "translator/reductions.h"
+
 #include <stdlib.h>
 
 /* A part of the source, while it is being written and after. */
@@ -31,6 +33,23 @@ static void write_pragmas(opencl_writer *w) {
               w->out);
 }
 
+/* A compiler for a CPU can then make vectors of a loop's trips. */
+static void note_accumulations(opencl_writer *w) {
+    const ir_function *f = w->f;
+    ir_value *marks = ir_new_values(f, f->code.count);
+    for (ir_value loop = 1; marks && loop < f->code.count; loop++) {
+        if (ir_at(f, loop)->op != IR_LOOP || !ir_is_innermost(f, loop) ||
+            !ir_find_parallel(f, loop, marks).counted.counter)
+            continue;
+        for (ir_value v = loop; v < ir_end(f, loop); v++) {
+            unsigned op = ir_at(f, v)->op;
+            w->notes[v].accumulates =
+                marks[v] && vm_is_float(ir_type_of(f, v).element) &&
+                (op == KERNEL_OP_ADD || op == KERNEL_OP_SUB || op == KERNEL_OP_MUL);
+        }
+    }
+}
+
 /* Finds what a statement must know about those that come after it. */
 static void survey(opencl_writer *w) {
     for (ir_value v = 1; v < w->f->code.count; v++) {
@@ -41,6 +60,8 @@ static void survey(opencl_writer *w) {
         if (opencl_orders_groups(w->f, v) && !(w->variant & OPENCL_PTX))
             w->interface->needs |= OPENCL_FENCES;
     }
+    if (w->f->context->target.estimates)
+        note_accumulations(w);
     w->interface->has_report = w->traps || w->kernel->features & VM_MAY_WAIT;
 }
 
@@ -116,7 +137,7 @@ char *opencl_emit(const vm_function *kernel, unsigned variant, const opencl_samp
         return NULL;
     }
     vm_float_mode mode = vm_float_enter();
-    ir_context context = {.kernel = kernel, .target.packs = variant & OPENCL_PTX};
+    ir_context context = {.kernel = kernel};
     ir_function f;
     char *source = NULL;
     if (opencl_plan(&context, variant, sample, &f, interface) ||

@@ -105,10 +105,33 @@ static unsigned features_for(kernel_op op, kernel_type type, kernel_type to) {
     return OPENCL_DENORMALS | (op == KERNEL_OP_DIV || op == KERNEL_OP_SQRT ? OPENCL_ROUNDING : 0);
 }
 
+/* C fuses only within an expression, and a GPU has an instruction for the reciprocal of a root.
+ * False if the operation is neither of those. */
+static bool write_as_estimate(opencl_writer *w, ir_value v) {
+    const ir_function *f = w->f;
+    unsigned op = ir_at(f, v)->op;
+    if (op == KERNEL_OP_DIV && ir_at(f, ir_operand(f, v, 1))->op == KERNEL_OP_SQRT) {
+        fprintf(w->out, "%s * rsqrt(%s)", opencl_operand(w, v, 0).text,
+                opencl_operand(w, ir_operand(f, v, 1), 0).text);
+        return true;
+    }
+    for (uint32_t i = 0; i < 2 && (op == KERNEL_OP_ADD || op == KERNEL_OP_SUB); i++) {
+        ir_value term = ir_operand(f, v, i);
+        fputs(i == 0 ? "" : op == KERNEL_OP_ADD ? " + " : " - ", w->out);
+        if (ir_at(f, term)->op == KERNEL_OP_MUL)
+            write_pattern(w, term, patterns[KERNEL_OP_MUL], ir_type_of(f, v).element);
+        else
+            fputs(opencl_value(w, term).text, w->out);
+    }
+    return op == KERNEL_OP_ADD || op == KERNEL_OP_SUB;
+}
+
 void opencl_write_operation(opencl_writer *w, ir_value v) {
     kernel_op op = ir_at(w->f, v)->op;
     kernel_type type = ir_type_of(w->f, ir_operand(w->f, v, 0)).element;
     kernel_type to = ir_type_of(w->f, v).element;
+    if (w->kernel->fast_math && vm_is_float(to) && write_as_estimate(w, v))
+        return;
     unsigned needs = w->kernel->fast_math ? 0 : features_for(op, type, to);
     const char *pattern = find_pattern(op, type, to);
     if (needs & OPENCL_ROUNDING && w->variant & OPENCL_ROUND_IN_F64) {

@@ -2,6 +2,7 @@
 #include "translator/opencl/writer.h"
 
 #include "translator/axes.h"
+#include "translator/bounds.h"
 #include "translator/loops.h"
 
 #include <math.h>
@@ -36,6 +37,31 @@ static kernel_status assume(ir_context *context, unsigned variant, const opencl_
     context->assumptions =
         (ir_assumptions){.fixed = fixed, .words = words, .disjoint = variant & OPENCL_DISJOINT};
     return KERNEL_OK;
+}
+
+/* An index that may count from the end seldom does, and then takes one comparison. */
+static void branch_on_plain_indices(const ir_function *from, ir_function *to) {
+    ir_rewrite r;
+    if (!ir_rewrite_begin(&r, from, to))
+        return;
+    for (ir_value v = 1; v < from->code.count; v++) {
+        const ir_instruction *old = ir_at(from, v);
+        if (old->op != IR_CHECK || ir_plain_index(from, v) == ir_operand(from, v, 0) ||
+            from->context->sites.at[old->immediate].fault != VM_FAULT_INDEX) {
+            ir_copy(&r, v);
+            continue;
+        }
+        ir_value index = r.map[ir_plain_index(from, v)];
+        ir_value outside = ir_binary(to, KERNEL_OP_GE, ir_convert(to, index, KERNEL_U64),
+                                     ir_convert(to, ir_mapped(&r, v, 1), KERNEL_U64));
+        ir_value region = ir_open_if(to, outside, IR_RARE);
+        ir_copy(&r, v);
+        IR_EMIT(to, IR_BREAK, IR_VOID, region, r.map[v]);
+        ir_else(to, region);
+        IR_EMIT(to, IR_BREAK, IR_VOID, region, index);
+        ir_close(to, region);
+        r.map[v] = ir_receive(to, IR_RESULT, old->type);
+    }
 }
 
 static bool reaches_global_memory(const ir_function *f, ir_value v) {
@@ -108,30 +134,48 @@ static void lay_out(const ir_function *f, unsigned variant, const opencl_sample 
         interface->bundle = choose_bundle(f);
 }
 
-kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sample *sample,
-                          ir_function *f, opencl_interface *interface) {
-    if (assume(context, variant, sample) || ir_translate(context, f))
-        return error_current()->status;
-    if (sample)
-        interface->premise = ir_adopt_premise(f, sample->guards, &interface->memory);
-    if (ir_status(context))
-        return error_current()->status;
-    interface->fills = ir_find_fills(f);
-    if (ir_cooperate(f))
-        return error_current()->status;
+static void fit(ir_function *f, unsigned variant, const opencl_sample *sample,
+                opencl_interface *interface) {
+    interface->premise = ir_adopt_premise(f, sample->guards, &interface->memory);
+    if (f->context->target.estimates)
+        ir_run(f, ir_expand_arithmetic);
+    /* A loop over items is vectorised only if it has none inside it. */
+    for (int round = 0; sample->heavy && variant & OPENCL_SERIAL && round < 2; round++) {
+        ir_run(f, ir_unroll);
+        ir_optimise(f);
+    }
+}
+
+/* No pass here moves code, since the checks that held accesses in their places are gone. */
+static void finish(ir_function *f, unsigned variant, const opencl_sample *sample,
+                   opencl_interface *interface) {
     ir_run(f, ir_drop_proven);
     ir_run(f, ir_remove_dead);
+    if (!opencl_cooperates(f->context->kernel) && !ir_failed(f->context))
+        lay_out(f, variant, sample, interface);
+    ir_run(f, branch_on_plain_indices);
+    f->context->lane_bytes = variant & OPENCL_SERIAL ? 1 : sizeof(uint32_t);
+    ir_run(f, ir_narrow);
+    ir_run(f, ir_remove_dead);
+}
 
-    interface->has_loops = ir_contains(f, IR_LOOP);
+kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sample *sample,
+                          ir_function *f, opencl_interface *interface) {
+    context->target = (ir_target_traits){
+        .packs = variant & OPENCL_PTX,
+        .estimates = variant & OPENCL_SERIAL && sample && context->kernel->fast_math,
+    };
     interface->bundle = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         interface->axes[a] = a;
-    if (sample && !opencl_cooperates(context->kernel) && !ir_failed(context))
-        lay_out(f, variant, sample, interface);
-    if (sample) {
-        context->lane_bytes = sizeof(uint32_t);
-        ir_run(f, ir_narrow);
-        ir_run(f, ir_remove_dead);
-    }
+    if (assume(context, variant, sample) || ir_translate(context, f))
+        return error_current()->status;
+    if (sample)
+        fit(f, variant, sample, interface);
+    if (!ir_failed(context))
+        interface->fills = ir_find_fills(f);
+    if (!ir_cooperate(f) && sample)
+        finish(f, variant, sample, interface);
+    interface->has_loops = ir_contains(f, IR_LOOP);
     return ir_status(context);
 }

@@ -17,6 +17,24 @@ void opencl_line(opencl_writer *w, const char *format, ...) {
     fputc('\n', w->out);
 }
 
+/* The build option for this would also reorder the sums that fast math leaves alone. */
+static const opencl_template any_order = {"ANY_ORDER",
+                                          "#if __clang_major__ >= 11\n"
+                                          "#define $F _Pragma(\"clang fp reassociate(on)\")\n"
+                                          "#else\n"
+                                          "#define $F\n"
+                                          "#endif\n"};
+
+static void write_accumulation(opencl_writer *w, ir_value v) {
+    opencl_term name = opencl_value(w, v);
+    opencl_line(w, "%s %s;", opencl_type(ir_type_of(w->f, v).element), name.text);
+    opencl_indent(w);
+    fprintf(w->out, "{ %s %s = ", opencl_helper(w, &any_order, (opencl_subject){0}).text,
+            name.text);
+    opencl_write_operation(w, v);
+    fputs("; }\n", w->out);
+}
+
 static void write_definition(opencl_writer *w, ir_value v) {
     const ir_instruction *at = ir_at(w->f, v);
     opencl_indent(w);
@@ -26,6 +44,8 @@ static void write_definition(opencl_writer *w, ir_value v) {
     } else if (at->op == IR_EXTRACT) {
         fprintf(w->out, "%s.s%" PRIx64, opencl_operand(w, v, 0).text,
                 ir_at(w->f, ir_operand(w->f, v, 1))->immediate);
+    } else if (at->op == IR_TRUNCATE) {
+        fprintf(w->out, "(int)%s", opencl_operand(w, v, 0).text);
     } else {
         assert(at->op <= IR_LAST_BYTECODE_OP);
         opencl_write_operation(w, v);
@@ -60,6 +80,6 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
     case IR_BALLOT:
     case IR_RANK:
     case IR_FETCH: opencl_write_meeting(w, v); break;
-    default: write_definition(w, v);
+    default: (w->notes[v].accumulates ? write_accumulation : write_definition)(w, v);
     }
 }

@@ -28,8 +28,9 @@ typedef struct opencl_note {
     bool flat;         /* for an IF, whether it is written with goto rather than braces */
     bool labelled;     /* for a region, whether a goto leads to its end */
     bool traps;        /* for a PHASE, or at 0 for the rest, whether a goto leads to its trap */
-    bool polls;    /* for a region of a kernel that may wait, whether it uses an atomic's value */
-    ir_value wait; /* for a LOOP, its WAIT, or 0 */
+    bool polls; /* for a region of a kernel that may wait, whether it uses an atomic's value */
+    bool accumulates; /* for a float sum or product, whether its loop may reorder it */
+    ir_value wait;    /* for a LOOP, its WAIT, or 0 */
 } opencl_note;
 
 typedef struct opencl_writer {
