@@ -1,5 +1,6 @@
 /* Times "auto" beside both fixed units, on a stand-in for a discrete GPU: the tests' shim, whose
- * commands take set times and do nothing. The shim's library is the one argument. */
+ * commands take set times and do nothing. Its arguments are the shim's library and, to
+ * time only one size, the number of items. */
 #include "bench/clock.h"
 #include "kernelcast_array.h"
 #include "tests/opencl/shim.h"
@@ -110,9 +111,9 @@ static bool contest(const problem *p, const char *home, int64_t items) {
 }
 
 int main(int count, char **arguments) {
-    void *library = count == 2 ? dlopen(arguments[1], RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = count == 2 || count == 3 ? dlopen(arguments[1], RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!library) {
-        fprintf(stderr, "usage: %s SHIM\n", arguments[0]);
+        fprintf(stderr, "usage: %s SHIM [ITEMS]\n", arguments[0]);
         return 2;
     }
     setenv("KERNELCAST_OPENCL", arguments[1], 1);
@@ -125,10 +126,12 @@ int main(int count, char **arguments) {
     puts("| Kernel | Arrays | Items | cpu, µs | opencl | auto | Ran on | auto over the best | |\n"
          "|---|---|--:|--:|--:|--:|---|--:|---|");
     int met = 0, all = 0;
+    int64_t only = count == 3 ? strtoll(arguments[2], NULL, 10) : 0;
     for (size_t p = 0; p < sizeof problems / sizeof *problems; p++) {
         shim->item_time = problems[p].item_time;
         for (int resident = 0; resident < 2; resident++)
-            for (int64_t items = 100; items <= LARGEST; items *= 10, all++)
+            for (int64_t items = only ? only : 100; items <= (only ? only : LARGEST);
+                 items *= 10, all++)
                 met += contest(&problems[p], resident ? "auto" : "cpu", items);
     }
     printf("\nWithin 10%% or 1 µs of the best in %d of %d.\n", met, all);

@@ -36,6 +36,7 @@ typedef struct journey {
     double stage_items, pool_items, pool_time;
     double pleaded[2]; /* for finding a GPU, and for a build */
     bool failed;       /* the device has */
+    bool unbuilt; /* it has been seen to lack the program */
 
     /* The latest decision: */
     const device_costs *gpu;
@@ -136,7 +137,8 @@ static choice compare(journey *j, double items) {
     verdict v = {j->on_device < j->on_pool ? ON_DEVICE : ON_POOL, false};
     if (j->pool_items == 0)
         v = forecast_choose(j->forecast, &j->rest, j->on_pool, j->on_device);
-    if (v.side == ON_DEVICE && !has_program(j))
+    /* The device itself finds a lack of a program soonest, but no array should move for nothing. */
+    if (v.side == ON_DEVICE && (j->unbuilt || moves[ON_DEVICE] > 0) && !has_program(j))
         return decide(j, POOL_FOR_NOW, "the GPU has no program for it yet");
     forecast_side side = v.trial ? v.side : weigh_moves(j, v.side, moves);
     choice c = side == ON_DEVICE                             ? DEVICE
@@ -209,7 +211,13 @@ static kernel_status run_on_device(journey *j) {
     double before[] = {report->compile_time, report->transfer_time};
     double moving = j->offer->lease.moving_time;
     int64_t start = clock_now();
+    bool unbuilt = false;
+    j->offer->unbuilt = &unbuilt;
     kernel_status status = offer_to_device(j->offer, j->gpu->device, &stage);
+    j->offer->unbuilt = NULL;
+    j->unbuilt |= unbuilt;
+    if (unbuilt)
+        return KERNEL_OK;
     double time = time_running(report, before, start);
     double staging = report->transfer_time - before[1] - (j->offer->lease.moving_time - moving);
     if (status) {

@@ -65,6 +65,7 @@ typedef struct device_request {
     struct lease *lease;      /* of those among them that may live on a device; not yet begun */
     portion part;
     kernel_report *report; /* whose bytes and times it adds to */
+    bool *unbuilt;         /* unless NULL, a launch that needs a build sets this and is declined */
 } device_request;
 
 /* KERNEL_OK means that the device took the launch, which may have stopped early: see

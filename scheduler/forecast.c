@@ -11,10 +11,10 @@ enum {
     TRIAL_LAUNCHES = 2, /* the first is cold */
     STEADY_STREAK = 3,
     /* How many times its cost the winner must run before a trial: */
-    USUAL_PATIENCE = 32,
-    PATIENCE_AFTER_UPSET = 2,
-    MOST_PATIENCE = 2048,
-    PATIENCE_GROWTH = 4,
+    USUAL_PATIENCE = 64,
+    PATIENCE_AFTER_UPSET = 8,
+    MOST_PATIENCE = 4096,
+    PATIENCE_GROWTH = 8,
     BAN_FACTOR = 100,
     SHORTEST_BAN = 10 * MILLISECOND,
     MOST_FAILURES = 16,
@@ -73,15 +73,26 @@ double forecast_device(const forecast *f, const workload *w, double pool) {
     return overhead(w) + w->staging * (scale > 0 ? scale : 1) + device_work(f, w, pool, size);
 }
 
+/* A side that has long won, and then slows down, may only have been disturbed. */
+static void crown(forecast_record *r, forecast_side winner) {
+    unsigned char reign = r->reign;
+    if (winner != r->winner) {
+        bool is_upset = reign >= STEADY_STREAK && r->pace[winner].value > 0;
+        r->patience = is_upset ? PATIENCE_AFTER_UPSET : fmaxf(r->patience, USUAL_PATIENCE);
+        r->winner = winner;
+        r->credit = 0;
+        r->reign = 1;
+    } else if (reign < STEADY_STREAK) {
+        r->reign = reign + 1;
+    }
+}
+
 verdict forecast_choose(forecast *f, const workload *w, double pool, double device) {
     forecast_record *r = &f->records[size_of(w)];
     if (r->trials)
         return (verdict){r->side, true};
     forecast_side winner = device < pool ? ON_DEVICE : ON_POOL;
-    /* A side that has long won, and then slows down, may only have been disturbed. */
-    if (winner != r->side && r->streak >= STEADY_STREAK && r->pace[winner].value > 0 &&
-        r->patience > PATIENCE_AFTER_UPSET)
-        r->patience = PATIENCE_AFTER_UPSET;
+    crown(r, winner);
     if (overhead(w) + w->staging >= pool && winner == ON_POOL)
         return (verdict){ON_POOL, false};
     float patience = r->patience > 0 ? r->patience : USUAL_PATIENCE;
@@ -98,10 +109,10 @@ verdict forecast_choose(forecast *f, const workload *w, double pool, double devi
     return (verdict){r->side, true};
 }
 
-/* A reading of a second or more is no disturbance, and is too dear to take twice. */
+/* A first reading of a second or more is not merely cold, and is too dear to take twice. */
 static void read_gauge(gauge *g, double reading, double guess, double time) {
-    double last = g->last > 0 ? g->last : guess;
-    g->value = (float)(time < SECOND ? fmin(last, reading) : reading);
+    double last = g->last > 0 ? g->last : time < SECOND ? guess : reading;
+    g->value = (float)fmin(last, reading);
     g->last = (float)reading;
 }
 
@@ -109,9 +120,12 @@ static void note(forecast_record *r, forecast_side side, double pace, double gue
     gauge *own = &r->pace[side], *other = &r->pace[!side];
     unsigned char streak = r->side == side ? r->streak : 0, trials = r->trials;
     /* If the work has become much lighter, it has on both sides. */
-    if (streak >= STEADY_STREAK && 2 * pace < own->value)
-        other->last = other->value = other->value * (float)pace / own->value;
+    bool is_lighter = streak >= STEADY_STREAK && 2 * pace < r->steady_pace;
+    if (is_lighter)
+        other->last = other->value = other->value * (float)pace / r->steady_pace;
     read_gauge(own, pace, guess, time);
+    if (is_lighter || streak < STEADY_STREAK)
+        r->steady_pace = own->value;
     if (streak >= STEADY_STREAK && !trials)
         return;
     r->trials = trials && r->side == side ? trials - 1 : 0;

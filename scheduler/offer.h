@@ -9,6 +9,7 @@
 
 typedef struct offer {
     kernel_instance *kernel;
+    bool *unbuilt; /* as in device_request */
     lease lease; /* of its arrays */
 } offer;
 

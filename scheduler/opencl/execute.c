@@ -119,6 +119,10 @@ static kernel_status execute(const device_request *request, staging *s) {
         return kernel_last_error()->status;
     /* An empty range is built for too, so that it ends up on the unit that a larger one would. */
     int64_t start = program_is_settled(&wanted) ? 0 : clock_now();
+    if (start && request->unbuilt) {
+        *request->unbuilt = true;
+        return error_set(KERNEL_ERROR_UNIT, "the program is not built");
+    }
     device_program *program = program_find(&wanted);
     if (start)
         request->report->compile_time += clock_seconds_since(start);

@@ -1,0 +1,104 @@
+/* The choices that a forecast makes, in worlds whose times are given. */
+#include "scheduler/forecast.h"
+
+#include "support/clock.h"
+#include "tests/harness.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct world {
+    forecast forecast;
+    double pool_pace, device_pace, byte_time; /* the truth; each item has one byte to stage */
+    unsigned seed;                            /* unless 0, some launches are disturbed */
+} world;
+
+enum { LATENCY = 10 * MICROSECOND };
+
+static workload workload_in(const world *w, double items) {
+    /* The model's figure for staging is wrong, as it is for real kernels. */
+    return (workload){items, 1, LATENCY, items * w->byte_time / 3, fmin(items, 16000) / 100, 0};
+}
+
+static double truth(const world *w, double items, forecast_side side) {
+    return side == ON_POOL ? items * w->pool_pace
+                           : LATENCY + items * (w->device_pace + w->byte_time);
+}
+
+/* Gives the launch's time, without any disturbance. */
+static double launch(world *w, double items) {
+    workload load = workload_in(w, items);
+    double pool = forecast_pool(&w->forecast, &load);
+    forecast_side side = ON_POOL;
+    if (pool > 0)
+        side =
+            forecast_choose(&w->forecast, &load, pool, forecast_device(&w->forecast, &load, pool))
+                .side;
+    double noise = w->seed && rand_r(&w->seed) % 20 == 0 ? 5 : 1, staging = items * w->byte_time;
+    if (side == ON_POOL)
+        forecast_note_pool(&w->forecast, &load, noise * truth(w, items, side));
+    else
+        forecast_note_device(&w->forecast, &load, noise * (truth(w, items, side) - staging),
+                             staging);
+    return truth(w, items, side);
+}
+
+/* The time of many launches, after a few, over that of the better side. */
+static double regret(world *w, double items) {
+    enum { WARM_UP = 5, LAUNCHES = 3000 };
+    double time = 0;
+    for (int i = -WARM_UP; i < LAUNCHES; i++) {
+        double own = launch(w, items);
+        time += i < 0 ? 0 : own;
+    }
+    return time / LAUNCHES / fmin(truth(w, items, ON_POOL), truth(w, items, ON_DEVICE));
+}
+
+static void every_size_gets_the_better_side(void) {
+    static const double paces[][3] = {
+        {0.2, 0.004, 0.3}, {0.2, 0.004, 0}, {50, 0.5, 0.3}, {50, 40, 0.3}, {5, 100, 0}};
+    for (size_t i = 0; i < sizeof paces / sizeof *paces; i++) {
+        for (unsigned seed = 0; seed < 3; seed++) {
+            world w = {.pool_pace = paces[i][0], paces[i][1], paces[i][2], seed};
+            for (int64_t items = 100; items <= 100000000; items *= 10)
+                EXPECT(regret(&w, (double)items) < 1.1);
+        }
+    }
+}
+
+static void the_choice_follows_a_change_of_work(void) {
+    world w = {.pool_pace = 1000, 10, 1};
+    EXPECT(regret(&w, 1e6) < 1.1);
+    w.pool_pace = 0.1, w.device_pace = 0.001;
+    EXPECT(regret(&w, 1e6) < 1.1);
+    w.pool_pace = 1000, w.device_pace = 10;
+    EXPECT(regret(&w, 1e6) < 1.1);
+}
+
+static void the_pool_wins_back_after_a_spell_of_load(void) {
+    world w = {.pool_pace = 1, 2, 0};
+    EXPECT(regret(&w, 1e6) < 1.1);
+    w.pool_pace = 10;
+    for (int i = 0; i < 10; i++)
+        launch(&w, 1e6);
+    EXPECT(launch(&w, 1e6) == truth(&w, 1e6, ON_DEVICE));
+    w.pool_pace = 1;
+    EXPECT(regret(&w, 1e6) < 1.1);
+}
+
+static void each_failure_bans_the_device_for_longer(void) {
+    world w = {.pool_pace = 1};
+    workload load = workload_in(&w, 1e6), other = workload_in(&w, 1e3);
+    for (int failure = 0; failure < 3; failure++) {
+        forecast_note_failure(&w.forecast, &load, MILLISECOND);
+        EXPECT(!forecast_bans_device(&w.forecast, &other));
+        int launches = 0;
+        for (; forecast_bans_device(&w.forecast, &load); launches++)
+            forecast_note_pool(&w.forecast, &load, 25 * MILLISECOND + 100);
+        EXPECT_INT(launches, 4 << failure);
+    }
+}
+
+TEST_MAIN(TEST(every_size_gets_the_better_side), TEST(the_choice_follows_a_change_of_work),
+          TEST(the_pool_wins_back_after_a_spell_of_load),
+          TEST(each_failure_bans_the_device_for_longer))
