@@ -36,7 +36,7 @@ typedef struct journey {
     double stage_items, pool_items, pool_time;
     double pleaded[2]; /* for finding a GPU, and for a build */
     bool failed;       /* the device has */
-    bool unbuilt; /* it has been seen to lack the program */
+    bool unbuilt;      /* it has been seen to lack the program */
 
     /* The latest decision: */
     const device_costs *gpu;
@@ -66,8 +66,7 @@ static double staged_bytes(const journey *j) {
 
 static double time_to_move(const journey *j, forecast_side side) {
     double bytes = lease_bytes_to_move(&j->offer->lease, side == ON_DEVICE ? j->gpu->device : NULL);
-    return bytes > 0 ? j->gpu->latency + bytes * j->gpu->byte_time
-                     : 0;
+    return bytes > 0 ? j->gpu->latency + bytes * j->gpu->byte_time : 0;
 }
 
 static workload workload_of(const portion *part) {
@@ -103,8 +102,8 @@ static choice decide(journey *j, choice c, const char *why) {
 static choice await_gpu(journey *j) {
     if (j->on_pool + j->pool_time >= NEVER_WORTH_A_GPU &&
         device_scout(plead(&j->pleaded[0], j->on_pool + j->pool_time)))
-        return decide(j, POOL_FOR_NOW, "a GPU is being looked for");
-    return decide(j, POOL_FOR_NOW, "too little has run to look for a GPU");
+        return decide(j, POOL_FOR_NOW, "opencl: a GPU is being looked for");
+    return decide(j, POOL_FOR_NOW, "opencl: too little has run to look for a GPU");
 }
 
 static bool has_program(journey *j) {

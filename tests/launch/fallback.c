@@ -38,8 +38,9 @@ static void expect_unavailable(int index, const char *unit, const char *cause) {
 }
 
 static void expect_no_opencl(const char *cause) {
-    expect_fallback("auto", cause);
+    expect_fallback("auto", "too little has run to look for a GPU");
     expect_fallback("opencl,cpu", cause);
+    expect_fallback("auto", cause);
     expect_refusal("opencl", cause);
     expect_refusal("opencl:0", cause);
     expect_unavailable(2, "opencl", cause);
@@ -83,16 +84,16 @@ CHILD_TEST(no_llvm) {
     expect_unavailable(1, "jit", cause);
 }
 
-/* The pool looks for LLVM in the background, once it has worked long enough. The child's deadline
- * ends this if the report never tells of it. */
+/* The pool looks for LLVM and OpenCL in the background, once it has worked long enough. The child's
+ * deadline ends this if the report never tells of them. */
 CHILD_TEST(nothing_but_the_interpreter) {
     const char *cause = remove_llvm();
     setenv("KERNELCAST_OPENCL", "/missing/libOpenCL.so", true);
     kernel_instance *kernel = make_kernel(increment_text, "auto");
     while (EXPECT(increments(kernel, LARGE)) && EXPECT(ran_on(kernel, "vm")) &&
-           !strstr(kernel_get_report(kernel)->reason, cause))
+           !(strstr(kernel_get_report(kernel)->reason, cause) &&
+             strstr(kernel_get_report(kernel)->reason, "/missing/libOpenCL.so")))
         continue;
-    EXPECT_CONTAINS(kernel_get_report(kernel)->reason, "/missing/libOpenCL.so");
     kernel_free(kernel);
 }
 
