@@ -1,6 +1,7 @@
 """Two galaxies pass each other and throw out tails. Stars and cores live in record arrays.
 
-The stars have no mass: each feels only the two cores.
+The stars have no mass: each feels only the two cores. They move to the unit once and stay there,
+and only the picture comes back.
 
     python particles.py [particles.png]
 """
@@ -15,7 +16,7 @@ from PIL import Image
 import kernelcast as kc
 
 BODY = np.dtype([("position", "f4", 2), ("velocity", "f4", 2), ("mass", "f4"), ("home", "i4")])
-Bodies = NDArray[np.void]
+Bodies = kc.Array
 
 DT = 0.01
 SOFTENING = 0.1
@@ -41,7 +42,7 @@ def drift(bodies: Bodies) -> None:
 
 
 @kc.kernel
-def expose(stars: Bodies, film: NDArray[np.float32], scale: float) -> None:
+def expose(stars: Bodies, film: kc.Array, scale: float) -> None:
     """Many stars fall on one pixel, and `+=` loses none of them."""
     star = stars[kc.global_id(0)]
     height, width, _ = film.shape
@@ -52,7 +53,7 @@ def expose(stars: Bodies, film: NDArray[np.float32], scale: float) -> None:
             film[y, x, channel] += light
 
 
-def galaxies(count: int) -> Bodies:
+def galaxies(count: int) -> NDArray[np.void]:
     """Two cores, and after them `count` stars in circular orbits around one or the other."""
     bodies = np.zeros(2 + count, BODY)
     bodies[:2] = [((-2.4, -1.6), (0.42, 0.0), 1.0, 0), ((2.4, 1.6), (-0.42, 0.0), 1.0, 1)]
@@ -67,14 +68,15 @@ def galaxies(count: int) -> Bodies:
 
 
 def main(path: str = "particles.png", count: int = 200_000, steps: int = 1000) -> Bodies:
-    bodies = galaxies(count)
+    context = kc.Context(dtype=np.float32)  # on the default unit, which KERNELCAST_UNIT sets
+    bodies, film = kc.adapt(context, galaxies(count)), context.zeros(800, 800, 3)
+    cores, stars = bodies[:2], bodies[2:]
     for _ in range(steps):
-        kick.execute(len(bodies), bodies, bodies[:2])
+        kick.execute(len(bodies), bodies, cores)
         drift.execute(len(bodies), bodies)
 
-    film = np.zeros((800, 800, 3), np.float32)
-    expose.execute(count, bodies[2:], film, 60.0)
-    brightness = np.log1p(film * 1e6 / count) / 5
+    expose.execute(count, stars, film, 60.0)
+    brightness = np.log1p(np.asarray(film) * 1e6 / count) / 5
     Image.fromarray((255 * brightness.clip(0, 1)).astype(np.uint8)).save(path)
     print(f"moved {count} stars through {steps} steps; wrote {path}")
     return bodies

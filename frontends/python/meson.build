@@ -15,9 +15,10 @@ if not (python.language_version().version_compare('>=3.11') and python_headers.f
 endif
 
 python_native_sources = files(
-  'native/arrays.c', 'native/compile.c', 'native/errors.c', 'native/gil.c', 'native/launch.c',
-  'native/launcher.c', 'native/module.c', 'native/plan.c', 'native/program.c', 'native/range.c',
-  'native/steps.c',
+  'native/arrays.c', 'native/compile.c', 'native/copies.c', 'native/errors.c', 'native/generator.c',
+  'native/gil.c', 'native/indexing.c', 'native/launch.c', 'native/launcher.c', 'native/module.c',
+  'native/output.c', 'native/plan.c', 'native/program.c', 'native/range.c', 'native/report.c',
+  'native/resident.c', 'native/steps.c', 'native/stream.c', 'native/units.c', 'native/work.c',
 )
 subdir('kernelcast')
 

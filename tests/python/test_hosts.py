@@ -14,7 +14,6 @@ import threading
 
 import numpy as np
 import pytest
-from jupyter_client.manager import KernelManager
 from numpy.testing import assert_allclose, assert_array_equal
 
 import kernelcast as kc
@@ -316,6 +315,9 @@ def test_a_file_that_is_edited_after_import(define, tmp_path):
 
 
 def test_a_jupyter_session(tmp_path, monkeypatch):
+    pytest.importorskip("ipykernel")
+    from jupyter_client.manager import KernelManager
+
     for variable in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(variable, str(tmp_path))
     monkeypatch.chdir(tmp_path)

@@ -7,6 +7,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     Frame = tuple[bytes, bytes, int, int, int]
@@ -51,6 +52,24 @@ class UnitError(Error):
     __module__ = "kernelcast"
 
 
+class DeviceLostError(UnitError):
+    """A device failed while it had an Array's only copy. Writing all of the Array mends it."""
+
+    __module__ = "kernelcast"
+
+
+class CancelledError(Error):
+    """The work was cancelled. Its outputs may be partly written."""
+
+    __module__ = "kernelcast"
+
+
+class WaitTimeoutError(Error, TimeoutError):
+    """A wait ran out of time. The work goes on."""
+
+    __module__ = "kernelcast"
+
+
 class RaceError(Error):
     """The `check` unit found a fault. For a race, the other access is the earlier."""
 
@@ -90,6 +109,10 @@ class KernelAssertionError(Error, AssertionError):
     __module__ = "kernelcast"
 
 
+class KernelMemoryError(MemoryError, Error):
+    """An allocation failed. MemoryError must come first, or it refuses to make one."""
+
+
 class UnknownUnitError(UnitError, ArgumentError):
     """There is no unit of that name."""
 
@@ -117,6 +140,7 @@ _classes: dict[type[BaseException], type[Error]] = {
     IndexError: KernelIndexError,
     ZeroDivisionError: KernelZeroDivisionError,
     AssertionError: KernelAssertionError,
+    MemoryError: KernelMemoryError,
 }
 
 
@@ -204,8 +228,10 @@ _BY_STATUS: dict[str, type[BaseException]] = {
     "depth": RecursionError,
     "deadlock": DeadlockError,
     "race": RaceError,
+    "cancelled": CancelledError,
+    "lost": DeviceLostError,
 }
-_BEFORE_RUNNING = ("memory", "module", "argument", "unit", "unit name")
+_WITHOUT_ITEM = ("memory", "module", "argument", "unit", "unit name", "cancelled", "lost")
 
 
 def _choose_class(status: str, name: str | None, listing: Listing | None) -> type[BaseException]:
@@ -213,6 +239,10 @@ def _choose_class(status: str, name: str | None, listing: Listing | None) -> typ
         return _BY_STATUS.get(status, Error)
     named = listing.exceptions.get(name) if listing else None
     return named or getattr(builtins, name, Error)
+
+
+recall: Callable[[bytes], BaseException | None] | None = None
+"""Once there are streams, it gives the exception of queued work that failed with that message."""
 
 
 def from_library(
@@ -225,6 +255,8 @@ def from_library(
     """The exception for a kernel_error. `cause` is what a callback raised."""
     if cause is not None and not isinstance(cause, Exception):
         return cause
+    if recall and fields["inheritable"] and (inherited := recall(fields["inheritable"])):
+        return inherited
     file, line, other_line = os.fsdecode(fields["file"]), fields["line"], fields["other_line"]
     text = listing.text(file, line) if listing else _decode(fields["excerpt"])
     lines = [_decode(fields["message"]), *_quote(text)]
@@ -234,7 +266,7 @@ def from_library(
     error = _make(base, "\n".join(lines))
     error.kernel = _decode(fields["kernel"]) or None
     error.file, error.line, error.column = file or None, line or None, fields["column"] or None
-    if status not in _BEFORE_RUNNING:
+    if status not in _WITHOUT_ITEM:
         error.item, error.pass_id = fields["item"], fields["pass_id"]
     if status == "index":
         error.index, error.extent = fields["index"], fields["extent"]

@@ -67,6 +67,10 @@ def is_callback(function: Any) -> bool:
     return any(type(value).__name__ == "CThunkObject" for value in kept.values())
 
 
+def _explain(cause: BaseException | None) -> bytes:
+    return to_text(f"{type(cause).__name__}: {cause}").encode()
+
+
 class Watcher:
     """Ends a launch when its callback raises, which ctypes would only print, Ctrl-C included.
 
@@ -98,13 +102,48 @@ class Watcher:
                 sys.unraisablehook = self._previous
             return launches.pop()
 
+    def make_relays(self) -> Relays:
+        return Relays()
+
     def __call__(self, event: sys.UnraisableHookArgs) -> None:
         launches = self._raised.get(threading.get_ident())
         if launches and "ctypes callback" in (event.err_msg or ""):
             launches[-1] = event.exc_value
-            _native.fail(to_text(f"{event.exc_type.__name__}: {event.exc_value}").encode())
+            _native.fail(_explain(event.exc_value))
         else:
             self._previous(event)
 
 
 watcher = Watcher()
+
+
+class Relays:
+    """Stands between one queued launch and its callbacks, which the library's threads call.
+
+    It lets one call in at a time, as in a synchronous launch, and keeps the first exception.
+    """
+
+    def __init__(self) -> None:
+        self.cause: BaseException | None = None
+        self._lock = threading.Lock()
+        self._kept: list[Any] = []
+
+    def wrap(self, function: Any) -> int:
+        """The address to call in place of the function's."""
+        from ._queues import relaying
+
+        def relay(*arguments: Any) -> Any:
+            with self._lock:
+                if self.cause is not None:
+                    _native.fail(_explain(self.cause))
+                    return 0
+                relaying.depth = getattr(relaying, "depth", 0) + 1
+                watcher.begin()
+                try:
+                    return function(*arguments)
+                finally:
+                    self.cause = watcher.end()
+                    relaying.depth -= 1
+
+        self._kept.append(ctypes.CFUNCTYPE(function.restype, *function.argtypes)(relay))
+        return address_of(self._kept[-1])

@@ -65,11 +65,26 @@ def _choose_reader(number: Record) -> str:
     )
 
 
-def _borrow(array: Any, by_dlpack: bool, path: str) -> tuple[str, int, tuple[int, ...]]:
+def _choose_lender(value: object) -> str | None:
+    """The step that reads it as an array, if it is one."""
+    if isinstance(value, _native.Array):
+        return "resident"
+    if _native.has_buffer(value):
+        return "buffer"
+    return "dlpack" if hasattr(type(value), "__dlpack__") else None
+
+
+def is_on_host(array: Any) -> bool:
+    """False for an array that another library keeps on a device."""
+    device = None if _native.has_buffer(array) else getattr(array, "__dlpack_device__", None)
+    return not device or device()[0] in _DLPACK_HOST_DEVICES
+
+
+def borrow(array: Any, path: str) -> tuple[str, int, tuple[int, ...]]:
+    """The format, item size and shape of an array that lends its memory."""
     try:
-        device = getattr(array, "__dlpack_device__", None) if by_dlpack else None
-        if not device or device()[0] in _DLPACK_HOST_DEVICES:
-            return _native.describe_array(array, by_dlpack)
+        if is_on_host(array):
+            return _native.describe_array(array)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         dtype = f" of dtype {array.dtype}" if hasattr(array, "dtype") else ""
         raise RefusalError(
@@ -138,8 +153,7 @@ class Steps:
                 f"pass numpy.array({path}) or array.array('d', {path}), and read any results from "
                 "that; a few numbers that the kernel only reads can be a tuple",
             )
-        is_lent = _native.has_buffer(value) or hasattr(type(value), "__dlpack__")
-        if not is_lent and hasattr(type(value), "__array__"):
+        if not _choose_lender(value) and hasattr(type(value), "__array__"):
             raise RefusalError(
                 f"'{path}' is a {type(value).__name__}, which does not lend its memory",
                 f"pass numpy.asarray({path})",
@@ -154,13 +168,14 @@ class Steps:
             return number
         if is_instance(value, "_ctypes", "CFuncPtr"):
             return self._read_host(at)
-        by_dlpack = not _native.has_buffer(value)
-        if by_dlpack and not hasattr(type(value), "__dlpack__"):
+        if not (action := _choose_lender(value)):
             return None
-        text, item_size, shape = _borrow(value, by_dlpack, path)
-        element = _formats.of_array(value, text, item_size, path)
+        text, item_size, shape = borrow(value, path)
+        if action == "resident":
+            element = value._element.description
+        else:
+            element = _formats.of_array(value, text, item_size, path)
         self.check_type(at)
-        action = "dlpack" if by_dlpack else "buffer"
         self.readings[at] = self.add(action, at, text, len(shape), item_size)
         return {"kind": "array", "extent": shape, **element}
 
@@ -189,7 +204,7 @@ class Steps:
             kind = "callback" if _hosts.is_callback(function) else "host"
             return kind, name, at, _hosts.address_of(function)
         reading = self.readings[at]
-        if self._steps[reading][0] in ("buffer", "dlpack"):
+        if self._steps[reading][0] in ("buffer", "dlpack", "resident"):
             return "input", name, reading, None
         return "imaginary" if imaginary else "number", name, reading, None
 

@@ -16,10 +16,12 @@ python_package += shared_module('_native', python_native_sources,
 )
 
 python_files = [
-  '__init__.py', '_builtins.py', '_errors.py', '_expressions.py', '_formats.py', '_hosts.py',
-  '_intrinsics.py', '_kernel.py', '_loaded.py', '_native.pyi', '_objects.py', '_pickling.py',
-  '_routines.py', '_scopes.py', '_source.py', '_statements.py', '_steps.py', '_syntax.py',
-  '_units.py', 'py.typed',
+  '__init__.py', '_arrays.py', '_builtins.py', '_context.py', '_elements.py', '_errors.py',
+  '_expressions.py', '_formats.py', '_hosts.py', '_intrinsics.py', '_kernel.py', '_loaded.py',
+  '_native.pyi', '_numpy_face.py', '_objects.py', '_packing.py', '_pickling.py', '_placement.py',
+  '_queues.py', '_routines.py', '_scopes.py', '_shapes.py', '_source.py', '_statements.py',
+  '_steps.py', '_streams.py', '_structures.py', '_syntax.py', '_transfers.py', '_units.py',
+  'py.typed',
 ]
 install_data(python_files, install_dir: python_folder, install_tag: 'python-runtime')
 foreach name : python_files

@@ -1,4 +1,4 @@
-/* Borrows an object's memory, by the buffer protocol or by DLPack. */
+/* Borrows an object's memory, by the buffer protocol or by DLPack, or an Array's view. */
 #include "native.h"
 
 /* DLPack's layout, as of its version 1. */
@@ -35,6 +35,42 @@ enum {
 _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "both protocols' shapes are read alike");
 
 /* `strides` count `scale` bytes, and are NULL for C order. */
+static void lay_out(array_layout *layout, void *data, int rank, const int64_t *shape,
+                    const int64_t *strides, int64_t scale) {
+    kernel_view *view = &layout->view;
+    layout->rank = rank;
+    view->data = data;
+    view->type = KERNEL_U8;
+    view->rank = rank ? rank : 1;
+    view->extent[0] = 1;
+    uint64_t dense = (uint64_t)layout->item_size;
+    view->stride[0] = (int64_t)dense;
+    for (int d = rank; d-- > 0; dense *= (uint64_t)shape[d]) {
+        view->extent[d] = shape[d];
+        view->stride[d] = (int64_t)(strides ? (uint64_t)strides[d] * (uint64_t)scale : dense);
+    }
+}
+
+void array_lay_out(array_layout *layout, void *data, const native_shape *shape,
+                   const int64_t *strides) {
+    lay_out(layout, data, shape->rank, shape->extent, strides, 1);
+}
+
+bool array_measure(const native_shape *shape, Py_ssize_t item_size, int64_t *size) {
+    bool empty = false;
+    *size = item_size;
+    for (int d = 0; d < shape->rank; d++) {
+        int64_t extent = shape->extent[d];
+        if (extent < 0)
+            return errors_refuse("an extent must be 0 or more, not %lld", (long long)extent);
+        empty |= !extent;
+        if (extent && __builtin_mul_overflow(*size, extent, size))
+            return errors_refuse("an array of that shape would have 2^63 bytes or more");
+    }
+    *size = empty ? 0 : *size;
+    return true;
+}
+
 static bool set_view(array_loan *loan, void *data, int rank, const int64_t *shape,
                      const int64_t *strides, int64_t scale) {
     if (rank < 0 || rank > KERNEL_MAX_RANK) {
@@ -42,16 +78,7 @@ static bool set_view(array_loan *loan, void *data, int rank, const int64_t *shap
                      KERNEL_MAX_RANK);
         return false;
     }
-    loan->rank = rank;
-    loan->view.data = data;
-    loan->view.rank = rank ? rank : 1;
-    loan->view.extent[0] = 1;
-    uint64_t dense = (uint64_t)loan->item_size;
-    loan->view.stride[0] = (int64_t)dense;
-    for (int d = rank; d-- > 0; dense *= (uint64_t)shape[d]) {
-        loan->view.extent[d] = shape[d];
-        loan->view.stride[d] = (int64_t)(strides ? (uint64_t)strides[d] * (uint64_t)scale : dense);
-    }
+    lay_out(&loan->layout, data, rank, shape, strides, scale);
     return true;
 }
 
@@ -59,14 +86,14 @@ static bool borrow_buffer(PyObject *object, array_loan *loan) {
     Py_buffer *buffer = &loan->buffer;
     if (PyObject_GetBuffer(object, buffer, PyBUF_RECORDS_RO))
         return false;
-    loan->format = buffer->format ? buffer->format : "B";
-    loan->item_size = buffer->itemsize;
+    loan->layout.format = buffer->format ? buffer->format : "B";
+    loan->layout.item_size = buffer->itemsize;
     if (!set_view(loan, buffer->buf, buffer->ndim, (const int64_t *)buffer->shape,
                   (const int64_t *)buffer->strides, 1)) {
         PyBuffer_Release(buffer);
         return false;
     }
-    loan->view.read_only = buffer->readonly;
+    loan->layout.view.read_only = buffer->readonly;
     return true;
 }
 
@@ -118,7 +145,7 @@ static const dlpack_tensor *open_capsule(PyObject *capsule, bool *read_only) {
 
 static bool read_capsule(array_loan *loan) {
     bool read_only = false;
-    const dlpack_tensor *tensor = open_capsule(loan->capsule, &read_only);
+    const dlpack_tensor *tensor = open_capsule(loan->keeper, &read_only);
     if (!tensor)
         return false;
     if (tensor->device_type != DLPACK_CPU && tensor->device_type != DLPACK_CUDA_HOST &&
@@ -126,42 +153,57 @@ static bool read_capsule(array_loan *loan) {
         PyErr_SetString(PyExc_BufferError, "its memory is on a device, not the CPU");
         return false;
     }
-    loan->format = format_of(tensor);
-    loan->item_size = tensor->bits / 8;
+    loan->layout.format = format_of(tensor);
+    loan->layout.item_size = tensor->bits / 8;
     char *data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
-    bool read = set_view(loan, data, tensor->rank, tensor->shape, tensor->strides, loan->item_size);
-    loan->view.read_only = read_only;
+    bool read =
+        set_view(loan, data, tensor->rank, tensor->shape, tensor->strides, loan->layout.item_size);
+    loan->layout.view.read_only = read_only;
     return read;
 }
 
 /* A capsule is left unconsumed, so that dropping it frees its tensor. */
-bool array_borrow(PyObject *object, bool by_dlpack, array_loan *loan) {
-    loan->capsule = NULL;
-    if (!by_dlpack)
-        return borrow_buffer(object, loan);
-    loan->capsule = export_capsule(object);
-    if (loan->capsule && !read_capsule(loan))
-        Py_CLEAR(loan->capsule);
-    return loan->capsule != NULL;
+static bool borrow_capsule(PyObject *object, array_loan *loan) {
+    loan->keeper = export_capsule(object);
+    if (loan->keeper && !read_capsule(loan))
+        Py_CLEAR(loan->keeper);
+    return loan->keeper != NULL;
 }
 
+array_lender array_lender_of(PyObject *object) {
+    if (PyObject_TypeCheck(object, native.array_type))
+        return BY_RESIDENCE;
+    return PyObject_CheckBuffer(object) ? BY_BUFFER : BY_DLPACK;
+}
+
+bool array_borrow(PyObject *object, array_lender lender, array_loan *loan) {
+    loan->keeper = NULL;
+    switch (lender) {
+    case BY_BUFFER: return borrow_buffer(object, loan);
+    case BY_DLPACK: return borrow_capsule(object, loan);
+    default: return resident_lend(object, loan);
+    }
+}
+
+/* Giving an array back may run Python code, which must not find an exception set. */
 void array_return(array_loan *loan) {
-    if (loan->capsule)
-        Py_DECREF(loan->capsule);
+    PyObject *exception = PyErr_Occurred() ? errors_take() : NULL;
+    if (loan->keeper)
+        Py_DECREF(loan->keeper);
     else
         PyBuffer_Release(&loan->buffer);
+    if (exception)
+        errors_restore(exception);
 }
 
-PyObject *array_describe(PyObject *module, PyObject *arguments) {
+PyObject *array_describe(PyObject *module, PyObject *object) {
     (void)module;
-    PyObject *object;
-    int by_dlpack;
     array_loan loan;
-    if (!PyArg_ParseTuple(arguments, "Op", &object, &by_dlpack) ||
-        !array_borrow(object, by_dlpack, &loan))
+    if (!array_borrow(object, array_lender_of(object), &loan))
         return NULL;
-    PyObject *description = Py_BuildValue("snN", loan.format, loan.item_size,
-                                          native_from_integers(loan.view.extent, loan.rank));
+    const array_layout *layout = &loan.layout;
+    PyObject *description = Py_BuildValue("snN", layout->format, layout->item_size,
+                                          native_from_integers(layout->view.extent, layout->rank));
     array_return(&loan);
     return description;
 }

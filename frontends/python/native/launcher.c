@@ -23,16 +23,6 @@ typedef struct call_storage {
 
 /* ---- Reading a call ---- */
 
-static bool read_unit(PyObject *value, launch_call *call) {
-    if (value == Py_None)
-        return true;
-    Py_ssize_t length;
-    call->unit = PyUnicode_Check(value) ? PyUnicode_AsUTF8AndSize(value, &length) : NULL;
-    if (call->unit && strlen(call->unit) == (size_t)length)
-        return true;
-    return errors_refuse("the unit must be a name such as 'cpu' or 'opencl', not %.80R", value);
-}
-
 static bool read_passes(PyObject *value, launch_call *call) {
     call->passes = PyLong_AsLongLong(value);
     if (call->passes != -1 || !PyErr_Occurred())
@@ -64,7 +54,7 @@ static bool read_call(const launcher *self, PyObject *const *values, Py_ssize_t 
     for (Py_ssize_t i = 0; read && i < named; i++) {
         PyObject *name = PyTuple_GetItem(names, i), *value = values[positional + i];
         if (is_keyword(name, native.unit)) {
-            read = read_unit(value, call);
+            read = native_to_units(value, (void *)&call->unit);
         } else if (is_keyword(name, native.passes)) {
             read = read_passes(value, call);
         } else {
@@ -120,12 +110,17 @@ static PyObject *try_new_plan(launcher *self, PyObject *range, const launch_call
     return report;
 }
 
-static PyObject *execute(launcher *self, PyObject *const *values, Py_ssize_t positional,
-                         PyObject *names) {
+/* `patron` is a stream, a function to poll, or NULL. */
+static PyObject *launch(launcher *self, PyObject *patron, PyObject *const *values,
+                        Py_ssize_t positional, PyObject *names) {
     call_storage storage;
     launch_call call;
     if (!read_call(self, values, positional, names, &storage, &call))
         return NULL;
+    if (patron && Py_TYPE(patron) == native.stream_type)
+        call.stream = patron;
+    else
+        call.poll = patron;
     PyObject *report = try_plans(self->plans, &call);
     for (int attempt = 0; !report && !PyErr_Occurred(); attempt++) {
         if (attempt == MOST_ATTEMPTS)
@@ -135,6 +130,18 @@ static PyObject *execute(launcher *self, PyObject *const *values, Py_ssize_t pos
         report = try_new_plan(self, values[0], &call);
     }
     return report;
+}
+
+static PyObject *execute(launcher *self, PyObject *const *values, Py_ssize_t positional,
+                         PyObject *names) {
+    return launch(self, NULL, values, positional, names);
+}
+
+static PyObject *execute_for(launcher *self, PyObject *const *values, Py_ssize_t positional,
+                             PyObject *names) {
+    if (positional < 1)
+        return errors_refuse("_execute_for needs a stream or a function first");
+    return launch(self, values[0], values + 1, positional - 1, names);
 }
 
 /* ---- The type ---- */
@@ -205,6 +212,8 @@ static PyMethodDef methods[] = {
      "`range` is an int, a tuple of up to three, or a Range. The arguments are the kernel's own;\n"
      "arrays are used in place, and are current on return. `unit` says where to run, such as\n"
      "'cpu' or 'opencl,cpu'. `passes` runs the whole range that many times."},
+    {"_execute_for", METHOD(execute_for), METH_FASTCALL | METH_KEYWORDS,
+     "As `execute`, after a Stream to queue it on, or a function to poll."},
     {0},
 };
 

@@ -41,6 +41,16 @@ int native_to_type(PyObject *name, void *type) {
     return false;
 }
 
+int native_to_units(PyObject *names, void *text) {
+    const char **result = (const char **)text;
+    Py_ssize_t length;
+    *result = PyUnicode_Check(names) ? PyUnicode_AsUTF8AndSize(names, &length) : NULL;
+    if (names == Py_None || (*result && strlen(*result) == (size_t)length))
+        return true;
+    errors_refuse("the unit must be a name such as 'cpu' or 'opencl', not %.80R", names);
+    return false;
+}
+
 int native_to_shape(PyObject *tuple, void *shape) {
     native_shape *result = shape;
     Py_ssize_t rank = PyTuple_Size(tuple);
@@ -62,27 +72,15 @@ PyObject *native_from_integers(const int64_t *values, int count) {
     return tuple;
 }
 
+PyObject *native_from_text(const char *text) {
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
 static PyObject *get_builtin(PyObject *module, PyObject *index) {
     (void)module;
     int number;
     return PyArg_Parse(index, "i", &number) ? Py_BuildValue("z", kernel_builtin_name(number))
                                             : NULL;
-}
-
-/* It may load LLVM and a driver, so other threads run meanwhile. */
-static PyObject *get_unit(PyObject *module, PyObject *index) {
-    (void)module;
-    int number;
-    if (!PyArg_Parse(index, "i", &number))
-        return NULL;
-    kernel_unit_info info;
-    gil_leave leave = gil_release(true);
-    bool found = kernel_get_unit(number, &info);
-    gil_take(leave);
-    if (!found)
-        return Py_NewRef(Py_None);
-    return Py_BuildValue("syNN", info.unit, info.description, PyBool_FromLong(info.available),
-                         PyBool_FromLong(info.gpu));
 }
 
 static PyObject *fail_launch(PyObject *module, PyObject *message) {
@@ -97,11 +95,13 @@ static PyObject *fail_launch(PyObject *module, PyObject *message) {
 static PyMethodDef functions[] = {
     {"builtin", get_builtin, METH_O, "The name of the engine's nth builtin, or None."},
     {"compile", compile_function, METH_VARARGS, "Compiles a function to a Program."},
-    {"describe_array", array_describe, METH_VARARGS, "An array's format, item size and shape."},
+    {"copy", copy_now, METH_VARARGS, "Copies the second array's bytes to the first."},
+    {"describe_array", array_describe, METH_O, "An array's format, item size and shape."},
     {"fail", fail_launch, METH_O, "Ends the launch that called this host function."},
+    {"find_unit", units_find, METH_O, "Describes the first available of some units."},
     {"has_buffer", array_has_buffer, METH_O, "Whether an object has the buffer protocol."},
     {"load", program_load, METH_VARARGS, "Parses bytecode to a Program."},
-    {"unit", get_unit, METH_O, "Describes the nth unit, or gives None."},
+    {"unit", units_get, METH_O, "Describes the nth unit, or gives None."},
     {0},
 };
 
@@ -116,14 +116,18 @@ static bool fill(PyObject *module) {
     native.passes = PyUnicode_InternFromString("passes");
     native.real = PyUnicode_InternFromString("real");
     native.imag = PyUnicode_InternFromString("imag");
-    if (PyErr_Occurred() || !gil_watch_for_exit())
+    if (PyErr_Occurred() || !gil_watch_for_exit() || !output_watch_for_fork())
         return false;
-    native.report_type = PyStructSequence_NewType(&report_description);
+    native.report_type = report_make_type();
     return native.report_type && !PyModule_AddType(module, native.report_type) &&
+           add_type(module, &native.array_type, &resident_spec) &&
+           add_type(module, &native.generator_type, &generator_spec) &&
            add_type(module, &native.launcher_type, &launcher_spec) &&
            add_type(module, &native.plan_type, &plan_spec) &&
            add_type(module, &native.program_type, &program_spec) &&
            add_type(module, &native.range_type, &range_spec) &&
+           add_type(module, &native.stream_type, &stream_spec) &&
+           add_type(module, &native.work_type, &work_spec) &&
            !PyModule_AddStringConstant(module, "version", kernel_version()) &&
            !PyModule_AddIntConstant(module, "llvm_version", KERNELCAST_LLVM_VERSION);
 }

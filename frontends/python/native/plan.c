@@ -5,7 +5,7 @@
 
 static void free_runner(plan_runner *runner) {
     kernel_free(runner->instance);
-    Py_XDECREF(runner->report);
+    Py_XDECREF(runner->reports.report);
     free(runner->unit);
     PyMem_Free(runner);
 }
@@ -64,9 +64,10 @@ static kernel_status bind_number(kernel_instance *instance, const char *name, st
     }
 }
 
-static kernel_status bind_found(const plan_object *plan, plan_runner *runner, int index) {
+static kernel_status bind_found(const plan_object *plan, plan_runner *runner, step_result *results,
+                                int index) {
     const binding *b = &plan->bindings[index];
-    step_result *found = &runner->results[b->step];
+    step_result *found = &results[b->step];
     switch (b->kind) {
     case BINDING_NUMBER:
         return bind_number(runner->instance, b->name, plan->steps[b->step].action, found->number);
@@ -75,20 +76,46 @@ static kernel_status bind_found(const plan_object *plan, plan_runner *runner, in
     case BINDING_INPUT:
         return kernel_bind_array(
             runner->instance, b->name,
-            kernel_input_view(&plan->program->program->inputs[index], found->loan.view));
+            kernel_input_view(&plan->program->program->inputs[index], found->loan.layout.view));
     case BINDING_ARRAY:
-        found->loan.view.type = b->type;
-        return kernel_bind_array(runner->instance, b->name, found->loan.view);
+        found->loan.layout.view.type = b->type;
+        return kernel_bind_array(runner->instance, b->name, found->loan.layout.view);
+    case BINDING_CALLBACK: return bind_fixed(runner->instance, b);
     default: return KERNEL_OK;
     }
 }
 
-static PyObject *bind_and_run(const plan_object *plan, plan_runner *runner,
-                              const launch_call *call) {
+/* The default is looked up each time, so that a change to os.environ applies to warm kernels. */
+static bool set_unit(plan_runner *runner, const char *unit) {
+    const char *text = unit ? unit : getenv("KERNELCAST_UNIT");
+    if (!unit && (!text || !*text))
+        text = "auto";
+    if (runner->unit && strcmp(runner->unit, text) == 0)
+        return true;
+    free(runner->unit);
+    runner->unit = NULL;
+    if (kernel_set_unit(runner->instance, unit))
+        return errors_raise_unit();
+    runner->unit = strdup(text);
+    return runner->unit || PyErr_NoMemory();
+}
+
+bool plan_bind(const plan_object *plan, plan_runner *runner, step_result *results,
+               const launch_call *call) {
     for (int i = 0; i < plan->binding_count; i++)
-        if (bind_found(plan, runner, i))
+        if (bind_found(plan, runner, results, i))
             return errors_raise(kernel_last_error(), plan->program->program, NULL, NULL);
-    return launch_run(plan, runner, call);
+    return set_unit(runner, call->unit);
+}
+
+static PyObject *launch_now(const plan_object *plan, plan_runner *runner, const launch_call *call) {
+    int taken = steps_take(plan->steps, plan->step_count, call, runner->results);
+    bool bound = taken == plan->step_count && plan_bind(plan, runner, runner->results, call);
+    PyObject *report = bound ? launch_run(plan, runner, call) : NULL;
+    /* Dropping an object may run Python code, which must not find an exception set. */
+    PyObject *exception = !report && PyErr_Occurred() ? errors_take() : NULL;
+    steps_drop(plan->steps, taken, runner->results);
+    return exception ? errors_restore(exception) : report;
 }
 
 static bool has_form_of(const plan_object *plan, const launch_call *call) {
@@ -105,13 +132,10 @@ PyObject *plan_launch(PyObject *self, const launch_call *call) {
     plan_runner *runner = has_form_of(plan, call) ? take_runner(plan) : NULL;
     if (!runner)
         return NULL;
-    int taken = steps_take(plan->steps, plan->step_count, call, runner->results);
-    PyObject *report = taken == plan->step_count ? bind_and_run(plan, runner, call) : NULL;
-    /* Giving an array back may run Python code, which must not find an exception set. */
-    PyObject *exception = !report && PyErr_Occurred() ? errors_take() : NULL;
-    steps_drop(plan->steps, taken, runner->results);
+    PyObject *outcome =
+        call->stream ? stream_launch(plan, runner, call) : launch_now(plan, runner, call);
     give_runner(plan, runner);
-    return exception ? errors_restore(exception) : report;
+    return outcome;
 }
 
 /* ---- The type ---- */

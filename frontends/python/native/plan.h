@@ -28,6 +28,7 @@ typedef enum step_action {
     STEP_COMPLEX,
     STEP_BUFFER, /* an array of rank `index` whose format is the operand, and item size `extra` */
     STEP_DLPACK,
+    STEP_RESIDENT,
     /* These check what the source read. */
     STEP_VALUE,  /* it has the bits of the operand */
     STEP_EXTENT, /* its extent `index` is the operand */
@@ -64,12 +65,12 @@ void steps_drop(const step *steps, int count, step_result *results);
 typedef enum binding_kind {
     BINDING_NUMBER,
     BINDING_IMAGINARY,
-    BINDING_INPUT, /* the array, or part of one, that is the program's input of the same index */
-    BINDING_ARRAY, /* a whole array of `type` */
+    BINDING_INPUT,    /* the array, or part of one, that is the program's input of the same index */
+    BINDING_ARRAY,    /* a whole array of `type` */
+    BINDING_CALLBACK, /* a host function that runs Python; a stream binds another in its place */
     /* These are the same at each launch. */
     BINDING_LOCAL,
     BINDING_HOST,
-    BINDING_CALLBACK, /* a host function that runs Python */
 } binding_kind;
 
 typedef struct binding {
@@ -84,9 +85,8 @@ typedef struct binding {
 typedef struct plan_runner {
     struct plan_runner *next; /* among the idle */
     kernel_instance *instance;
-    char *unit;         /* the text that the instance's units came from, or NULL before any */
-    PyObject *report;   /* of the latest launch; the next usually gives it again */
-    kernel_report said; /* what `report` holds */
+    char *unit; /* the text that the instance's units came from, or NULL before any */
+    report_cache reports;
     step_result results[];
 } plan_runner;
 
@@ -102,6 +102,13 @@ typedef struct plan_object {
     binding *bindings;
     plan_runner *idle;
 } plan_object;
+
+/* Binds what the steps found, and sets the call's unit. */
+bool plan_bind(const plan_object *plan, plan_runner *runner, step_result *results,
+               const launch_call *call);
+
+/* As plan_launch, for a call with a stream. The Work holds the results, and not the runner. */
+PyObject *stream_launch(plan_object *plan, plan_runner *runner, const launch_call *call);
 
 /* Runs a runner whose inputs are bound, and gives the report. */
 PyObject *launch_run(const plan_object *plan, plan_runner *runner, const launch_call *call);

@@ -125,7 +125,7 @@ static PyObject *get_opencl(program_object *self, PyObject *unused) {
     char *source = kernel_translate(self->sample, KERNEL_FORM_OPENCL);
     if (!source)
         return errors_raise_last();
-    PyObject *text = PyUnicode_DecodeUTF8(source, (Py_ssize_t)strlen(source), "replace");
+    PyObject *text = native_from_text(source);
     free(source);
     return text;
 }

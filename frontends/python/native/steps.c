@@ -9,6 +9,7 @@ static const char *const action_names[] = {
     [STEP_SIGNED] = "signed",     [STEP_UNSIGNED] = "unsigned", [STEP_LARGE] = "large",
     [STEP_REAL] = "real",         [STEP_COMPLEX] = "complex",   [STEP_BUFFER] = "buffer",
     [STEP_DLPACK] = "dlpack",     [STEP_VALUE] = "value",       [STEP_EXTENT] = "extent",
+    [STEP_RESIDENT] = "resident",
 };
 
 static bool read_real(PyObject *object, double *real) {
@@ -60,6 +61,7 @@ bool step_read(PyObject *tuple, step *steps, int at) {
     case -1: return false;
     case STEP_BUFFER:
     case STEP_DLPACK:
+    case STEP_RESIDENT:
         return PyArg_Parse(s->operand, "s", &s->format) &&
                read_signed(s->extra, &s->number.integer);
     case STEP_VALUE: return read_number(steps[s->source].action, s->operand, &s->number);
@@ -75,11 +77,12 @@ static PyObject *find_global(const step *s, PyObject *globals) {
     return Py_XNewRef(found);
 }
 
-static bool borrow_like(const step *s, PyObject *object, array_loan *loan) {
-    if (!array_borrow(object, s->action == STEP_DLPACK, loan))
+static bool borrow_like(const step *s, PyObject *object, array_lender lender, array_loan *loan) {
+    if (!array_borrow(object, lender, loan))
         return false;
-    if (loan->rank == s->index && loan->item_size == s->number.integer &&
-        strcmp(loan->format, s->format) == 0)
+    const array_layout *layout = &loan->layout;
+    if (layout->rank == s->index && layout->item_size == s->number.integer &&
+        strcmp(layout->format, s->format) == 0)
         return true;
     array_return(loan);
     return false;
@@ -100,10 +103,11 @@ static bool take(const step *s, const launch_call *call, const step_result *resu
     case STEP_LENGTH: return PyObject_Size(source->object) == s->index;
     case STEP_TWIN: return source->object == results[s->index].object;
     case STEP_DISTINCT: return source->object != results[s->index].object;
-    case STEP_BUFFER:
-    case STEP_DLPACK: return borrow_like(s, source->object, &result->loan);
+    case STEP_BUFFER: return borrow_like(s, source->object, BY_BUFFER, &result->loan);
+    case STEP_DLPACK: return borrow_like(s, source->object, BY_DLPACK, &result->loan);
+    case STEP_RESIDENT: return borrow_like(s, source->object, BY_RESIDENCE, &result->loan);
     case STEP_VALUE: return memcmp(source->number.bits, s->number.bits, sizeof s->number) == 0;
-    case STEP_EXTENT: return source->loan.view.extent[s->index] == s->number.integer;
+    case STEP_EXTENT: return source->loan.layout.view.extent[s->index] == s->number.integer;
     default: return read_number(s->action, source->object, &result->number);
     }
 }
@@ -122,6 +126,6 @@ void steps_drop(const step *steps, int count, step_result *results) {
     for (int i = 0; i < count; i++)
         if (steps[i].action <= STEP_GLOBAL)
             Py_DECREF(results[i].object);
-        else if (steps[i].action == STEP_BUFFER || steps[i].action == STEP_DLPACK)
+        else if (steps[i].action >= STEP_BUFFER && steps[i].action <= STEP_RESIDENT)
             array_return(&results[i].loan);
 }
