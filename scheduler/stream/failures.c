@@ -119,9 +119,5 @@ void failures_unlock_and_sweep(void) {
         order_publish();
     }
     streams_unlock();
-    for (kernel_event *event = TAILQ_FIRST(&unneeded), *next; event; event = next) {
-        next = TAILQ_NEXT(event, link);
-        work_let_go(event, false);
-        kernel_event_free(event);
-    }
+    work_drop_all(&unneeded);
 }

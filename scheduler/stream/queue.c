@@ -19,6 +19,7 @@ kernel_stream *kernel_stream_create(void) {
     }
     *stream = (kernel_stream){.woken = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&stream->queue);
+    TAILQ_INIT(&stream->retired);
     return stream;
 }
 
@@ -64,20 +65,36 @@ static bool run_first(kernel_stream *stream) {
 
     streams_lock();
     bool kept = queue_finish(event, status, false);
+    if (!status)
+        TAILQ_INSERT_TAIL(&stream->retired, event, link);
     failures_unlock_and_sweep();
-    if (!kept) {
+    if (status && !kept) {
         work_let_go(event, false);
         kernel_event_free(event);
     }
     return true;
 }
 
+/* It leaves the lock meanwhile. */
+static void drop_retired(kernel_stream *stream) {
+    if (!TAILQ_EMPTY(&stream->retired)) {
+        event_list retired = TAILQ_HEAD_INITIALIZER(retired);
+        TAILQ_CONCAT(&retired, &stream->retired, link);
+        streams_unlock();
+        work_drop_all(&retired);
+        streams_lock();
+    }
+}
+
+/* False if none came, and then nothing is left retired. */
 static bool await_work(kernel_stream *stream) {
-    if (!TAILQ_EMPTY(&stream->queue) || stream->freed)
-        return !TAILQ_EMPTY(&stream->queue);
-    stream->called = false;
+    if (!TAILQ_EMPTY(&stream->queue))
+        return true;
+    stream->called = stream->freed;
+    event_spin(&stream->called, STREAM_NEVER);
+    if (TAILQ_EMPTY(&stream->queue))
+        drop_retired(stream);
     int64_t deadline = clock_now() + IDLE_TIME;
-    event_spin(&stream->called, deadline);
     while (!stream->called && thread_sleep(&stream->woken, &streams.lock, deadline))
         continue;
     return !TAILQ_EMPTY(&stream->queue);
@@ -134,9 +151,11 @@ static kernel_event *enqueue(kernel_stream *stream, kernel_event *event) {
         order_append(event);
         call_thread(stream);
     }
+    kernel_event *unneeded = status ? event : TAILQ_FIRST(&stream->retired);
+    if (!status && unneeded)
+        TAILQ_REMOVE(&stream->retired, unneeded, link);
     streams_unlock();
-    if (status)
-        kernel_event_free(event);
+    kernel_event_free(unneeded);
     return status ? NULL : event;
 }
 
@@ -164,6 +183,7 @@ kernel_status kernel_stream_wait(kernel_stream *stream) {
         last->references++;
         status = event_join(last);
     }
+    drop_retired(stream);
     if (!status)
         status = failures_deliver_all(stream, horizon);
     failures_unlock_and_sweep();

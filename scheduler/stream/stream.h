@@ -67,7 +67,7 @@ struct kernel_event {
     int64_t ticket;
     kernel_stream *stream; /* until it is done */
     series *series;
-    TAILQ_ENTRY(kernel_event) link; /* in the stream's queue, and then perhaps among spoilers */
+    TAILQ_ENTRY(kernel_event) link; /* queued, and then perhaps retired or a spoiler */
 
     work_kind kind;
     kernel_event *after; /* for a mark */
@@ -81,6 +81,9 @@ struct kernel_event {
 
 struct kernel_stream {
     event_list queue; /* the first is running, or about to */
+    /* Work that has succeeded. Threads that queue or wait drop it, and the stream's own only when
+     * idle, since two threads in one arena of malloc keep putting each other to sleep. */
+    event_list retired;
     LIST_HEAD(, use) chains;
     series *series;
     atomic_bool called; /* its thread has something to do; a hint for spinning */
@@ -121,6 +124,9 @@ kernel_event *work_new_copy(const kernel_view *to, const kernel_view *from);
 kernel_event *work_new_mark(kernel_event *after);
 
 kernel_status work_run(kernel_event *event);
+
+/* Drops a reference to each, after letting go of all that it keeps. */
+void work_drop_all(event_list *events);
 
 /* Releases the arrays and the other event that the work needed. Failed work keeps the arrays that
  * it was to write, so that no new array is taken for one of them. */

@@ -120,3 +120,11 @@ void kernel_event_free(kernel_event *event) {
     series_release(event->series);
     free(event);
 }
+
+void work_drop_all(event_list *events) {
+    for (kernel_event *event = TAILQ_FIRST(events), *next; event; event = next) {
+        next = TAILQ_NEXT(event, link);
+        work_let_go(event, false);
+        kernel_event_free(event);
+    }
+}

@@ -49,18 +49,18 @@ static void every_unit(void) {
 
 static void no_loader(void) {
     expect_lack(NO_LOADER, "opencl", "/missing");
-    expect_sums(NO_LOADER, "auto", "", "/missing");
+    expect_sums(NO_LOADER, "auto", "vm", "");
 }
 
 static void no_platform(void) {
     expect_lack(NO_PLATFORM, "opencl", "platform");
-    expect_sums(NO_PLATFORM, "auto", "", "platform");
+    expect_sums(NO_PLATFORM, "auto", "vm", "");
 }
 
 static void no_llvm(void) {
     const char *cause = HAVE_JIT ? "/missing" : "JIT";
     expect_lack(NO_LLVM, "jit", cause);
-    expect_sums(NO_LLVM NO_LOADER, "auto", "vm", "/missing");
+    expect_sums(NO_LLVM NO_LOADER, "auto", "vm", "");
     /* Work enough that the pool asks for native code. */
     EXPECT_SAYS(0, "ran on vm",
                 NO_LLVM RUN "scale -u cpu -r 4 --passes 100001 by=-1 x=a.npy --overwrite");
