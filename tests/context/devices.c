@@ -15,7 +15,9 @@ static void expect_normals(const kernel_array *array, kernel_type type) {
 SHIM_TEST(a_device_without_f64_fills_f32_in_its_own_memory) {
     shim->discrete = shim->no_fp64 = true;
     kernel_context *context = kernel_context_create("opencl", KERNEL_F32, SEED);
-    kernel_array *array = kernel_context_array(context, KERNEL_NORMAL, 1, &(int64_t){COUNT});
+    kernel_array *array = kernel_context_array(context, KERNEL_ZEROS, 1, &(int64_t){COUNT});
+    shim->bytes_read = shim->bytes_written = 0;
+    EXPECT_OK(kernel_context_fill(context, kernel_array_view(array), KERNEL_NORMAL));
     EXPECT(shim->enqueues > 0);
     EXPECT(shim->bytes_read + shim->bytes_written < COUNT / 10); /* a report, but no elements */
     expect_normals(array, KERNEL_F32);

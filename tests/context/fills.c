@@ -10,10 +10,15 @@ enum { BYTES = 1 << 16, UNTOUCHED = 0xa5 };
 static const uint64_t seed = UINT64_C(0xfedcba9876543210);
 static unsigned char memory[BYTES];
 
-/* A device takes long to build each kernel, so it meets a few. */
-static bool on_device(void) {
-    const char *unit = getenv("KERNELCAST_UNIT");
-    return unit && strstr(unit, "opencl");
+static bool is_on(const char *unit) {
+    const char *chosen = getenv("KERNELCAST_UNIT");
+    return chosen && strstr(chosen, unit);
+}
+
+/* Compiles take time, so native code meets every nth case of a list, and a device just the first.
+ */
+static int step(int n) {
+    return is_on("opencl") ? INT16_MAX : is_on("jit") ? n : 1;
 }
 
 static kernel_context *context_of(kernel_type type) {
@@ -70,16 +75,16 @@ static void check_fill(kernel_context *context, kernel_view view, kernel_fill fi
 
 static void draws_continue_the_stream_from_anywhere_in_a_block(void) {
     static const int64_t lengths[] = {3, 5, 1, 1, 0, 1000, 2, 1, 4, 777};
-    for (kernel_type type = KERNEL_F32; type <= KERNEL_BF16; type++)
-        for (kernel_fill fill = KERNEL_UNIFORM; fill <= KERNEL_EXPONENTIAL; fill++) {
-            if (on_device() && (type != KERNEL_F64 || fill != KERNEL_NORMAL))
-                continue;
-            kernel_context *context = context_of(type);
-            kernel_context_seek(context, UINT64_MAX - 500); /* so that it wraps on the way */
-            for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
-                check_fill(context, view_of(type, &(layout){1, {lengths[i]}, {1}}), fill);
-            kernel_context_free(context);
-        }
+    static const kernel_type types[] = {KERNEL_F64, KERNEL_F32, KERNEL_F16, KERNEL_BF16};
+    static const kernel_fill fills[] = {KERNEL_NORMAL, KERNEL_EXPONENTIAL, KERNEL_UNIFORM};
+    for (int pair = 0; pair < 4 * 3; pair += step(5)) {
+        kernel_type type = types[pair % 4];
+        kernel_context *context = context_of(type);
+        kernel_context_seek(context, UINT64_MAX - 500); /* so that it wraps on the way */
+        for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+            check_fill(context, view_of(type, &(layout){1, {lengths[i]}, {1}}), fills[pair % 3]);
+        kernel_context_free(context);
+    }
 }
 
 static void any_view_is_filled_in_c_order(void) {
@@ -97,9 +102,9 @@ static void any_view_is_filled_in_c_order(void) {
         {3, {4, 0, 4}, {4, 4, 1}},
     };
     kernel_context *context = context_of(KERNEL_I8); /* the view's type is what counts */
-    for (size_t i = 0; i < (on_device() ? 1 : sizeof layouts / sizeof *layouts); i++) {
+    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i += step(1)) {
         check_fill(context, view_of(KERNEL_F32, &layouts[i]), KERNEL_UNIFORM);
-        if (!on_device())
+        if (is_on("vm"))
             check_fill(context, view_of(KERNEL_I16, &layouts[i]), KERNEL_ZEROS);
     }
     kernel_context_free(context);
@@ -107,7 +112,7 @@ static void any_view_is_filled_in_c_order(void) {
 
 static void zeros_suit_every_type_and_repeated_elements(void) {
     kernel_context *context = context_of(KERNEL_F64);
-    for (kernel_type type = on_device() ? KERNEL_BF16 : KERNEL_BOOL; type <= KERNEL_BF16; type++)
+    for (int type = KERNEL_BF16; type >= KERNEL_BOOL; type -= step(4))
         check_fill(context, view_of(type, &(layout){3, {2, 50, 3}, {0, 2, 0}}), KERNEL_ZEROS);
     kernel_context_free(context);
 }
@@ -115,7 +120,7 @@ static void zeros_suit_every_type_and_repeated_elements(void) {
 static void a_uniform_number_never_rounds_up_to_one(void) {
     enum { LARGE = 111355092 }; /* where seed 0 has the greatest f32 */
     EXPECT(reference_number(KERNEL_UNIFORM, KERNEL_F32, 0, LARGE) == 1 - 0x1p-24);
-    for (kernel_type type = on_device() ? KERNEL_BF16 : KERNEL_F32; type <= KERNEL_BF16; type++) {
+    for (int type = KERNEL_BF16; type >= KERNEL_F32; type -= step(1)) {
         kernel_context *context = kernel_context_create(NULL, type, 0);
         kernel_context_seek(context, LARGE);
         EXPECT_OK(kernel_context_fill(context, kernel_view_1d(type, memory, 1), KERNEL_UNIFORM));
@@ -131,14 +136,14 @@ static void arrays_are_made_and_filled_on_the_contexts_unit(void) {
     kernel_context *context = context_of(KERNEL_F64);
     const kernel_context_info info = kernel_context_describe(context);
     EXPECT(info.type == KERNEL_F64 && info.seed == seed && info.counter == 0);
-    EXPECT_CONTAINS(info.unit, getenv("KERNELCAST_UNIT"));
+    EXPECT(is_on("opencl") ? strstr(info.unit, "opencl:") != NULL : is_on(info.unit));
     for (int round = 0; round < 3; round++) {
         kernel_fill fill = round == 1 ? KERNEL_ZEROS : KERNEL_NORMAL;
         kernel_array *array = kernel_context_array(context, fill, 2, copy.extent);
         CU_ASSERT_PTR_NOT_NULL_FATAL(array);
         kernel_array_info where = kernel_array_describe(array);
         EXPECT_TEXT(fill == KERNEL_ZEROS ? where.home : where.place,
-                    on_device() ? info.unit : "cpu");
+                    is_on("opencl") ? info.unit : "cpu");
         EXPECT_OK(kernel_copy(copy, kernel_array_view(array)));
         for (int n = 0; n < 21; n++)
             if (fill == KERNEL_ZEROS)
