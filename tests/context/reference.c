@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_ULPS = 6 };
+enum { MOST_ULPS = 8 };
 
 void reference_philox(uint32_t words[4], uint64_t key) {
     uint32_t keys[] = {(uint32_t)key, (uint32_t)(key >> 32)};

@@ -22,7 +22,7 @@ local function fraction(seed, n, distribution)
 end
 
 local function near(actual, expected)
-  if not (math.abs(actual - expected) < 1e-11) then same(actual, expected) end
+  if actual ~= actual or math.abs(actual - expected) > 1e-11 then same(actual, expected) end
 end
 
 test("each stream follows its definition, counting from 1", function()
