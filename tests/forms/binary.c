@@ -136,6 +136,23 @@ static void the_stored_cooperating_file_runs(void) {
     kernel_free(kernel);
 }
 
+/* tests/context checks the streams against their definition. This pins their last bits too. */
+static void the_stored_random_file_gives_the_numbers_it_always_has(void) {
+    kernel_instance *kernel = interpreted(required(kernel_module_load(FOLDER "/random.kcb")));
+    uint64_t words[2];
+    float single[3], single_before[] = {0x1.2210acp-2F, -0x1.40f41ep-3F, 0x1.ecb278p-4F};
+    double wide[3],
+        wide_before[] = {0x1.bf8b997d58102p-1, -0x1.b543a4d365d3dp-3, 0x1.0a22da7bae516p+0};
+    EXPECT_OK(kernel_bind_array(kernel, "words", kernel_view_1d(KERNEL_U64, words, 2)));
+    EXPECT_OK(kernel_bind_array(kernel, "single", kernel_view_1d(KERNEL_F32, single, 3)));
+    EXPECT_OK(kernel_bind_array(kernel, "wide", kernel_view_1d(KERNEL_F64, wide, 3)));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));
+    EXPECT(words[0] == 0xe169c58d6627e8d5 && words[1] == 0x9b00dbd8bc57ac4c);
+    for (size_t i = 0; i < COUNT(wide); i++)
+        EXPECT(single[i] == single_before[i] && wide[i] == wide_before[i]);
+    kernel_free(kernel);
+}
+
 static void every_truncation_is_named(void) {
     bytes file = read_fixture();
     while (--file.size > 0)
@@ -238,6 +255,7 @@ static void mutants_with_a_right_checksum_are_refused_or_round_trip(void) {
 
 TEST_MAIN(TEST(the_bytes_are_as_documented), TEST(the_stored_version_1_file_runs),
           TEST(arrays_and_their_operands_are_as_documented), TEST(the_stored_cooperating_file_runs),
+          TEST(the_stored_random_file_gives_the_numbers_it_always_has),
           TEST(every_truncation_is_named), TEST(every_damaged_byte_is_named),
           TEST(a_newer_version_is_named), TEST(malformed_bodies_are_named),
           TEST(mutants_with_a_right_checksum_are_refused_or_round_trip))
