@@ -45,10 +45,9 @@ static void start_afresh(void) {
     streams_unlock();
 }
 
-static bool calls_host(const kernel_event *event) {
+static bool may_be_in_host_code(const kernel_event *event) {
     const vm_launch *launch = event->kind == WORK_LAUNCH ? &event->launch.kernel->launch : NULL;
-    return launch &&
-           (launch->hosts || event->launch.poll || launch->kernel->features & VM_USES_PRINT);
+    return launch && (event->polling || launch->kernel->features & (VM_USES_HOST | VM_USES_PRINT));
 }
 
 /* Work that is at the front of a stream, with a ticket above `passed`: the earliest, or NULL. */
@@ -75,8 +74,9 @@ static void stop_for_exit(void) {
     for (kernel_event *event; first_time && (event = next_running(passed));) {
         passed = event->ticket;
         event->references++;
-        int64_t seconds = calls_host(event) ? PATIENCE_WITH_HOST : PATIENCE;
-        event_await(event, start + seconds * SECOND, NULL);
+        if (!event_await(event, start + (int64_t)PATIENCE_WITH_HOST * SECOND, NULL) &&
+            !may_be_in_host_code(event))
+            event_await(event, start + (int64_t)PATIENCE * SECOND, NULL);
         event_drop(event);
     }
     streams_unlock();

@@ -59,7 +59,8 @@ typedef struct queued_copy {
 struct kernel_event {
     atomic_int references;
     atomic_bool cancelled;
-    atomic_bool done; /* once set, the two lines below are final */
+    atomic_bool polling; /* it is inside the host's poll callback */
+    atomic_bool done;    /* once set, the two lines below are final */
     bool failed, ran, skipped;
     int64_t end_time;
 

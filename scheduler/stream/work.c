@@ -27,9 +27,12 @@ static void add_use(kernel_event *event, const kernel_view *view, bool read, boo
 
 /* A cancel that comes just as the launch begins is wiped out by it, and so is repeated here. */
 static bool poll_launch(void *user, double done) {
-    const kernel_event *event = user;
-    return !event->cancelled &&
-           (!event->launch.poll || event->launch.poll(event->launch.poll_user, done));
+    kernel_event *event = user;
+    event->polling = true;
+    bool go_on = !event->cancelled &&
+                 (!event->launch.poll || event->launch.poll(event->launch.poll_user, done));
+    event->polling = false;
+    return go_on;
 }
 
 static kernel_status check_launch(kernel_instance *kernel, const kernel_range *range,

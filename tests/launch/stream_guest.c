@@ -164,7 +164,6 @@ CHILD_TEST(an_idle_stream_works_in_a_child) {
     increment_on_inherited_stream();
 }
 
-static const char *exit_unit;
 static int64_t exit_delay;
 
 static void require_cancelled(void) {
@@ -172,24 +171,52 @@ static void require_cancelled(void) {
     REQUIRE(!kernel_stream_mark(stream, NULL));
 }
 
-static void leave_endless_work(void) {
+static kernel_event *queue_endless_work(const char *unit) {
     stream = kernel_stream_create();
     kernel_instance *kernel = make_counter();
-    EXPECT_OK(kernel_set_unit(kernel, exit_unit));
-    pending = kernel_stream_execute(stream, kernel, kernel_range_1d(1), INT64_C(1) << 50);
+    EXPECT_OK(kernel_set_unit(kernel, unit));
+    kernel_event *event =
+        kernel_stream_execute(stream, kernel, kernel_range_1d(1), INT64_C(1) << 50);
     queue(stream, kernel, 1);
     kernel_free(kernel);
+    return event;
+}
+
+/* They fall before, while and after the unit loads and compiles. */
+static void at_several_moments(void (*body)(void)) {
+    for (int64_t i = 0; i < (testing_device() ? 3 : 5); i++) {
+        exit_delay = (testing_device() ? 40000 : 4000) * i * i;
+        EXPECT_CHILD(start_child(body));
+    }
+}
+
+static void leave_endless_work(void) {
+    pending = queue_endless_work(unit_under_test());
     REQUIRE(atexit(require_cancelled) == 0);
     sleep_microseconds(exit_delay);
 }
 
-/* The moments fall before, while and after the unit loads and compiles. */
 static void exit_cancels_pending_work(void) {
-    exit_unit = unit_under_test();
-    for (int64_t i = 0; i < (testing_device() ? 3 : 5); i++) {
-        exit_delay = (testing_device() ? 40000 : 4000) * i * i;
-        EXPECT_CHILD(start_child(leave_endless_work));
-    }
+    at_several_moments(leave_endless_work);
+}
+
+static void *exit_now(void *unused) {
+    (void)unused;
+    exit(EXIT_SUCCESS);
+}
+
+static void exit_from_another_thread(void) {
+    kernel_event_free(queue_endless_work(testing_device() ? "cpu" : unit_under_test()));
+    sleep_microseconds(exit_delay);
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, exit_now, NULL) == 0);
+    pthread_join(thread, NULL);
+    abort();
+}
+
+/* On the pool, since only the main thread's exit comes before the destructors of a driver. */
+static void any_thread_may_exit(void) {
+    at_several_moments(exit_from_another_thread);
 }
 
 CHILD_TEST(exit_does_not_wait_for_a_blocked_host_function) {
@@ -214,4 +241,5 @@ TEST_MAIN(TEST(a_call_from_queued_work_waits_only_for_earlier_work),
           TEST(work_is_refused_if_no_thread_can_start),
           TEST(pending_work_fails_in_a_child_and_runs_in_the_parent),
           TEST(an_idle_stream_works_in_a_child), TEST(exit_cancels_pending_work),
-          TEST(exit_does_not_wait_for_a_blocked_host_function), TEST(queued_work_may_call_exit))
+          TEST(any_thread_may_exit), TEST(exit_does_not_wait_for_a_blocked_host_function),
+          TEST(queued_work_may_call_exit))
