@@ -171,7 +171,7 @@ def test_a_context_makes_arrays_of_any_shape():
         for shape, expected in ((3,), (3,)), (((2, 0),), (2, 0)), ((2, 3), (2, 3)), (((),), ()):
             x = make(*shape)
             assert (x.shape, x.dtype, x.unit) == (expected, np.float32, "cpu")
-        assert make(1, dtype=float).dtype == np.float64
+        assert make(shape=1, dtype=float).dtype == np.float64
     assert context.zeros(2, dtype=complex).tolist() == [0, 0]
     assert isinstance(context.rand(), np.float32)
     assert kc.Context().dtype == np.float64
@@ -182,11 +182,10 @@ def test_a_context_makes_arrays_of_any_shape():
 def test_a_context_draws_what_kernels_do(unit):
     @kc.kernel
     def draw(out):
-        out[kc.global_id(0)] = kc.random(2**64 - 1, kc.global_id(0))
+        out[kc.global_id(0)] = kc.random(context.seed, kc.global_id(0))
 
-    expected = np.zeros(12)
+    expected, context = np.zeros(12), kc.Context(unit, seed=2**64 - 1)
     draw.execute(12, expected, unit="vm")
-    context = kc.Context(unit, seed=2**64 - 1)
     assert_array_equal([*context.rand(5), context.rand(), *context.rand(2, 3).flat], expected)
 
 

@@ -81,6 +81,20 @@ def test_work_is_pending_until_it_can_end(gate):
     assert y[0] == 1
 
 
+def test_progress_and_an_array_s_place_can_be_read_meanwhile(gate):
+    @kc.kernel
+    def hold_last_pass(gate, out):
+        if kc.pass_id() == 3:
+            hold(gate, out)
+
+    with kc.Stream() as stream:
+        x = kc.Array(1)
+        event = stream.execute(hold_last_pass, 1, gate, x, passes=4)
+        until(lambda: gate[1])
+        assert (event.progress, x.unit) == (0.75, "cpu")
+        gate[0] = 1
+
+
 def describe(error):
     return type(error), str(error), vars(error)
 

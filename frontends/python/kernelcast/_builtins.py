@@ -92,7 +92,7 @@ def check_known(value: Any, path: str) -> None:
     module = str(getattr(value if is_routine else type(value), "__module__", "")).partition(".")[0]
     if module == "numpy" and callable(value):
         advice = "write a `for` loop over single numbers, or keep the result in a global"
-    elif module == "kernelcast" or isinstance(value, functools.partial):
+    elif (module == "kernelcast" and callable(value)) or isinstance(value, functools.partial):
         advice = "call a plain Python function instead"
     elif is_routine and (module == "builtins" or isinstance(value, BuiltinFunctionType)):
         advice = "write it as a plain Python function, or call it outside and pass the result in"

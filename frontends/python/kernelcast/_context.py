@@ -86,30 +86,31 @@ class Context:
 
     # ---- Arrays. A shape is an int, a tuple, or several ints. ----
 
-    def zeros(self, shape: Any, /, *extents: int, dtype: Any = None) -> Array:
+    def zeros(self, shape: Any, *extents: int, dtype: Any = None) -> Array:
         dtype = self._element.key if dtype is None else dtype
         return Array(_shapes.read((shape, *extents)), dtype, self._units)
 
-    def empty(self, shape: Any, /, *extents: int, dtype: Any = None) -> Array:
+    def empty(self, shape: Any, *extents: int, dtype: Any = None) -> Array:
         """An array that is to be written before it is read."""
         return self.zeros(shape, *extents, dtype=dtype)
 
-    def rand(self, *shape: Any, dtype: Any = None, out: Any = None) -> Any:
+    def rand(self, shape: Any = None, *extents: int, dtype: Any = None, out: Any = None) -> Any:
         """Uniform numbers, from 0 up to but not including 1.
 
         With a shape it gives a new Array; with `out` it fills that; with neither it gives a number.
         """
-        return self._draw("uniform", shape, dtype, out)
+        return self._draw("uniform", (shape, *extents), dtype, out)
 
-    def randn(self, *shape: Any, dtype: Any = None, out: Any = None) -> Any:
+    def randn(self, shape: Any = None, *extents: int, dtype: Any = None, out: Any = None) -> Any:
         """As `rand`, but normal, with mean 0 and deviation 1."""
-        return self._draw("normal", shape, dtype, out)
+        return self._draw("normal", (shape, *extents), dtype, out)
 
-    def randexp(self, *shape: Any, dtype: Any = None, out: Any = None) -> Any:
+    def randexp(self, shape: Any = None, *extents: int, dtype: Any = None, out: Any = None) -> Any:
         """As `rand`, but exponential, with mean 1."""
-        return self._draw("exponential", shape, dtype, out)
+        return self._draw("exponential", (shape, *extents), dtype, out)
 
     def _draw(self, distribution: str, shape: tuple[Any, ...], dtype: Any, out: Any) -> Any:
+        shape = () if len(shape) == 1 and shape[0] is None else shape
         if out is None:
             array = self.zeros(_shapes.read(shape), dtype=dtype)
             self._generator.fill(array, _float_type(array._element), distribution)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 
-from . import _elements, _native, _transfers
+from . import _elements, _transfers
 from ._arrays import Array
 from ._context import Context
 from ._errors import ArgumentError
 from ._steps import is_instance, is_on_host
 from ._structures import Structure
-from ._units import INDEPENDENT, MIXED, UNKNOWN, Unit, memory_of, merge_units
+from ._units import INDEPENDENT, MIXED, UNKNOWN, Unit, memory_of, merge_units, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ def _unit_of_leaf(leaf: object) -> Unit:
     return leaf if isinstance(leaf, Unit) else INDEPENDENT
 
 
-def unit_of(data: object, /) -> Unit:
+def unit_of(x: object) -> Unit:
     """Where an array is, or all the arrays in tuples, lists, dicts and dataclasses.
 
     It is MIXED if they are in several places, INDEPENDENT if there are none, and UNKNOWN if one is
     on another library's device. The host's arrays are on "cpu". A Context counts as its unit.
     """
-    return merge_units(*map(_unit_of_leaf, Structure(data).leaves()))
+    return merge_units(*map(_unit_of_leaf, Structure(x).leaves()))
 
 
 def _home_of(data: object) -> Unit:
@@ -58,15 +58,15 @@ def _move(units: str | None, memory: str, leaf: Any) -> Any:
     return moved
 
 
-def adapt(unit: str | Context | None, data: Any, /) -> Any:
-    """The data with each array in it on the unit: an Array, or NumPy's if it comes to the host.
+def adapt(unit: str | Context | None, x: Any) -> Any:
+    """`x` with each array in it on the unit: an Array, or NumPy's if it comes to the host.
 
-    Tuples, lists, dicts and dataclasses are rebuilt around the arrays that move, and `data` itself
+    Tuples, lists, dicts and dataclasses are rebuilt around the arrays that move, and `x` itself
     does not change. Everything else, and whatever is there already, is shared and not copied.
     """
     units = unit._units if isinstance(unit, Context) else unit
-    memory = memory_of(_native.find_unit(units)["name"])
-    return Structure(data).replace(functools.partial(_move, units, memory))
+    memory = memory_of(resolve(units))
+    return Structure(x).replace(functools.partial(_move, units, memory))
 
 
 def on_unit(unit: str | Context | None, function: Callable[..., Any], /) -> Callable[..., Any]:

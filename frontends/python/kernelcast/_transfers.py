@@ -95,9 +95,11 @@ def prepare(to: Any, value: Any) -> Iterator[tuple[Any, Any]]:
     elif to.flags.owndata or not _has_gaps(to.dtype):
         yield _as_bytes(to), source
     else:  # in a view of some fields, the gaps are the others
+        import numpy
+
+        records: Any = source if isinstance(source, _native.Array) else numpy.asarray(source)
         for name in to.dtype.names:
-            part = source.view(to.dtype)[name]
-            yield from prepare(to[name], part)
+            yield from prepare(to[name], records.view(to.dtype)[name])
 
 
 def copy(to: Any, source: Any, /) -> None:

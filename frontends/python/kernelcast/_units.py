@@ -125,6 +125,11 @@ def units() -> list[Unit]:
     return found
 
 
+def resolve(units: str | None) -> str:
+    """The first of them that is available. Describing the host is slow, and it is always there."""
+    return units if units in ("auto", "cpu", "vm", "check") else _native.find_unit(units)["name"]
+
+
 def memory_of(name: str) -> str:
     """Where a unit keeps its arrays. The host's units all share "cpu"."""
     return "cpu" if name in _ON_HOST else name
