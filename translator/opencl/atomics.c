@@ -193,7 +193,7 @@ static void write_call(opencl_writer *w, ir_value v, opencl_subject s, opencl_te
     opencl_term name = opencl_value(w, v); /* which also notes the use of its type */
     opencl_indent(w);
     if (s.op != KERNEL_OP_ATOMIC_STORE)
-        fprintf(w->out, "%s %s = ", opencl_type(s.type), name.text);
+        fprintf(w->out, "%s = ", name.text);
     fprintf(w->out, "%s(%s", helper.text, opencl_address(w, v, s.space).text);
     for (uint32_t i = 2; i < ir_at(w->f, v)->count; i++)
         fprintf(w->out, ", %s", opencl_operand(w, v, i).text);

@@ -2,7 +2,7 @@
  *
  * An IF is an `if`, a LOOP is a `for (;;)`, and a BLOCK is only a label at its end. A PHASE is a
  * pair of braces, which an item that has trapped skips. Arguments and results are variables,
- * declared before their region and assigned before each jump. Every goto leads forwards, so the
+ * assigned before each jump. Every goto leads forwards, so the
  * flow stays reducible, as OpenCL requires. */
 #include "translator/opencl/writer.h"
 
@@ -14,10 +14,6 @@ enum { DEEPEST_IF = 64, DEEPEST_LOOP = 192 };
 
 static unsigned op_at(const opencl_writer *w, ir_value v) {
     return v < w->f->code.count ? ir_at(w->f, v)->op : IR_NONE;
-}
-
-static const char *type_of(const opencl_writer *w, ir_value v) {
-    return opencl_type(ir_type_of(w->f, v).element);
 }
 
 static ir_value passed(const opencl_writer *w, ir_value jump, uint32_t index) {
@@ -33,16 +29,19 @@ static bool is_at_risk(const opencl_writer *w, ir_value jump, uint32_t index) {
 
 static void write_assignments(opencl_writer *w, ir_value jump) {
     uint32_t first = ir_first_passed(w->f, jump), count = ir_at(w->f, jump)->count;
-    for (uint32_t i = first; i < count; i++)
-        if (is_at_risk(w, jump, i))
-            opencl_line(w, "%s next%u_%u = %s;", type_of(w, passed(w, jump, i)), jump, i,
-                        opencl_operand(w, jump, i).text);
+    for (uint32_t i = first; i < count; i++) {
+        if (!is_at_risk(w, jump, i))
+            continue;
+        ir_value receiver = ir_receiver(w->f, jump, i);
+        w->notes[receiver].has_next = true;
+        opencl_line(w, "next%u = %s;", receiver, opencl_operand(w, jump, i).text);
+    }
     for (uint32_t i = first; i < count; i++) {
         ir_value receiver = ir_receiver(w->f, jump, i);
         if (!receiver)
             continue;
-        opencl_term value = is_at_risk(w, jump, i) ? opencl_format("next%u_%u", jump, i)
-                                                   : opencl_operand(w, jump, i);
+        opencl_term value =
+            is_at_risk(w, jump, i) ? opencl_format("next%u", receiver) : opencl_operand(w, jump, i);
         opencl_line(w, "%s = %s;", opencl_value(w, receiver).text, value.text);
     }
 }
@@ -107,8 +106,6 @@ static bool is_counted(const ir_function *f, ir_value loop) {
 }
 
 static void open_region(opencl_writer *w, ir_value region) {
-    for (ir_value v = ir_end(w->f, region) + 1; op_at(w, v) == IR_RESULT; v++)
-        opencl_line(w, "%s %s;", type_of(w, v), opencl_value(w, v).text);
     opencl_note *note = &w->notes[region];
     note->loop = w->notes[ir_at(w->f, region)->arm].loop;
     if (op_at(w, region) == IR_BLOCK) {
@@ -122,7 +119,7 @@ static void open_region(opencl_writer *w, ir_value region) {
         w->phase = note->falls_to = region;
     } else if (op_at(w, region) == IR_LOOP) {
         for (ir_value v = region + 1; op_at(w, v) == IR_ARGUMENT; v++)
-            opencl_line(w, "%s %s = %s;", type_of(w, v), opencl_value(w, v).text,
+            opencl_line(w, "%s = %s;", opencl_value(w, v).text,
                         opencl_operand(w, region, (uint32_t)ir_at(w->f, v)->immediate).text);
         note->loop = region;
         /* An item that has trapped still goes round a loop that has barriers. */

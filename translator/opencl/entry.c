@@ -203,6 +203,7 @@ void opencl_write_entry(opencl_writer *w) {
         opencl_line(w, "uint site, trips = 0;\n    ulong index, extent, array;");
     if (w->interface->has_lines)
         opencl_line(w, "uint line;");
+    opencl_declare_values(w);
 }
 
 static void write_call(opencl_writer *w, int depth, const char *x) {
@@ -233,6 +234,8 @@ void opencl_write_caller(opencl_writer *w) {
     write_signature(w, "kernel void " OPENCL_ENTRY "(");
     if (opencl_is_serial(w)) {
         write_place(w, "get_global_id(0) * span");
+        if (w->interface->wants_vectors)
+            opencl_line(w, "#pragma clang loop vectorize(enable)");
         opencl_line(w, "for (ulong at = x, end = min(at + span, count0); at < end; at++)");
         write_call(w, 2, "at");
     } else {

@@ -103,7 +103,7 @@ opencl_term opencl_group_any(opencl_writer *w, const char *holds) {
 }
 
 static void write_group_any(opencl_writer *w, ir_value v) {
-    opencl_line(w, "bool %s = %s;", opencl_value(w, v).text,
+    opencl_line(w, "%s = %s;", opencl_value(w, v).text,
                 opencl_group_any(w, condition(w, v, 0).text).text);
 }
 
@@ -117,7 +117,7 @@ static void write_rank(opencl_writer *w, ir_value v) {
     const char *bits = "votes + (row - 1) % 4 * 32";
     opencl_term total = opencl_value(w, v), count = define(w, &count_votes);
     opencl_line(w, "%s;", vote_by_subgroup(w, condition(w, v, 2)).text);
-    opencl_line(w, "ulong %s = %s(%s, get_local_size(0));", total.text, count.text, bits);
+    opencl_line(w, "%s = %s(%s, get_local_size(0));", total.text, count.text, bits);
     opencl_line(w, "%s = %s(%s, me);", cell_operand(w, v, 0).text, count.text, bits);
     opencl_line(w, "%s = me < %s ? %s(%s, me) : 0;", cell_operand(w, v, 1).text, total.text,
                 define(w, &find_voter).text, bits);

@@ -81,10 +81,10 @@ void opencl_write_load(opencl_writer *w, ir_value v, kernel_space space) {
     opencl_term address = opencl_address(w, v, space), value = opencl_value(w, v);
     bool fresh = is_volatile(w, v, space);
     if (is_aligned(w, space, type))
-        opencl_line(w, "%s %s = *(%s%s %s *)(%s);", name, value.text, fresh ? "volatile " : "",
+        opencl_line(w, "%s = *(%s%s %s *)(%s);", value.text, fresh ? "volatile " : "",
                     opencl_space(w, space), name, address.text);
     else
-        opencl_line(w, "%s %s = %s(%s);", name, value.text,
+        opencl_line(w, "%s = %s(%s);", value.text,
                     bytewise(w, fresh ? &volatile_load : &bytewise_load, type).text, address.text);
 }
 
@@ -116,9 +116,8 @@ static opencl_term pack_type(kernel_type type) {
 void opencl_write_pack_load(opencl_writer *w, ir_value v, kernel_space space) {
     kernel_type type = ir_type_of(w->f, v).element;
     const opencl_template *from = space == KERNEL_PRIVATE ? &private_pack_load : &pack_load;
-    opencl_line(w, "%s %s = as_%s(%s(%s));", pack_type(type).text, opencl_value(w, v).text,
-                pack_type(type).text, pack_helper(w, from, space, type).text,
-                opencl_address(w, v, space).text);
+    opencl_line(w, "%s = as_%s(%s(%s));", opencl_value(w, v).text, pack_type(type).text,
+                pack_helper(w, from, space, type).text, opencl_address(w, v, space).text);
 }
 
 void opencl_write_pack_store(opencl_writer *w, ir_value v, kernel_space space) {

@@ -111,27 +111,35 @@ static void order_axes(const ir_function *f, uint64_t shortest, int *axes) {
     }
 }
 
-/* Only code that runs straight through lets a compiler start one item's loads before another's have
- * arrived. */
-static int choose_bundle(const ir_function *f) {
-    int bundle = BUNDLE;
-    for (ir_value v = 1; v < f->code.count; v++) {
-        const ir_instruction *at = ir_at(f, v);
-        if (v > LONGEST_BUNDLED || at->op == IR_LOOP || opencl_can_trap(at->op))
-            return 1;
-        if (at->op == IR_LOAD && kernel_type_size(at->type.element) < sizeof(uint32_t))
-            bundle = BUNDLE_OF_BYTES;
-    }
-    return bundle;
+/* Only then can a compiler interleave items, and start one's loads before another's have arrived.
+ */
+static bool runs_straight_through(const ir_function *f) {
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_at(f, v)->op == IR_LOOP || opencl_can_trap(ir_at(f, v)->op))
+            return false;
+    return f->code.count <= LONGEST_BUNDLED;
+}
+
+static bool loads_small_elements(const ir_function *f) {
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_at(f, v)->op == IR_LOAD &&
+            kernel_type_size(ir_type_of(f, v).element) < sizeof(uint32_t))
+            return true;
+    return false;
 }
 
 static void lay_out(const ir_function *f, unsigned variant, const opencl_sample *sample,
                     opencl_interface *interface) {
     bool serial = variant & OPENCL_SERIAL;
     order_axes(f, sample->heavy && serial ? OPENCL_SHORT_AXIS : 0, interface->axes);
-    if (sample->heavy && variant & OPENCL_GPU && !serial &&
-        sample->words[VM_WORD_SIZE + interface->axes[0]] >= OPENCL_LONG_AXIS)
-        interface->bundle = choose_bundle(f);
+    if (!sample->heavy || !runs_straight_through(f) ||
+        sample->words[VM_WORD_SIZE + interface->axes[0]] < OPENCL_LONG_AXIS)
+        return;
+    /* A vector holds so many small elements that it pays even to gather them one by one. */
+    if (serial)
+        interface->wants_vectors = loads_small_elements(f);
+    else if (variant & OPENCL_GPU)
+        interface->bundle = loads_small_elements(f) ? BUNDLE_OF_BYTES : BUNDLE;
 }
 
 static void fit(ir_function *f, unsigned variant, const opencl_sample *sample,

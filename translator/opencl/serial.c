@@ -75,8 +75,7 @@ void opencl_write_serial_meeting(opencl_writer *w, ir_value v) {
     kernel_type type = vm_stored_as(w->f->context->cells.at[opencl_cell_number(w, v, 0)]);
     opencl_indent(w);
     if (op == IR_GROUP_ANY || op == IR_RANK)
-        fprintf(w->out, "%s %s = ", opencl_type(ir_type_of(w->f, v).element),
-                opencl_value(w, v).text);
+        fprintf(w->out, "%s = ", opencl_value(w, v).text);
     fprintf(w->out, "%s(", opencl_helper(w, helper, (opencl_subject){.type = type}).text);
     write_cells(w, v);
     fputs(op == IR_FETCH ? "items, spare);\n" : "items);\n", w->out);

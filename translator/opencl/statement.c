@@ -26,11 +26,9 @@ static const opencl_template any_order = {"ANY_ORDER",
                                           "#endif\n"};
 
 static void write_accumulation(opencl_writer *w, ir_value v) {
-    opencl_term name = opencl_value(w, v);
-    opencl_line(w, "%s %s;", opencl_type(ir_type_of(w->f, v).element), name.text);
     opencl_indent(w);
     fprintf(w->out, "{ %s %s = ", opencl_helper(w, &any_order, (opencl_subject){0}).text,
-            name.text);
+            opencl_value(w, v).text);
     opencl_write_operation(w, v);
     fputs("; }\n", w->out);
 }
@@ -38,7 +36,7 @@ static void write_accumulation(opencl_writer *w, ir_value v) {
 static void write_definition(opencl_writer *w, ir_value v) {
     const ir_instruction *at = ir_at(w->f, v);
     opencl_indent(w);
-    fprintf(w->out, "%s %s = ", opencl_type(at->type.element), opencl_value(w, v).text);
+    fprintf(w->out, "%s = ", opencl_value(w, v).text);
     if (at->op == IR_TAKE) {
         fputs(opencl_cell(w, (uint32_t)at->immediate).text, w->out);
     } else if (at->op == IR_EXTRACT) {
@@ -51,6 +49,40 @@ static void write_definition(opencl_writer *w, ir_value v) {
         opencl_write_operation(w, v);
     }
     fputs(";\n", w->out);
+}
+
+static bool is_scalar_variable(const opencl_writer *w, ir_value v) {
+    unsigned op = ir_at(w->f, v)->op;
+    return ir_type_of(w->f, v).lanes == 1 && op != IR_CONST && op != IR_WORD && op != IR_ID &&
+           op != IR_GROUP && op != IR_CHECK;
+}
+
+static void declare_scalars(opencl_writer *w, kernel_type element) {
+    enum { NAMES_IN_A_LINE = 12 };
+    int names = 0;
+    for (ir_value v = 1; v < w->f->code.count; v++) {
+        if (ir_type_of(w->f, v).element != element || !is_scalar_variable(w, v))
+            continue;
+        if (names++ % NAMES_IN_A_LINE == 0)
+            fprintf(w->out, "%s    %s v%u", names > 1 ? ";\n" : "", opencl_type(element), v);
+        else
+            fprintf(w->out, ", v%u", v);
+        if (w->notes[v].has_next)
+            fprintf(w->out, ", next%u", v);
+    }
+    fputs(names ? ";\n" : "", w->out);
+}
+
+/* A jump out of a scope that has variables of its own goes by way of a switch that ends their
+ * lives. Compilers for GPUs leave that in, and then see no counted loop. */
+void opencl_declare_values(opencl_writer *w) {
+    for (kernel_type element = KERNEL_BOOL; element <= KERNEL_F64; element++)
+        declare_scalars(w, element);
+    for (ir_value v = 1; v < w->f->code.count; v++) {
+        ir_type type = ir_type_of(w->f, v);
+        if (type.element && type.lanes > 1)
+            opencl_line(w, "%s%d v%u;", opencl_type(type.element), type.lanes, v);
+    }
 }
 
 void opencl_write_statement(opencl_writer *w, ir_value v) {

@@ -28,7 +28,8 @@ typedef struct opencl_note {
     bool flat;         /* for an IF, whether it is written with goto rather than braces */
     bool labelled;     /* for a region, whether a goto leads to its end */
     bool traps;        /* for a PHASE, or at 0 for the rest, whether a goto leads to its trap */
-    bool polls; /* for a region of a kernel that may wait, whether it uses an atomic's value */
+    bool polls;    /* for a region of a kernel that may wait, whether it uses an atomic's value */
+    bool has_next; /* for an ARGUMENT, whether its next value needs a variable of its own */
     bool accumulates; /* for a float sum or product, whether its loop may reorder it */
     ir_value wait;    /* for a LOOP, its WAIT, or 0 */
 } opencl_note;
@@ -117,6 +118,7 @@ opencl_term opencl_helper(opencl_writer *w, const opencl_template *from, opencl_
 /* statement.c */
 void opencl_indent(opencl_writer *w);
 void opencl_line(opencl_writer *w, const char *format, ...) PRINTF_LIKE(2);
+void opencl_declare_values(opencl_writer *w);
 void opencl_write_statement(opencl_writer *w, ir_value v);
 
 /* operation.c: the expression for a PURE or MATH opcode. */
