@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import kernelcast as kc
 import numpy as np
+
+import kernelcast as kc
 
 SIZES = 2**4, 2**10, 2**22
 METHODS = {"rand": "random", "randn": "standard_normal", "randexp": "standard_exponential"}
