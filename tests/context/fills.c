@@ -104,8 +104,9 @@ static void any_view_is_filled_in_c_order(void) {
     kernel_context *context = context_of(KERNEL_I8); /* the view's type is what counts */
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i += step(1)) {
         check_fill(context, view_of(KERNEL_F32, &layouts[i]), KERNEL_UNIFORM);
-        if (is_on("vm"))
-            check_fill(context, view_of(KERNEL_I16, &layouts[i]), KERNEL_ZEROS);
+        for (kernel_type type = KERNEL_F32; type <= KERNEL_BF16 && is_on("vm"); type++)
+            for (kernel_fill fill = KERNEL_ZEROS; fill <= KERNEL_EXPONENTIAL; fill++)
+                check_fill(context, view_of(type, &layouts[i]), fill);
     }
     kernel_context_free(context);
 }

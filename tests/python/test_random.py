@@ -2,9 +2,10 @@
 
 import math
 
-import kernelcast as kc
 import numpy as np
 import pytest
+
+import kernelcast as kc
 
 WORD = 2**32
 
@@ -41,7 +42,7 @@ def exponential(seed, n, bits=64):
 
 
 @pytest.mark.device
-def test_each_stream_follows_its_definition(run):
+def test_each_stream_follows_its_definition_and_is_a_contexts(run):
     @kc.kernel
     def draw(seed, out):
         i = kc.global_id(0)
@@ -60,6 +61,11 @@ def test_each_stream_follows_its_definition(run):
     for row, (number, bits) in zip(out[2:], rows, strict=True):
         expected = [number(42, n, bits) for n in range(50)]
         assert row == pytest.approx(expected, abs=1e-13 if bits == 64 else 1e-5)
+
+    fills = ["rand", "rand", "randn", "randexp", "randn", "randexp"]
+    for row, fill, dtype in zip(out, fills, "dfddff", strict=True):
+        filled = getattr(kc.Context("vm", np.dtype(dtype), 42), fill)(50)
+        assert row.tolist() == np.asarray(filled).tolist()
 
 
 def test_seeds_and_counters_are_any_64_bits(run):
