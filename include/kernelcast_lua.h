@@ -24,7 +24,8 @@ extern "C" {
 KERNEL_API int luaopen_kernelcast(lua_State *L);
 
 /* Pushes an array on the view's memory, which is neither copied nor freed. The memory must stay
- * valid until the array is revoked or the state is closed. A malformed view raises an error. */
+ * valid until the array is revoked or the state is closed. A malformed view raises an error.
+ * A script that queues work on this memory waits for it, so the host never has to. */
 KERNEL_API void kernel_lua_push_array(lua_State *L, kernel_view view);
 
 /* Ends the loan of the array at this stack index. From then on, using the array or any row taken
@@ -32,8 +33,10 @@ KERNEL_API void kernel_lua_push_array(lua_State *L, kernel_view view);
  * that was lent. */
 KERNEL_API bool kernel_lua_revoke_array(lua_State *L, int index);
 
-/* Gives the view of the array at this stack index, or false if it is none or was revoked. The
- * memory of an array that a script made lasts for as long as Lua can reach the array. */
+/* Gives the view of the array at this stack index, once any queued work on it is done. The memory
+ * of an array that a script made lasts for as long as Lua can reach the array, and is treated as
+ * lent from now on. It gives false if the value is no array, was revoked, lives on a unit, or was
+ * to be written by work whose failure the script has yet to see. */
 KERNEL_API bool kernel_lua_to_array(lua_State *L, int index, kernel_view *view);
 
 #ifdef __cplusplus

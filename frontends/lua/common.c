@@ -1,4 +1,4 @@
-/* Raises errors, and allocates through Lua's collector. */
+/* Raises errors, allocates through Lua's collector, and makes types of userdata. */
 #include "frontends/lua/common.h"
 
 #include <string.h>
@@ -48,4 +48,50 @@ bool klua_has_event(lua_State *L, int index, const char *event) {
 void klua_set_string(lua_State *L, const char *name, const char *text) {
     lua_pushstring(L, text);
     lua_setfield(L, -2, name);
+}
+
+void klua_set_integer(lua_State *L, const char *name, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, name);
+}
+
+void klua_set_number(lua_State *L, const char *name, lua_Number value) {
+    lua_pushnumber(L, value);
+    lua_setfield(L, -2, name);
+}
+
+void klua_set_boolean(lua_State *L, const char *name, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, name);
+}
+
+void klua_push_finalizer(lua_State *L, lua_CFunction finalizer) {
+    lua_createtable(L, 0, 1);
+    lua_pushcfunction(L, finalizer);
+    lua_setfield(L, -2, "__gc");
+}
+
+/* It is registered last, so a lack of memory cannot leave it half made. A finalizer that ran
+ * meanwhile may have registered its own. */
+static void register_class(lua_State *L, const klua_class *type) {
+    lua_newtable(L);
+    klua_set_string(L, "__name", type->name);
+    lua_newtable(L);
+    luaL_setfuncs(L, type->methods, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, "__index");
+    luaL_setfuncs(L, type->events, 1);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
+        lua_pushvalue(L, -2);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, type);
+    }
+    lua_pop(L, 2);
+}
+
+void klua_set_class(lua_State *L, const klua_class *type) {
+    while (lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
+        lua_pop(L, 1);
+        register_class(L, type);
+    }
+    lua_setmetatable(L, -2);
 }

@@ -129,3 +129,10 @@ const char *klua_store_element(lua_State *L, int index, kernel_type type, char *
         memcpy(to, &e, kernel_type_size(type));
     return problem;
 }
+
+void klua_check_element(lua_State *L, int index, kernel_type type, char *to) {
+    const char *problem = klua_store_element(L, index, type, to, false);
+    if (problem)
+        klua_fail(L, "cannot store %s in an array of %s: it %s", luaL_tolstring(L, index, NULL),
+                  kernel_type_name(type), problem);
+}

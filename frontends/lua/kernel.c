@@ -1,5 +1,5 @@
 /* A kernel is a function and the variants that have been compiled from it, or one variant that was
- * loaded. Every function here has the metatable of kernels as its upvalue. */
+ * loaded. */
 #include "frontends/lua/kernel.h"
 
 #include "frontends/lua/launch.h"
@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-#define METATABLE lua_upvalueindex(1)
 
 /* The one that has gone unused for longest makes room for the next. */
 enum { MAX_VARIANTS = 64 };
@@ -26,11 +24,12 @@ typedef struct kernel {
     bool fast_math, loaded;
 } kernel;
 
+static const klua_class kernel_class;
+
 static kernel *check_self(lua_State *L) {
-    kernel *k = lua_touserdata(L, SELF);
-    if (!k || !lua_getmetatable(L, SELF) || !lua_rawequal(L, -1, METATABLE))
+    kernel *k = klua_to_object(L, SELF, &kernel_class);
+    if (!k)
         klua_fail(L, "call a kernel's methods with a colon, as in k:execute(range, ...)");
-    lua_pop(L, 1);
     return k;
 }
 
@@ -72,6 +71,7 @@ static klua_variant *loaded_variant(lua_State *L, int base) {
     int given = lua_gettop(L) - base;
     lua_rawgeti(L, base - 1, 1);
     klua_variant *v = lua_touserdata(L, -1);
+    lua_replace(L, base - 2);
     if (given == v->binding_count)
         return v;
     luaL_Buffer names;
@@ -95,7 +95,7 @@ static int open_call(lua_State *L, int first) {
     return first + 2;
 }
 
-/* Leaves the values of the variant's objects on the stack, from `base` up. */
+/* Leaves the variant in its slot, and the values of its objects on the stack from `base` up. */
 static klua_variant *choose_variant(lua_State *L, const kernel *k, int base, kernel_range range) {
     if (k->loaded)
         return loaded_variant(L, base);
@@ -105,21 +105,39 @@ static klua_variant *choose_variant(lua_State *L, const kernel *k, int base, ker
     v = klua_compile(L, base, &(klua_request){k->name, k->fast_math, .range = range});
     lua_Integer count = (lua_Integer)lua_rawlen(L, base - 1);
     promote(L, base - 1, count < MAX_VARIANTS ? count + 1 : count);
+    lua_replace(L, base - 2);
     return v;
 }
 
 /* ---- Methods ---- */
 
+/* Reads the range at `index`, and finds the variant for the arguments after it. */
+static void prepare(lua_State *L, const kernel *k, int index, klua_launch *launch) {
+    launch->watch = klua_begin_watch(L);
+    klua_launch_options *options = &launch->options;
+    klua_read_launch_options(L, index, options);
+    if (!options->unit)
+        options->unit = k->unit;
+    launch->base = open_call(L, (options->progress ? options->progress : index) + 1);
+    launch->slot = launch->base - 2;
+    launch->variant = choose_variant(L, k, launch->base, options->range);
+}
+
 static int method_execute(lua_State *L) {
-    klua_watch watch = klua_begin_watch(L);
-    const kernel *k = check_self(L);
-    klua_launch_options options;
-    klua_read_launch_options(L, 2, &options);
-    if (!options.unit)
-        options.unit = k->unit;
-    int base = open_call(L, 3);
-    klua_launch(L, choose_variant(L, k, base, options.range), base, &options, &watch);
+    klua_launch launch;
+    prepare(L, check_self(L), 2, &launch);
+    klua_launch_now(L, &launch);
     return 1;
+}
+
+void klua_queue_kernel(lua_State *L) {
+    const kernel *k = klua_check_object(L, 2, &kernel_class);
+    lua_pushvalue(L, 1);
+    lua_copy(L, 2, SELF);
+    lua_replace(L, 2);
+    klua_launch launch;
+    prepare(L, k, 3, &launch);
+    klua_launch_later(L, &launch, 2);
 }
 
 /* A loaded kernel has one form, and so needs no arguments. A frozen variant is not kept. */
@@ -180,6 +198,13 @@ static int method_call(lua_State *L) {
     klua_fail(L, "a kernel is launched with a range, as in k:execute(#out, a, b, out)");
 }
 
+static const klua_class kernel_class = {
+    "kernelcast.kernel",
+    (const luaL_Reg[]){
+        {"execute", method_execute}, {"bytecode", method_bytecode}, {"opencl", method_opencl}, {0}},
+    (const luaL_Reg[]){{"__tostring", method_tostring}, {"__call", method_call}, {0}},
+};
+
 /* ---- Making kernels ---- */
 
 /* The string on top becomes a user value of the kernel beneath it. */
@@ -191,12 +216,7 @@ static const char *pop_string(lua_State *L, int user_value) {
 
 /* Pushes a kernel with the options that are the second argument. */
 static kernel *push_kernel(lua_State *L, const char *known_options) {
-    if (lua_isnoneornil(L, 2)) {
-        lua_settop(L, 1);
-        lua_newtable(L);
-    }
-    luaL_checktype(L, 2, LUA_TTABLE);
-    klua_check_fields(L, 2, known_options, 0);
+    klua_check_options(L, 2, known_options);
     kernel *k = lua_newuserdatauv(L, sizeof *k, USER_VALUES);
     *k = (kernel){0};
     klua_push_option(L, 2, "name", LUA_TSTRING);
@@ -208,12 +228,11 @@ static kernel *push_kernel(lua_State *L, const char *known_options) {
     lua_pop(L, 1);
     lua_newtable(L);
     lua_setiuservalue(L, -2, VARIANTS);
-    lua_pushvalue(L, METATABLE);
-    lua_setmetatable(L, -2);
+    klua_set_class(L, &kernel_class);
     return k;
 }
 
-static int new_kernel(lua_State *L) {
+int klua_new_kernel(lua_State *L) {
     luaL_checktype(L, 1, LUA_TFUNCTION);
     luaL_argcheck(L, !lua_iscfunction(L, 1), 1, "a kernel must be written in Lua, not in C");
     kernel *k = push_kernel(L, "fastmath, name, unit");
@@ -224,7 +243,7 @@ static int new_kernel(lua_State *L) {
 }
 
 /* Both forms of a module have a line break, which a path is taken not to have. */
-static int load_kernel(lua_State *L) {
+int klua_load_kernel(lua_State *L) {
     size_t size;
     const char *source = luaL_checklstring(L, 1, &size);
     kernel *k = push_kernel(L, "name, unit");
@@ -243,28 +262,4 @@ static int load_kernel(lua_State *L) {
     lua_rawseti(L, self + 1, 1);
     lua_settop(L, self);
     return 1;
-}
-
-/* Adds functions to the table on top, with the metatable as their upvalue. */
-static void add_functions(lua_State *L, int metatable, const luaL_Reg *functions) {
-    lua_pushvalue(L, metatable);
-    luaL_setfuncs(L, functions, 1);
-}
-
-void klua_open_kernels(lua_State *L) {
-    static const luaL_Reg makers[] = {{"kernel", new_kernel}, {"load", load_kernel}, {0}};
-    static const luaL_Reg events[] = {
-        {"__tostring", method_tostring}, {"__call", method_call}, {0}};
-    static const luaL_Reg methods[] = {
-        {"execute", method_execute}, {"bytecode", method_bytecode}, {"opencl", method_opencl}, {0}};
-    lua_newtable(L);
-    int metatable = lua_gettop(L);
-    klua_set_string(L, "__name", "kernelcast.kernel");
-    add_functions(L, metatable, events);
-    lua_newtable(L);
-    add_functions(L, metatable, methods);
-    lua_setfield(L, metatable, "__index");
-    lua_pushvalue(L, metatable - 1);
-    add_functions(L, metatable, makers);
-    lua_pop(L, 2);
 }

@@ -4,7 +4,11 @@
 
 #include "frontends/lua/common.h"
 
-/* Adds `kernel` and `load` to the module's table, which is on top. */
-void klua_open_kernels(lua_State *L);
+/* kc.kernel(f, options) and kc.load(source, options). */
+int klua_new_kernel(lua_State *L);
+int klua_load_kernel(lua_State *L);
+
+/* Given a stream, a kernel, a range and arguments, queues the launch and pushes its work. */
+void klua_queue_kernel(lua_State *L);
 
 #endif

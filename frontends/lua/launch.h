@@ -1,21 +1,22 @@
-/* Binds a variant's arguments and runs it. */
+/* Binds a variant's arguments, and runs it or queues it. */
 #ifndef FRONTENDS_LUA_LAUNCH_H
 #define FRONTENDS_LUA_LAUNCH_H
 
 #include "frontends/lua/options.h"
 #include "frontends/lua/variant.h"
+#include "frontends/lua/watch.h"
 
-/* The standalone interpreter answers Ctrl-C by setting a hook on the main thread, which is all that
- * a signal handler may do to a state. So a launch stops if that hook changes. */
-typedef struct klua_watch {
-    lua_State *main;
-    lua_Hook hook;
-} klua_watch;
+typedef struct klua_launch {
+    klua_variant *variant;
+    int slot, base; /* where the variant is on the stack, and where its objects' values start */
+    klua_launch_options options;
+    klua_watch watch;
+} klua_launch;
 
-klua_watch klua_begin_watch(lua_State *L);
+/* Pushes the report, or raises. */
+void klua_launch_now(lua_State *L, klua_launch *launch);
 
-/* Pushes the report, or raises. The values of the objects are on the stack from `base` up. */
-void klua_launch(lua_State *L, klua_variant *variant, int base, const klua_launch_options *options,
-                 klua_watch *watch);
+/* Queues it on the stream at that index, and pushes its work. */
+void klua_launch_later(lua_State *L, klua_launch *launch, int stream);
 
 #endif

@@ -18,9 +18,10 @@ if not have_lua
 endif
 
 lua_library = static_library('kernelcast_lua',
-  files('array.c', 'builtins.c', 'chunk.c', 'common.c', 'compile.c', 'elements.c', 'emit.c',
-    'kernel.c', 'launch.c', 'messages.c', 'module.c', 'objects.c', 'options.c', 'staging.c',
-    'tables.c', 'variant.c', 'walk.c', 'walk_tables.c'),
+  files('adapt.c', 'array.c', 'array_methods.c', 'builtins.c', 'chunk.c', 'common.c', 'compile.c',
+    'context.c', 'elements.c', 'emit.c', 'kernel.c', 'launch.c', 'messages.c', 'module.c',
+    'objects.c', 'options.c', 'owner.c', 'report.c', 'staging.c', 'stream.c', 'tables.c',
+    'transfer.c', 'variant.c', 'views.c', 'waits.c', 'walk.c', 'walk_tables.c', 'watch.c', 'work.c'),
   include_directories: all_headers,
   dependencies: lua_headers,
   gnu_symbol_visibility: 'hidden',

@@ -28,8 +28,8 @@ void klua_fail_last(lua_State *L) {
     klua_fail(L, "%s", error.message);
 }
 
-void klua_fail_launch(lua_State *L, const kernel_program *program) {
-    kernel_error error = *kernel_last_error();
+void klua_fail_launch(lua_State *L, const kernel_program *program, const kernel_error *failure) {
+    kernel_error error = *failure;
     if (program)
         kernel_program_explain(program, &error);
     if (!error.line)

@@ -12,7 +12,8 @@ const char *klua_push_file(lua_State *L, int index);
 _Noreturn void klua_fail_last(lua_State *L);
 
 /* The failure of a launch. `program` is NULL for a kernel that was loaded. */
-_Noreturn void klua_fail_launch(lua_State *L, const kernel_program *program);
+_Noreturn void klua_fail_launch(lua_State *L, const kernel_program *program,
+                                const kernel_error *failure);
 
 /* A compile error. The functions among the first `count` items of the table at `values` lead to the
  * source, to quote it. */

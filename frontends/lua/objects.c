@@ -123,9 +123,9 @@ void klua_observe(lua_State *L, int index, klua_facts *facts) {
         break;
     default: {
         facts->identity = lua_topointer(L, index);
-        const kernel_view *view = klua_array_view(L, index);
-        if (view)
-            observe_view(view, facts);
+        const klua_array *array = klua_to_array(L, index);
+        if (array)
+            observe_view(&klua_array_check_lasts(L, array)->view, facts);
     }
     }
 }

@@ -25,6 +25,15 @@ void klua_check_fields(lua_State *L, int index, const char *names, int items) {
     }
 }
 
+void klua_check_options(lua_State *L, int index, const char *names) {
+    if (lua_isnoneornil(L, index)) {
+        lua_settop(L, index - 1);
+        lua_newtable(L);
+    }
+    luaL_checktype(L, index, LUA_TTABLE);
+    klua_check_fields(L, index, names, 0);
+}
+
 void klua_push_option(lua_State *L, int index, const char *name, int type) {
     int found = lua_getfield(L, index, name);
     if (found != LUA_TNIL && found != type)
@@ -32,7 +41,7 @@ void klua_push_option(lua_State *L, int index, const char *name, int type) {
                   lua_typename(L, found));
 }
 
-static int64_t check_integer(lua_State *L, int index, const char *name) {
+int64_t klua_check_integer(lua_State *L, int index, const char *name) {
     int whole = 0;
     lua_Integer value = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &whole) : 0;
     if (!whole)
@@ -44,7 +53,7 @@ static int64_t check_integer(lua_State *L, int index, const char *name) {
 
 int klua_read_integers(lua_State *L, int index, const char *name, int most, int64_t *values) {
     if (!lua_istable(L, index)) {
-        *values = check_integer(L, index, name);
+        *values = klua_check_integer(L, index, name);
         return 1;
     }
     lua_Integer count = (lua_Integer)lua_rawlen(L, index);
@@ -52,7 +61,7 @@ int klua_read_integers(lua_State *L, int index, const char *name, int most, int6
         klua_fail(L, "%s takes from 1 to %d integers, not %I", name, most, count);
     for (int i = 0; i < count; i++) {
         lua_rawgeti(L, index, i + 1);
-        values[i] = check_integer(L, -1, name);
+        values[i] = klua_check_integer(L, -1, name);
         lua_pop(L, 1);
     }
     return (int)count;
@@ -75,13 +84,52 @@ void klua_read_launch_options(lua_State *L, int index, klua_launch_options *opti
     range->axes = klua_read_integers(L, index, "a range", KERNEL_MAX_AXES, range->size);
     if (!lua_istable(L, index))
         return;
-    klua_check_fields(L, index, "group, offset, passes, unit", range->axes);
+    klua_check_fields(L, index, "group, offset, passes, progress, unit", range->axes);
     read_for_each_axis(L, index, "group", range->axes, range->group);
     read_for_each_axis(L, index, "offset", range->axes, range->offset);
     if (lua_getfield(L, index, "passes") != LUA_TNIL)
-        options->passes = check_integer(L, -1, "passes");
+        options->passes = klua_check_integer(L, -1, "passes");
     lua_pop(L, 1);
+    klua_push_option(L, index, "progress", LUA_TFUNCTION);
     klua_push_option(L, index, "unit", LUA_TSTRING);
     options->unit = lua_tostring(L, -1);
     lua_replace(L, index);
+    if (lua_isnil(L, -1))
+        lua_pop(L, 1);
+    else
+        lua_insert(L, options->progress = index + 1);
+}
+
+void klua_read_shape(lua_State *L, int first, kernel_view *view) {
+    view->rank = lua_gettop(L) - first + 1;
+    if (view->rank < 1 || view->rank > KERNEL_MAX_RANK)
+        klua_fail(L, "give an array from 1 to %d extents, or a table", KERNEL_MAX_RANK);
+    bool listed = view->rank == 1 && lua_istable(L, first);
+    if (listed)
+        view->rank = klua_read_integers(L, first, "a shape", KERNEL_MAX_RANK, view->extent);
+    for (int d = 0; d < view->rank; d++) {
+        if (!listed)
+            view->extent[d] = luaL_checkinteger(L, first + d);
+        luaL_argcheck(L, view->extent[d] >= 0, listed ? first : first + d,
+                      "an extent cannot be negative");
+    }
+}
+
+kernel_type klua_find_type(lua_State *L, const char *name) {
+    for (kernel_type type = KERNEL_BOOL; kernel_type_name(type); type++)
+        if (strcmp(kernel_type_name(type), name) == 0)
+            return type;
+    klua_fail(L,
+              "unknown type '%s'; the types are bool, i8, i16, i32, i64, u8, u16, u32, u64, f16, "
+              "bf16, f32 and f64",
+              name);
+}
+
+const char *klua_check_units(lua_State *L, int index) {
+    if (lua_isnoneornil(L, index))
+        return NULL;
+    if (lua_istable(L, index) && lua_getfield(L, index, "name") == LUA_TSTRING)
+        lua_replace(L, index);
+    luaL_argexpected(L, lua_type(L, index) == LUA_TSTRING, index, "the name of a unit");
+    return lua_tostring(L, index);
 }

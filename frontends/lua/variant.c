@@ -19,9 +19,7 @@ klua_variant *klua_push_variant(lua_State *L) {
     klua_variant *variant = lua_newuserdatauv(L, sizeof *variant, 1);
     *variant = (klua_variant){0};
     /* A metatable of its own cannot be left half made for the next by a lack of memory. */
-    lua_createtable(L, 0, 1);
-    lua_pushcfunction(L, collect);
-    lua_setfield(L, -2, "__gc");
+    klua_push_finalizer(L, collect);
     lua_setmetatable(L, -2);
     lua_newtable(L);
     lua_pushvalue(L, -1);
