@@ -33,6 +33,15 @@ static int starve(lua_State *L) {
     return 2;
 }
 
+static const void *latest_loan;
+
+/* host.latest_loan() reads the first i64 of that memory, as the host would, unknown to the module.
+ */
+static int read_latest_loan(lua_State *L) {
+    lua_pushinteger(L, *(const int64_t *)latest_loan);
+    return 1;
+}
+
 /* host.lend(array, type, offset, read_only, extent, stride, ...) lends a view of an array's bytes.
  * A nil array stands for a NULL pointer. */
 static int lend(lua_State *L) {
@@ -47,6 +56,7 @@ static int lend(lua_State *L) {
         view.stride[d] = luaL_checkinteger(L, 6 + 2 * d);
     }
     kernel_lua_push_array(L, view);
+    latest_loan = view.data;
     return 1;
 }
 
@@ -56,8 +66,11 @@ static int revoke_loan(lua_State *L) {
 }
 
 static void open_host(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"starve", starve}, {"lend", lend}, {"revoke", revoke_loan}, {0}};
+    static const luaL_Reg functions[] = {{"starve", starve},
+                                         {"lend", lend},
+                                         {"revoke", revoke_loan},
+                                         {"latest_loan", read_latest_loan},
+                                         {0}};
     luaL_newlib(L, functions);
     for (kernel_type type = KERNEL_BOOL; kernel_type_name(type); type++) {
         lua_pushinteger(L, type);
