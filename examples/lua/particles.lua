@@ -1,7 +1,8 @@
 -- Two discs of stars that fall together under gravity. Each group of work-items shares a tile of
--- the stars in local memory. It checks that energy is kept, and draws the stars' trails.
+-- the stars in local memory. It checks that energy is kept, and draws the stars' trails. The stars
+-- and the trails stay on one unit throughout, and the steps are queued on a stream.
 --
---     lua5.4 particles.lua [PICTURE.ppm] [STARS, A MULTIPLE OF 64]
+--     [KERNELCAST_UNIT=opencl] lua5.4 particles.lua [PICTURE.ppm] [STARS, A MULTIPLE OF 64]
 local kc = require "kernelcast"
 
 local path, count = ...
@@ -20,6 +21,9 @@ for i = 1, n do
   stars.x[i], stars.y[i] = x + side * 1.1, y + side * 0.4
   stars.vx[i], stars.vy[i] = -spin * y - side * 0.3, spin * x + side * 0.15
 end
+
+local context = kc.Context(nil, {dtype = "i32"}) -- on the default unit
+stars = kc.adapt(context.unit, stars)
 
 -- The acceleration and the potential at a point. The whole group calls it together.
 local function gravity(s, x, y)
@@ -67,17 +71,19 @@ local function energy()
 end
 
 -- Leapfrog: the velocities are half a step ahead, except at the two ends.
-local groups, trails = {n, group = TILE}, kc.array("i32", cfg.size, cfg.size, 2)
+local groups, trails = {n, group = TILE}, context:zeros(cfg.size, cfg.size, 2)
 kick:execute(groups, stars, 0.0)
-local before, report = energy(), nil
+local before = energy()
+local stream <close> = kc.Stream()
+local start = stream:mark()
 for step = 1, cfg.steps do
-  report = kick:execute(groups, stars, step == 1 and cfg.dt / 2 or cfg.dt)
-  drift:execute(n, stars, trails)
+  stream:execute(kick, groups, stars, step == 1 and cfg.dt / 2 or cfg.dt)
+  stream:execute(drift, n, stars, trails)
 end
-kick:execute(groups, stars, cfg.dt / 2)
-local after = energy()
-print(("%d stars, %d steps on %s; the energy went from %.5f to %.5f"):format(
-  n, cfg.steps, report.unit, before, after))
+local finish = stream:execute(kick, groups, stars, cfg.dt / 2)
+local report, after = finish:wait(), energy()
+print(("%d stars, %d steps on %s in %.2f s; the energy went from %.5f to %.5f"):format(
+  n, cfg.steps, report.unit, start:elapsed(finish), before, after))
 assert(math.abs(after / before - 1) < 0.005, "energy was not kept")
 
 local picture = kc.array("u8", cfg.size, cfg.size * 3)

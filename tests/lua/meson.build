@@ -12,13 +12,13 @@ lua_paths = {
 # A device takes far longer to build a kernel, so it gets fewer. Each unit has seeds of its own.
 lua_seeds = {'vm': ['1', '400'], 'jit': ['1001', '30'], 'opencl': ['2001', '4']}
 lua_scripts = {
-  'vm': ['cases', 'language', 'arrays', 'launches', 'errors', 'random'],
+  'vm': ['cases', 'language', 'arrays', 'launches', 'errors', 'random', 'closing'],
   'jit': ['cases', 'language', 'random'],
   'opencl': ['cases'],
 }
 foreach unit : units
   variables = lua_paths + {'KERNELCAST_UNIT': unit}
-  foreach name : lua_scripts[unit] + ['properties']
+  foreach name : lua_scripts[unit] + ['resident', 'streams', 'properties']
     test('lua @0@ on @1@'.format(name, unit), lua_runner, env: variables, suite: 'lua',
       args: [files(name + '.lua'), name == 'properties' ? lua_seeds[unit] : []], timeout: 300)
   endforeach

@@ -39,4 +39,17 @@ t.test("Ctrl-C ends an endless kernel", function()
   t.same(a, {14})
 end)
 
+t.test("Ctrl-C in a wait cancels the queued work", function()
+  local script = [[
+    local kc = require "kernelcast"
+    local count, a = kc.kernel(function(n) n[1] = n[1] + 1 end), kc.array("i64", 1)
+    local event = kc.Stream():execute(count, {1, passes = 1 << 40}, a)
+    print(pcall(function()
+      Signaller = io.popen("sleep 0.2; kill -INT $PPID")
+      return a[1]
+    end))
+    print(pcall(event.wait, event))]]
+  t.contains(output_of(script), "interrupted!", "was cancelled")
+end)
+
 t.finish()
