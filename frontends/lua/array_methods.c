@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { SELF = 1 };
+enum { SELF = 1, KEY, VALUE };
 
 static bool is_at_hand(const klua_array *array, bool writing) {
     return !array->whole->owner && klua_usage_is_settled(array->whole->usage, writing);
@@ -17,11 +17,15 @@ static bool is_at_hand(const klua_array *array, bool writing) {
 
 /* ---- Items ---- */
 
-static char *find_item(lua_State *L, const kernel_view *view, int key) {
+static lua_Integer check_key(lua_State *L, int key_type) {
     int whole = 0;
-    lua_Integer index = lua_type(L, key) == LUA_TNUMBER ? lua_tointegerx(L, key, &whole) : 0;
+    lua_Integer index = key_type == LUA_TNUMBER ? lua_tointegerx(L, KEY, &whole) : 0;
     if (!whole)
-        klua_fail(L, "an array's index must be an integer, not %s", luaL_tolstring(L, key, NULL));
+        klua_fail(L, "an array's index must be an integer, not %s", luaL_tolstring(L, KEY, NULL));
+    return index;
+}
+
+static char *find_item(lua_State *L, const kernel_view *view, lua_Integer index) {
     if (index < 1 || index > view->extent[0])
         klua_fail(L, "index %I is out of bounds for an array with extent %I", index,
                   (lua_Integer)view->extent[0]);
@@ -62,15 +66,18 @@ static void push_element(lua_State *L, const klua_array *array, char *item) {
 static int array_index(lua_State *L) {
     const klua_array *array = klua_check_array(L, SELF);
     const kernel_view *view = &array->view;
-    if (lua_type(L, 2) == LUA_TSTRING) {
-        push_field(L, view, lua_tostring(L, 2));
-    } else if (lua_isinteger(L, 2) &&
-               (uint64_t)lua_tointeger(L, 2) == (uint64_t)view->extent[0] + 1) {
+    int key_type = lua_type(L, KEY);
+    if (key_type == LUA_TSTRING) {
+        push_field(L, view, lua_tostring(L, KEY));
+        return 1;
+    }
+    lua_Integer index = check_key(L, key_type);
+    if ((uint64_t)index == (uint64_t)view->extent[0] + 1 && lua_isinteger(L, KEY)) {
         lua_pushnil(L);
     } else if (view->rank == 1) {
-        push_element(L, array, find_item(L, view, 2));
+        push_element(L, array, find_item(L, view, index));
     } else {
-        kernel_view row = row_of(view, find_item(L, view, 2));
+        kernel_view row = row_of(view, find_item(L, view, index));
         klua_push_view(L, SELF, &row);
     }
     return 1;
@@ -79,16 +86,16 @@ static int array_index(lua_State *L) {
 static int array_newindex(lua_State *L) {
     const klua_array *array = klua_check_writable(L, SELF);
     kernel_type type = array->view.type;
-    char *item = find_item(L, &array->view, 2);
+    char *item = find_item(L, &array->view, check_key(L, lua_type(L, KEY)));
     if (array->view.rank > 1)
         klua_fail(L, "cannot assign to a whole row; set its elements, as in a[i][j] = x, or use "
                      "a[i]:assign(values)");
     if (is_at_hand(array, true)) {
-        klua_check_element(L, 3, type, item);
+        klua_check_element(L, VALUE, type, item);
         return 0;
     }
     klua_element element;
-    klua_check_element(L, 3, type, element);
+    klua_check_element(L, VALUE, type, element);
     klua_array_claim(L, SELF, 0, true);
     klua_copy_views(L, kernel_view_1d(type, item, 1), kernel_view_1d(type, element, 1));
     return 0;

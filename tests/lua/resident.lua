@@ -102,14 +102,15 @@ end)
 test("a chain of launches moves nothing, and the report says so", function()
   local a = resident {1, 2, 3}
   local state = {a = a}
-  local double = kc.kernel(function() state.a[kc.global_id(1)] = 2 * a[kc.global_id(1)] end)
+  local double = kc.kernel(function() a[kc.global_id(1)] = 2 * state.a[kc.global_id(1)] end)
   for _, report in ipairs {add:execute({3, passes = 2}, a, 1), double:execute(3)} do
     t.check_unit(report)
     same({report.bytes_to_device, report.bytes_to_host}, {0, 0})
     assert(report.run_time > 0 and report.compile_time >= 0 and report.transfer_time >= 0)
   end
   same(a, {6, 8, 10})
-  local report = add:execute(3, kc.array("i32", 3), 1)
+  -- A view with gaps is packed, even for a device that shares the host's memory.
+  local report = add:execute(3, kc.array("i32", 3, 100):pick(2, 1), 1)
   same({report.bytes_to_device, report.bytes_to_host}, on_device and {12, 12} or {0, 0})
   add:execute({3, unit = "check"}, a, 1)
   same({a, kc.unit_of(a)}, {{7, 9, 11}, home})

@@ -149,6 +149,31 @@ test("queued work keeps all that it needs, for no longer than it must", function
   end
 end)
 
+test("any mixture of streams and arrays gives what one order would", function()
+  math.randomseed(1)
+  local streams, arrays, model = {}, {}, {}
+  for i = 1, 4 do streams[i], arrays[i], model[i] = kc.Stream(), makers[i % 2 + 1](1), 0 end
+  for step = 1, 500 do
+    local s, to, from = math.random(4), math.random(4), math.random(4)
+    local action = math.random(7)
+    if action <= 2 and to ~= from then
+      streams[s]:execute(add, {1, passes = 9}, {to = arrays[to]}, arrays[from])
+      model[to] = model[to] + 9 * model[from]
+    elseif action == 3 then
+      local fresh = makers[math.random(2)](1)
+      streams[s]:copy(fresh, arrays[from])
+      arrays[to], model[to] = fresh, model[from]
+    elseif action == 4 then
+      arrays[to][1], model[to] = step, step
+    elseif action == 5 then
+      streams[s] = kc.Stream()
+      collectgarbage("step", 100)
+    else
+      same(arrays[from][1], model[from])
+    end
+  end
+end)
+
 test("work on memory that the host can reach is waited for", function()
   local stream, memory = kc.Stream(), kc.array("i64", 1)
   local event = stream:execute(add, slow, {to = memory}, {1})
@@ -164,7 +189,8 @@ test("work on memory that the host can reach is waited for", function()
 end)
 
 test("closing waits, unless an error is leaving the block", function()
-  local a, event = context:zeros(1), nil
+  local a = context:zeros(1)
+  local event
   do
     local stream <close> = kc.Stream()
     event = stream:execute(add, slow, {to = a}, {1})
