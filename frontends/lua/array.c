@@ -47,7 +47,7 @@ void klua_push_view(lua_State *L, int index, const kernel_view *view) {
 }
 
 static klua_whole *push_new_whole(lua_State *L, kernel_view view, size_t room) {
-    klua_whole *whole = lua_newuserdatauv(L, sizeof *whole + room, KLUA_HOLDER_SPOILER);
+    klua_whole *whole = lua_newuserdatauv(L, sizeof *whole + room, KLUA_HOLDER_VARIANT);
     *whole = (klua_whole){{view, whole}, .usage = &whole->own_usage};
     klua_set_class(L, &klua_array_class);
     return whole;

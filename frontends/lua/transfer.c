@@ -8,9 +8,10 @@
 
 #include <string.h>
 
+/* The failure may be that of a queued launch, which has a position of its own. */
 void klua_copy_views(lua_State *L, kernel_view to, kernel_view from) {
     if (kernel_copy(to, from))
-        klua_fail_last(L);
+        klua_fail_launch(L, NULL, kernel_last_error());
 }
 
 /* Pushes text such as "2 x 3". */

@@ -32,19 +32,22 @@ static void count_uses(const klua_work *work, int change) {
 
 /* ---- Failures ---- */
 
-/* Pushes the work whose failure this one met: on its stream, as the one that it follows, or in an
- * array that it uses. That may be nil if the failure has been delivered since. */
-static void push_cause(lua_State *L, int index, const klua_work *work) {
-    lua_getiuservalue(L, index, KLUA_WORK_STREAM);
-    replace_by_user_value(L, KLUA_STREAM_SPOILER);
-    if (lua_isnil(L, -1)) {
-        lua_pop(L, 1);
-        lua_getiuservalue(L, index, KLUA_WORK_AFTER);
-    }
-    for (int i = 0; i < work->use_count && lua_isnil(L, -1); i++) {
-        lua_pop(L, 1);
-        push_holder(L, index, i);
-        replace_by_user_value(L, KLUA_HOLDER_SPOILER);
+/* The work met another's failure: on its stream, in an array that it uses, or in the work that it
+ * follows. This pushes the variant that the failure came from, or nil. */
+static void push_culprit(lua_State *L, int index, const klua_work *work) {
+    if (work->stream->failed_at) {
+        lua_getiuservalue(L, index, KLUA_WORK_STREAM);
+        replace_by_user_value(L, KLUA_STREAM_SPOILER);
+        replace_by_user_value(L, KLUA_WORK_VARIANT);
+    } else if (work->use_count) {
+        int latest = 0;
+        for (int i = 1; i < work->use_count; i++)
+            if (work->uses[i].usage->spoiled_at > work->uses[latest].usage->spoiled_at)
+                latest = i;
+        push_holder(L, index, latest);
+        replace_by_user_value(L, KLUA_HOLDER_VARIANT);
+    } else if (lua_getiuservalue(L, index, KLUA_WORK_AFTER) != LUA_TNIL) {
+        replace_by_user_value(L, KLUA_WORK_VARIANT);
     }
 }
 
@@ -57,9 +60,12 @@ static bool spoil_outputs(lua_State *L, int index, const klua_work *work) {
             (usage->spoiler && usage->spoiler->stream == work->stream))
             continue;
         usage->spoiler = work;
+        usage->spoiled_at = work->serial;
         push_holder(L, index, i);
         lua_pushvalue(L, index);
         lua_setiuservalue(L, -2, KLUA_HOLDER_SPOILER);
+        lua_getiuservalue(L, index, KLUA_WORK_VARIANT);
+        lua_setiuservalue(L, -2, KLUA_HOLDER_VARIANT);
         lua_pop(L, 1);
         any = true;
     }
@@ -70,9 +76,7 @@ static bool spoil_outputs(lua_State *L, int index, const klua_work *work) {
 static void record_failure(lua_State *L, int index, const klua_work *work, bool own) {
     klua_stream *stream = work->stream;
     if (!own) {
-        push_cause(L, index, work);
-        if (!lua_isnil(L, -1))
-            replace_by_user_value(L, KLUA_WORK_VARIANT);
+        push_culprit(L, index, work);
         lua_setiuservalue(L, index, KLUA_WORK_VARIANT);
     }
     if (!spoil_outputs(L, index, work) && stream->failed_at) {

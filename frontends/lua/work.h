@@ -13,8 +13,9 @@
 
 /* What queued work does with some memory. It is part of a userdata, its holder. */
 typedef struct klua_usage {
-    int readers, writers; /* that are pending */
-    const struct klua_work *spoiler;
+    int readers, writers;            /* that are pending */
+    const struct klua_work *spoiler; /* until its failure is delivered */
+    uint64_t spoiled_at;             /* the serial of the latest spoiler */
 } klua_usage;
 
 /* All of a state's pending work. */
@@ -52,7 +53,11 @@ typedef struct klua_work {
 } klua_work;
 
 /* The user values of each. The first is for an owner. */
-enum { KLUA_HOLDER_SPOILER = 2 };
+enum {
+    KLUA_HOLDER_SPOILER = 2,
+    KLUA_HOLDER_VARIANT, /* the latest spoiler's: work queued before the delivery may fail after it
+                          */
+};
 enum { KLUA_STREAM_SPOILER = 2 }; /* the latest of its work that is undelivered and spoils more */
 enum {
     KLUA_WORK_STREAM = 2,

@@ -109,9 +109,10 @@ test("a chain of launches moves nothing, and the report says so", function()
     assert(report.run_time > 0 and report.compile_time >= 0 and report.transfer_time >= 0)
   end
   same(a, {6, 8, 10})
-  -- A view with gaps is packed, even for a device that shares the host's memory.
-  local report = add:execute(3, kc.array("i32", 3, 100):pick(2, 1), 1)
-  same({report.bytes_to_device, report.bytes_to_host}, on_device and {12, 12} or {0, 0})
+  -- Even a device that shares the host's memory needs a copy of an input that is not aligned.
+  local report = kc.kernel(function(from) a[1] = a[1] + from[1] end)
+    :execute(1, kc.array("i32", 4):slice(1, 2))
+  same({report.bytes_to_device, report.bytes_to_host}, {on_device and 12 or 0, 0})
   add:execute({3, unit = "check"}, a, 1)
   same({a, kc.unit_of(a)}, {{7, 9, 11}, home})
   fails(function() add:execute(4, a, 1) end, "index 4", "'a'")
