@@ -272,6 +272,24 @@ def test_fork(script, unit):
     assert script(source, unit) == "0\n"
 
 
+@pytest.mark.opencl
+def test_a_child_of_fork_has_lost_the_device_s_arrays(script):
+    source = """
+        x = kc.adapt("opencl", np.ones(2))
+        pickled = pickle.dumps(x)
+        double.execute(2, x)
+        if not os.fork():
+            try:
+                x[0]
+            except kc.DeviceLostError:
+                x[...] = pickle.loads(pickled)
+                print(x, pickle.loads(pickled).unit)
+            sys.exit()
+        print(os.wait()[1], x)
+    """
+    assert script(source) == "[1. 1.] cpu\n0 [2. 2.]\n"
+
+
 def test_a_kernel_goes_to_a_spawned_process(script):
     source = """
         import multiprocessing

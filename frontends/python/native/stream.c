@@ -78,7 +78,9 @@ PyObject *stream_launch(plan_object *plan, plan_runner *runner, const launch_cal
 /* The last piece's event stands for them all. */
 static PyObject *queue_copy(stream_object *self, PyObject *arguments) {
     copy_request *request = PyMem_Malloc(sizeof *request);
-    work_object *work = request ? work_new() : (work_object *)PyErr_NoMemory();
+    if (!request)
+        return PyErr_NoMemory();
+    work_object *work = work_new();
     if (!work || !copy_begin(arguments, request)) {
         PyMem_Free(request);
         Py_XDECREF((PyObject *)work);
