@@ -171,7 +171,8 @@ class Queue:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, RuntimeWarning, stacklevel=1)
+    """No line of Python is to blame, and each occasion counts."""
+    warnings.warn_explicit(message, RuntimeWarning, "kernelcast", 0)
 
 
 def sweep_all() -> None:
