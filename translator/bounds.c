@@ -198,24 +198,6 @@ ir_bounds ir_bounds_of(ir_bounder *b, ir_value place, ir_value v) {
     return find(b, place, v, 0);
 }
 
-static bool implies_negative(const ir_function *f, ir_value condition, ir_value index) {
-    unsigned op = ir_at(f, condition)->op;
-    for (uint32_t i = 0; op == KERNEL_OP_AND && i < 2; i++)
-        if (ir_at(f, ir_operand(f, condition, i))->op == KERNEL_OP_LT &&
-            implies_negative(f, ir_operand(f, condition, i), index))
-            return true;
-    return op == KERNEL_OP_LT && ir_operand(f, condition, 0) == index &&
-           ir_equals(f, ir_operand(f, condition, 1), 0);
-}
-
-ir_value ir_plain_index(const ir_function *f, ir_value check) {
-    ir_value index = ir_operand(f, check, 0);
-    return ir_at(f, index)->op == KERNEL_OP_SELECT &&
-                   implies_negative(f, ir_operand(f, index, 2), ir_operand(f, index, 1))
-               ? ir_operand(f, index, 1)
-               : index;
-}
-
 bool ir_bounder_begin(ir_bounder *b, ir_rewrite *r) {
     *b = (ir_bounder){r, ir_find_intervals(r->from),
                       ARENA_NEW(&r->to->context->memory, ir_bounds, r->from->code.count)};

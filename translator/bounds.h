@@ -33,7 +33,4 @@ bool ir_bounder_begin(ir_bounder *b, ir_rewrite *r);
  * whichever way any branch goes. */
 ir_bounds ir_bounds_of(ir_bounder *b, ir_value place, ir_value v);
 
-/* What a CHECK's index is unless that is negative. */
-ir_value ir_plain_index(const ir_function *f, ir_value check);
-
 #endif

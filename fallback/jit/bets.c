@@ -5,6 +5,7 @@
 #include "fallback/jit/hope.h"
 #include "translator/axes.h"
 #include "translator/bounds.h"
+#include "translator/indices.h"
 #include "translator/sample.h"
 
 #include <math.h>

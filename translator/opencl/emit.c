@@ -2,6 +2,7 @@
  * the helpers, the arguments and the extensions. */
 #include "translator/opencl/writer.h"
 
+#include "translator/intervals.h"
 #include "translator/reductions.h"
 
 #include <stdlib.h>
@@ -113,6 +114,7 @@ static kernel_status write_function(const ir_function *f, unsigned variant,
         .variant = variant,
         .interface = interface,
         .depth = 1,
+        .bounds = ir_find_intervals(f),
         .notes = ARENA_NEW(&context->memory, opencl_note, f->code.count),
         .owners = ARENA_NEW(&context->memory, uint8_t, kernel->word_count),
         .words = ARENA_NEW(&context->memory, bool, kernel->word_count),

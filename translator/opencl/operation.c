@@ -134,6 +134,10 @@ void opencl_write_operation(opencl_writer *w, ir_value v) {
         return;
     unsigned needs = w->kernel->fast_math ? 0 : features_for(op, type, to);
     const char *pattern = find_pattern(op, type, to);
+    /* A compiler steps addresses along with a counter only if it knows that to keep its sign. */
+    if (op == KERNEL_OP_ADD && to == KERNEL_I32 &&
+        !ir_covers(w->bounds[v], ir_interval_of_type(to)))
+        pattern = "$A + $B";
     if (needs & OPENCL_ROUNDING && w->variant & OPENCL_ROUND_IN_F64) {
         /* An f64 has over twice the digits of an f32, so rounding twice does these no harm. */
         pattern = op == KERNEL_OP_DIV ? "(float)((double)$a / $b)" : "(float)sqrt((double)$a)";

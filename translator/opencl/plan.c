@@ -2,7 +2,7 @@
 #include "translator/opencl/writer.h"
 
 #include "translator/axes.h"
-#include "translator/bounds.h"
+#include "translator/indices.h"
 #include "translator/loops.h"
 
 #include <math.h>
@@ -37,31 +37,6 @@ static kernel_status assume(ir_context *context, unsigned variant, const opencl_
     context->assumptions =
         (ir_assumptions){.fixed = fixed, .words = words, .disjoint = variant & OPENCL_DISJOINT};
     return KERNEL_OK;
-}
-
-/* An index that may count from the end seldom does, and then takes one comparison. */
-static void branch_on_plain_indices(const ir_function *from, ir_function *to) {
-    ir_rewrite r;
-    if (!ir_rewrite_begin(&r, from, to))
-        return;
-    for (ir_value v = 1; v < from->code.count; v++) {
-        const ir_instruction *old = ir_at(from, v);
-        if (old->op != IR_CHECK || ir_plain_index(from, v) == ir_operand(from, v, 0) ||
-            from->context->sites.at[old->immediate].fault != VM_FAULT_INDEX) {
-            ir_copy(&r, v);
-            continue;
-        }
-        ir_value index = r.map[ir_plain_index(from, v)];
-        ir_value outside = ir_binary(to, KERNEL_OP_GE, ir_convert(to, index, KERNEL_U64),
-                                     ir_convert(to, ir_mapped(&r, v, 1), KERNEL_U64));
-        ir_value region = ir_open_if(to, outside, IR_RARE);
-        ir_copy(&r, v);
-        IR_EMIT(to, IR_BREAK, IR_VOID, region, r.map[v]);
-        ir_else(to, region);
-        IR_EMIT(to, IR_BREAK, IR_VOID, region, index);
-        ir_close(to, region);
-        r.map[v] = ir_receive(to, IR_RESULT, old->type);
-    }
 }
 
 static bool reaches_global_memory(const ir_function *f, ir_value v) {
@@ -161,7 +136,7 @@ static void finish(ir_function *f, unsigned variant, const opencl_sample *sample
     ir_run(f, ir_remove_dead);
     if (!opencl_cooperates(f->context->kernel) && !ir_failed(f->context))
         lay_out(f, variant, sample, interface);
-    ir_run(f, branch_on_plain_indices);
+    ir_run(f, ir_branch_on_indices);
     f->context->lane_bytes = variant & OPENCL_SERIAL ? 1 : sizeof(uint32_t);
     ir_run(f, ir_narrow);
     ir_run(f, ir_remove_dead);

@@ -1,8 +1,8 @@
 /* What the parts of the OpenCL emitter share.
  *
  * Every integer is held in the unsigned type of its width, where C's arithmetic wraps, and is cast
- * only by the operations that depend on its sign. Every name is generated: a value is v12, a cell
- * is c4, and what belongs to parameter 3 starts with p3_. */
+ * only by the operations that depend on its sign, or that are known not to wrap. Every name is
+ * generated: a value is v12, a cell is c4, and what belongs to parameter 3 starts with p3_. */
 #ifndef TRANSLATOR_OPENCL_WRITER_H
 #define TRANSLATOR_OPENCL_WRITER_H
 
@@ -44,6 +44,7 @@ typedef struct opencl_writer {
     ir_value phase; /* the one being written, or 0 */
     bool traps;     /* whether anything in the kernel can */
     bool shares;    /* whether it has atomics or fences */
+    const ir_interval *bounds;
     opencl_note *notes;
     uint8_t *owners; /* by word, the parameter that it belongs to */
 
