@@ -129,7 +129,8 @@ static ir_premise *new_premise(const ir_function *f, arena *memory) {
         return NULL;
     *p = (ir_premise){
         .kernel = context->kernel,
-        .f.code = {copy_of(memory, f->code.at, f->code.count, sizeof *f->code.at), f->code.count},
+        .f.code.at = copy_of(memory, f->code.at, f->code.count, sizeof *f->code.at),
+        .f.code.count = f->code.count,
         .f.operands.at = copy_of(memory, f->operands.at, f->operands.count, sizeof(ir_value)),
         .fixed = copy_of(memory, context->assumptions.fixed, count, sizeof(uint64_t)),
         .busy = ATOMIC_FLAG_INIT,

@@ -166,6 +166,16 @@ static device_program *search(const program_request *request, unsigned variant) 
     return best ? best : refused;
 }
 
+/* A compiler that knows where a local array lies knows how it is aligned, and reads more at once.
+ */
+static void assume_much(const vm_function *kernel, const precedents *earlier, const uint64_t *words,
+                        uint64_t *fixed) {
+    assumptions_choose(kernel, earlier, words, fixed);
+    for (uint32_t i = 0; i < kernel->parameter_count && earlier->count == 0; i++)
+        if (opencl_is_accessed(&kernel->variables.at[i], KERNEL_LOCAL))
+            fixed[kernel->variables.at[i].word] = UINT64_MAX;
+}
+
 /* Decides what a new program assumes, and builds it. */
 static kernel_status fit_and_build(device_program *p, const program_request *request) {
     uint32_t count = p->function->word_count;
@@ -185,8 +195,10 @@ static kernel_status fit_and_build(device_program *p, const program_request *req
     p->fit = loose < 0 ? PROGRAM_TIGHT : loose < MOST_LOOSE ? PROGRAM_LOOSE : PROGRAM_GENERAL;
     if (p->fit == PROGRAM_GENERAL)
         return build(p, NULL);
-    (p->fit == PROGRAM_TIGHT ? assumptions_choose : assumptions_choose_few)(p->function, &earlier,
-                                                                            words, fixed);
+    if (p->fit == PROGRAM_TIGHT)
+        assume_much(p->function, &earlier, words, fixed);
+    else
+        assumptions_choose_few(p->function, &earlier, words, fixed);
     return build(p, &(opencl_sample){words, fixed, .guards = earlier.count == 0,
                                      .heavy = p->fit == PROGRAM_TIGHT});
 }

@@ -2,7 +2,6 @@
  * the helpers, the arguments and the extensions. */
 #include "translator/opencl/writer.h"
 
-#include "translator/intervals.h"
 #include "translator/reductions.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #define TRANSLATOR_OPENCL_WRITER_H
 
 #include "support/error.h"
-#include "translator/ir.h"
+#include "translator/intervals.h"
 #include "translator/opencl/emit.h"
 
 /* A name or a short expression. A value's binds as tightly as a cast. */
