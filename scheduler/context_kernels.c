@@ -20,11 +20,14 @@ static kernel_type scalar_of(kernel_type type) {
     return type == KERNEL_F16 || type == KERNEL_BF16 ? KERNEL_F32 : type;
 }
 
-/* Opens the kernel, and sets $row. */
-static void write_opening(vm_code *code, kernel_type type, int rank, const char *parameters) {
-    VM_WRITE(code, "kernel fill(out: %s[%.*s]%s)\nvar row: %s[], rest: i64\n",
-             kernel_type_name(type), rank - 1, ",,,,,", parameters, kernel_type_name(type));
-    VM_WRITE(code, "global_id 1  set $rest  $out\n");
+/* Opens the kernel, and sets $row. Fast math cannot change a uniform number, and lets a device that
+ * lacks exact floats compute it. */
+static void write_opening(vm_code *code, kernel_fill fill, kernel_type type, int rank) {
+    const char *element = kernel_type_name(type);
+    VM_WRITE(code, "kernel fill(out: %s[%.*s]%s) %s\n", element, rank - 1, ",,,,,",
+             fill == KERNEL_ZEROS ? "" : ", seed: u64, first: u64",
+             fill == KERNEL_UNIFORM ? "fastmath" : "");
+    VM_WRITE(code, "var row: %s[], rest: i64\nglobal_id 1  set $rest  $out\n", element);
     for (int d = rank - 2; d > 0; d--)
         VM_WRITE(code, "$rest $out extent %d rem  pick %d  $rest $out extent %d div  set $rest\n",
                  d, d, d);
@@ -55,9 +58,8 @@ static void write_stores(vm_code *code, int count) {
     VM_WRITE(code, "end\n");
 }
 
-static void write_random(vm_code *code, kernel_fill fill, kernel_type type, int rank) {
+static void write_random(vm_code *code, kernel_fill fill, kernel_type type) {
     int count = vm_random_per_block(scalar_of(type));
-    write_opening(code, type, rank, ", seed: u64, first: u64");
     VM_WRITE(code,
              "var at: i64, n: u64\n"
              "$seed %" PRIu64 "u64 xor  set $seed  $first %" PRIu64 "u64 xor  set $first\n"
@@ -72,12 +74,11 @@ static void write_random(vm_code *code, kernel_fill fill, kernel_type type, int 
 
 static kernel_module *assemble(kernel_fill fill, kernel_type type, int rank) {
     vm_code code = {""};
-    if (fill == KERNEL_ZEROS) {
-        write_opening(&code, type, rank, "");
+    write_opening(&code, fill, type, rank);
+    if (fill == KERNEL_ZEROS)
         VM_WRITE(&code, "$row global_id 0 0T store\n");
-    } else {
-        write_random(&code, fill, type, rank);
-    }
+    else
+        write_random(&code, fill, type);
     VM_WRITE(&code, "end");
     return vm_library_parse(code.text, scalar_of(type), "context");
 }

@@ -25,6 +25,16 @@ SHIM_TEST(a_device_without_f64_fills_f32_in_its_own_memory) {
     kernel_context_free(context);
 }
 
+SHIM_TEST(uniform_numbers_need_no_exact_floats) {
+    float values[5];
+    shim->no_fp64 = shim->no_denormals = shim->no_rounding = true;
+    kernel_context *context = kernel_context_create("opencl", KERNEL_F32, SEED);
+    EXPECT_OK(kernel_context_fill(context, kernel_view_1d(KERNEL_F32, values, 5), KERNEL_UNIFORM));
+    for (int n = 0; n < 5; n++)
+        expect_number(&values[n], KERNEL_UNIFORM, KERNEL_F32, SEED, n);
+    kernel_context_free(context);
+}
+
 SHIM_TEST(a_failed_fill_says_why_and_draws_nothing) {
     shim->discrete = shim->no_fp64 = true;
     kernel_context *context = kernel_context_create("opencl", KERNEL_F64, SEED);
@@ -46,5 +56,6 @@ SHIM_TEST(the_next_unit_fills_what_a_device_cannot) {
 }
 
 TEST_MAIN(TEST(a_device_without_f64_fills_f32_in_its_own_memory),
+          TEST(uniform_numbers_need_no_exact_floats),
           TEST(a_failed_fill_says_why_and_draws_nothing),
           TEST(the_next_unit_fills_what_a_device_cannot))
