@@ -1,5 +1,5 @@
 /* Waits for queued work. Ctrl-C in a wait cancels all that is pending, and then raises. Short of
- * raising, nothing here runs a finalizer. Stack indices are absolute. */
+ * raising, nothing here runs a finalizer. `index` is as in work.h. */
 #ifndef FRONTENDS_LUA_WAITS_H
 #define FRONTENDS_LUA_WAITS_H
 
@@ -7,17 +7,17 @@
 #include "frontends/lua/work.h"
 
 /* Whether the work is done, after up to `seconds`. It delivers nothing. */
-bool klua_work_done(lua_State *L, int work, double seconds);
+bool klua_work_done(lua_State *L, int index, double seconds);
 
 /* These deliver a failure, and raise it. */
-void klua_work_wait(lua_State *L, int work, const klua_watch *watch);
-void klua_stream_wait(lua_State *L, int stream);
+void klua_work_wait(lua_State *L, int index, const klua_watch *watch);
+void klua_stream_wait(lua_State *L, int index);
 
 /* Waits for work that was just queued, if the script must not go on beside it. */
-void klua_work_hand_over(lua_State *L, int work, const klua_watch *watch);
+void klua_work_hand_over(lua_State *L, int index, const klua_watch *watch);
 
 /* Cancels the stream's work, waits for it, and drops its failure. It does not raise. */
-void klua_stream_abandon(lua_State *L, int stream);
+void klua_stream_abandon(lua_State *L, int index);
 
 static inline bool klua_usage_is_settled(const klua_usage *usage, bool writing) {
     return !usage->writers && !usage->spoiler && !(writing && usage->readers);

@@ -245,8 +245,8 @@ klua_work *klua_push_work(lua_State *L, int stream, int most_uses) {
     return work;
 }
 
-void klua_work_keep(lua_State *L, int work) {
-    lua_getiuservalue(L, work, KLUA_WORK_KEPT);
+void klua_work_keep(lua_State *L, int index) {
+    lua_getiuservalue(L, index, KLUA_WORK_KEPT);
     lua_insert(L, -2);
     klua_keep(L, lua_gettop(L) - 1);
     lua_pop(L, 1);

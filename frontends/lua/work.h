@@ -4,7 +4,8 @@
  * registry keeps it, and so its stream and its arrays, and a script that uses those arrays waits.
  * Work that fails spoils the arrays that it was to write, until its failure is delivered.
  *
- * Short of raising, only what pushes can run a finalizer. Stack indices are absolute. */
+ * Short of raising, only what pushes can run a finalizer. `index` is the absolute place on the
+ * stack of the work or the stream that a function is named for. */
 #ifndef FRONTENDS_LUA_WORK_H
 #define FRONTENDS_LUA_WORK_H
 
@@ -77,12 +78,12 @@ klua_stream *klua_push_stream(lua_State *L);
 klua_work *klua_push_work(lua_State *L, int stream, int most_uses);
 
 /* Each pops a value that the work needs: any, or the holder of memory that it reads or writes. */
-void klua_work_keep(lua_State *L, int work);
-void klua_work_use(lua_State *L, int work, klua_usage *usage, bool written);
+void klua_work_keep(lua_State *L, int index);
+void klua_work_use(lua_State *L, int index, klua_usage *usage, bool written);
 
 /* One call to the library goes between these two. If it gave NULL, the second gives false. */
-kernel_stream *klua_work_begin(lua_State *L, int work);
-bool klua_work_end(lua_State *L, int work, kernel_event *event);
+kernel_stream *klua_work_begin(lua_State *L, int index);
+bool klua_work_end(lua_State *L, int index, kernel_event *event);
 
 /* Retires what is done, without waiting. */
 void klua_sweep(lua_State *L, klua_queue *queue);
@@ -93,6 +94,6 @@ void klua_stream_cancel(const klua_stream *stream);
 void klua_queue_stop(lua_State *L, klua_queue *queue);
 
 /* Ends the failure, if any, of a stream that has nothing pending. */
-void klua_stream_deliver(lua_State *L, int stream);
+void klua_stream_deliver(lua_State *L, int index);
 
 #endif
