@@ -116,8 +116,18 @@ static void learn_condition(analysis *a, ir_value arm, ir_value condition, bool 
 
 /* ---- Values ---- */
 
+/* A comparison may have been made above the branch that decides it. */
+static interval of_condition(const analysis *a, ir_value v) {
+    unsigned op = ir_at(a->f, v)->op;
+    if (op != KERNEL_OP_LT && op != KERNEL_OP_LE)
+        return a->here[v];
+    ir_value x = ir_operand(a->f, v, 0), y = ir_operand(a->f, v, 1);
+    return ir_meet(a->here[v], ir_interval_apply(op, ir_type_of(a->f, x).element, KERNEL_BOOL,
+                                                 (interval[]){a->here[x], a->here[y]}));
+}
+
 static interval of_select(analysis *a, ir_value v) {
-    interval operands[3] = {[2] = a->here[ir_operand(a->f, v, 2)]};
+    interval operands[3] = {[2] = of_condition(a, ir_operand(a->f, v, 2))};
     for (uint32_t i = 0; i < 2; i++) {
         learn_condition(a, v, ir_operand(a->f, v, 2), i == 0, 0);
         operands[i] = a->here[ir_operand(a->f, v, i)];

@@ -1,0 +1,120 @@
+/* Programs that are fitted to a launch, and what happens when the next launch differs. */
+#include "tests/opencl/fixture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough for the launch to be heavy, and no multiple of a group, a bundle or a span. */
+enum { ROWS = 259, COLUMNS = 1061 };
+
+/* The range's second axis runs along memory, and its first starts at 1. */
+static void add_to_each_then_overrun(void) {
+    static uint8_t a[ROWS + 1][COLUMNS];
+    kernel_instance *kernel =
+        test_kernel("kernel k(a: u8[,])\n"
+                    "    var i: i64, j: i64\n"
+                    "    global_id 0 set $i  global_id 1 set $j\n"
+                    "    $a $i $j  $a $i $j load  $i $j 3 mul add 1 or convert u8 add  store\n"
+                    "end\n",
+                    "opencl");
+    kernel_view view = kernel_view_nd(KERNEL_U8, a, 2, (int64_t[]){ROWS + 1, COLUMNS});
+    kernel_range range = kernel_range_2d(ROWS, COLUMNS);
+    range.offset[0] = 1;
+    EXPECT_OK(kernel_bind_array(kernel, "a", view));
+    EXPECT_OK(kernel_execute(kernel, range));
+    range.size[1] -= 60;
+    EXPECT_OK(kernel_execute(kernel, range));
+    EXPECT(ran_on(kernel, "opencl") && shim->builds == 1);
+    int wrong = 0;
+    for (int i = 0; i <= ROWS; i++)
+        for (int j = 0; j < COLUMNS; j++)
+            wrong += a[i][j] != (uint8_t)(((i + 3 * j) | 1) * (i > 0) * (j < COLUMNS - 60 ? 2 : 1));
+    EXPECT_INT(wrong, 0);
+
+    range.size[1] = COLUMNS + 1;
+    EXPECT_ERROR(kernel_execute(kernel, range), KERNEL_ERROR_INDEX, "1061");
+    const kernel_error *error = kernel_last_error();
+    EXPECT(error->item[0] >= 1 && error->item[0] <= ROWS && error->item[1] == COLUMNS);
+    EXPECT(error->index == COLUMNS && error->extent == COLUMNS);
+    kernel_free(kernel);
+}
+
+SHIM_TEST(bundles_on_a_gpu) {
+    shim->as_gpu = true;
+    add_to_each_then_overrun();
+    EXPECT(shim->items < (uint64_t)2 * ROWS * COLUMNS);
+}
+
+SHIM_TEST(spans_on_pocl) {
+    shim->as_pocl = true;
+    add_to_each_then_overrun();
+}
+
+SHIM_TEST(changing_arguments_take_few_builds) {
+    static int32_t out[ROWS * COLUMNS];
+    shim->skip_kernels = true;
+    kernel_instance *kernel = test_kernel("kernel k(out: i32[], step: i32)\n"
+                                          "    $out global_id 0 $step store\n"
+                                          "end\n",
+                                          "opencl");
+    for (int step = 0; step < 40; step++) {
+        int64_t length = ROWS * COLUMNS - step;
+        EXPECT_OK(kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_I32, out, length)));
+        EXPECT_OK(kernel_bind_int(kernel, "step", step));
+        EXPECT_OK(kernel_execute(kernel, kernel_range_1d(step % 2 ? length : step + 1)));
+    }
+    EXPECT(shim->builds <= 3);
+    kernel_free(kernel);
+}
+
+static int arguments_set;
+
+static void count_arguments(const char *function) {
+    arguments_set += strcmp(function, "clSetKernelArg") == 0;
+}
+
+SHIM_TEST(a_proved_launch_moves_only_its_array) {
+    shim->discrete = true;
+    counters c;
+    counters_start(&c, "opencl");
+    EXPECT_OK(counters_step(&c, 1));
+    shim->before_call = count_arguments;
+    shim->enqueues = 0;
+    EXPECT_OK(counters_step(&c, 1));
+    EXPECT(counters_are(&c, 2));
+    EXPECT_INT(shim->bytes_written, 2 * sizeof c.values);
+    EXPECT_INT(shim->bytes_read, 2 * sizeof c.values);
+    EXPECT(arguments_set <= 4 * shim->enqueues); /* the buffer, and the slice's place and size */
+    kernel_free(c.kernel);
+}
+
+/* The plain sum is exact in any order. The other loses its small terms if it is reordered. */
+SHIM_TEST(fast_math_keeps_a_compensated_sum) {
+    enum { TERMS = 1025 };
+    shim->as_pocl = true;
+    kernel_instance *kernel =
+        test_kernel("kernel k(a: f32[], out: f32[]) fastmath\n"
+                    "    var k: i64, sum: f32, lost: f32, term: f32, next: f32\n"
+                    "    loop  $k $a extent 0 ge break_if\n"
+                    "        $a $k load $lost sub set $term  $sum $term add set $next\n"
+                    "        $next $sum sub $term sub set $lost  $next set $sum  $k 1 add set $k\n"
+                    "    end\n"
+                    "    $out 0 $sum store  0f32 set $sum  1 set $k\n"
+                    "    loop  $k $a extent 0 ge break_if\n"
+                    "        $sum $a $k load 3f32 mul add set $sum  $k 1 add set $k\n"
+                    "    end\n"
+                    "    $out 1 $sum store\n"
+                    "end\n",
+                    "opencl");
+    float a[TERMS] = {1 << 26}, out[2] = {0};
+    for (int i = 1; i < TERMS; i++)
+        a[i] = 1;
+    EXPECT_OK(kernel_bind_array(kernel, "a", kernel_view_1d(KERNEL_F32, a, TERMS)));
+    EXPECT_OK(kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_F32, out, 2)));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));
+    EXPECT(ran_on(kernel, "opencl") && out[0] == (1 << 26) + 1024 && out[1] == 3 * 1024);
+    kernel_free(kernel);
+}
+
+TEST_MAIN(TEST(bundles_on_a_gpu), TEST(spans_on_pocl), TEST(changing_arguments_take_few_builds),
+          TEST(a_proved_launch_moves_only_its_array), TEST(fast_math_keeps_a_compensated_sum))
