@@ -19,8 +19,9 @@ void progress_begin(progress *bar, bool wanted);
 /* Draws the bar, if the launch has proved long and that is due. */
 void progress_show(progress *bar, double done);
 
-/* A kernel_print_callback for the bar: writes a line to standard output, clear of it. */
-void progress_print(void *bar, const char *line);
+/* A kernel_print_callback whose context is the bar: writes a line to standard output, clear of it.
+ */
+void progress_print(void *context, const char *line);
 
 /* Erases the bar. */
 void progress_end(progress *bar);

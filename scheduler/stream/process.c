@@ -1,6 +1,7 @@
 /* The state that streams share, and what fork and exit do to it. */
 #include "scheduler/stream/stream.h"
 
+#include "fallback/compiler.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/thread.h"
@@ -91,6 +92,7 @@ static void stop_if_main_thread(void *unused) {
 
 void process_guard_thread(void) {
     static _Thread_local bool guarded;
+    compiler_guard_thread();
     if (!guarded)
         guarded = thread_atexit(stop_if_main_thread, NULL, &streams) == 0;
 }

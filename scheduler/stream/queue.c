@@ -122,6 +122,8 @@ static void call_thread(kernel_stream *stream) {
 }
 
 static kernel_status need_thread(kernel_stream *stream) {
+    if (streams.exiting)
+        return error_set(KERNEL_ERROR_CANCELLED, "the process is exiting");
     if (stream->has_thread)
         return KERNEL_OK;
     if (!thread_start("kernelcast-work", serve, stream))
@@ -135,15 +137,16 @@ static kernel_status need_thread(kernel_stream *stream) {
 
 /* Gives the event back, or frees it and gives NULL. */
 static kernel_event *enqueue(kernel_stream *stream, kernel_event *event) {
-    if (!event)
+    if (!stream)
+        error_set(KERNEL_ERROR_ARGUMENT, "the stream is NULL");
+    if (!stream || !event) {
+        kernel_event_free(event);
         return NULL;
+    }
     event->stream = stream;
     process_guard_thread();
     streams_lock();
-    kernel_status status = !stream ? error_set(KERNEL_ERROR_ARGUMENT, "the stream is NULL")
-                           : streams.exiting
-                               ? error_set(KERNEL_ERROR_CANCELLED, "the process is exiting")
-                               : need_thread(stream);
+    kernel_status status = need_thread(stream);
     if (!status && !series_join(event))
         status = error_out_of_memory();
     if (!status) {

@@ -135,8 +135,8 @@ void work_let_go(kernel_event *event, bool keep_written);
 
 /* ---- process.c: without the lock ---- */
 
-/* Makes exit() on the calling thread, if it is the main one, stop all work before any destructor.
- */
+/* Makes exit() on the calling thread wait for a compile, and on the main one stop all work, before
+ * any static destructor runs. */
 void process_guard_thread(void);
 
 /* ---- event.c: with the lock, which these leave while they wait ---- */

@@ -66,7 +66,8 @@ static void finish_line(terminal *t) {
 static bool advance(terminal *t, int patience) {
     int byte = next_byte(t, patience);
     if (byte == '\033') {
-        EXPECT(next_byte(t, PATIENCE) == '[' && next_byte(t, PATIENCE) == 'K');
+        EXPECT_INT(next_byte(t, PATIENCE), '[');
+        EXPECT_INT(next_byte(t, PATIENCE), 'K');
         memset(t->line + t->column, 0, sizeof t->line - (size_t)t->column);
         t->drawings += strchr(t->line, '%') != NULL;
         EXPECT(t->column < t->columns);

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static kernel_stream *stream;
 static int32_t counter;
@@ -136,6 +137,9 @@ static void use_inherited_stream(void) {
     kernel_event_free(fresh);
     kernel_event_free(pending);
     kernel_free(kernel);
+    /* What the gate's thread had on its stack at the fork would be reported as a leak. */
+    if (HAVE_ASAN && !CU_get_number_of_failure_records())
+        _exit(EXIT_SUCCESS);
 }
 
 CHILD_TEST(pending_work_fails_in_a_child_and_runs_in_the_parent) {
@@ -200,22 +204,22 @@ static void exit_cancels_pending_work(void) {
     at_several_moments(leave_endless_work);
 }
 
-static void *exit_now(void *unused) {
+static void *queue_and_exit(void *unused) {
     (void)unused;
+    kernel_event_free(queue_endless_work(testing_device() ? "cpu" : unit_under_test()));
+    sleep_microseconds(exit_delay);
     exit(EXIT_SUCCESS);
 }
 
 static void exit_from_another_thread(void) {
-    kernel_event_free(queue_endless_work(testing_device() ? "cpu" : unit_under_test()));
-    sleep_microseconds(exit_delay);
     pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, exit_now, NULL) == 0);
+    REQUIRE(pthread_create(&thread, NULL, queue_and_exit, NULL) == 0);
     pthread_join(thread, NULL);
     abort();
 }
 
 /* On the pool, since only the main thread's exit comes before the destructors of a driver. */
-static void any_thread_may_exit(void) {
+static void another_thread_queues_and_exits(void) {
     at_several_moments(exit_from_another_thread);
 }
 
@@ -241,5 +245,5 @@ TEST_MAIN(TEST(a_call_from_queued_work_waits_only_for_earlier_work),
           TEST(work_is_refused_if_no_thread_can_start),
           TEST(pending_work_fails_in_a_child_and_runs_in_the_parent),
           TEST(an_idle_stream_works_in_a_child), TEST(exit_cancels_pending_work),
-          TEST(any_thread_may_exit), TEST(exit_does_not_wait_for_a_blocked_host_function),
-          TEST(queued_work_may_call_exit))
+          TEST(another_thread_queues_and_exits),
+          TEST(exit_does_not_wait_for_a_blocked_host_function), TEST(queued_work_may_call_exit))

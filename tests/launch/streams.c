@@ -163,7 +163,8 @@ static void any_mix_keeps_the_order_of_the_program(void) {
     kernel_stream *third = kernel_stream_create(), *choices[] = {first, second, third};
     for (uint32_t n = 0; n < (testing_device() ? 400U : 4000U); n++) {
         uint64_t bits = mix_bits(n);
-        int to = (int)(bits % COUNT(rows)), from = (to + 1 + (int)(bits >> 8 & 3)) % COUNT(rows);
+        int to = (int)(bits % COUNT(rows)),
+            from = (to + 1 + (int)(bits >> 8 & 3)) % (int)COUNT(rows);
         kernel_stream *stream = (bits >> 16) % 32 ? choices[(bits >> 24) % 3] : NULL;
         bool copies = (bits >> 40) % 8 == 0;
         if (copies && stream)
