@@ -4,6 +4,7 @@
 
 #include "kernelcast_array.h"
 #include "support/error.h"
+#include "vm/library.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -34,10 +35,7 @@ static kernel_module *module_for(kernel_type type) {
         return modules[type];
     char text[sizeof pattern + 8];
     int size = snprintf(text, sizeof text, pattern, kernel_type_name(type), kernel_type_name(type));
-    kernel_module *module = kernel_module_parse(text, (size_t)size, "kernel_copy");
-    if (!atomic_compare_exchange_strong(&modules[type], &(kernel_module *){NULL}, module))
-        kernel_module_free(module);
-    return modules[type];
+    return vm_library_keep(&modules[type], kernel_module_parse(text, (size_t)size, "kernel_copy"));
 }
 
 kernel_status strided_copy(kernel_view to, kernel_view from, unit where) {
