@@ -18,9 +18,8 @@ enum {
     /* The items from which a launch is heavy, without loops and with: */
     MANY_ITEMS = 1 << 18,
     MANY_LOOPING_ITEMS = 1 << 13,
-    /* For each variant: */
+    /* For heavy launches of one variant. Then there is one loose program, as for light ones. */
     MOST_TIGHT = 4,
-    MOST_LOOSE = 2, /* for heavy launches, and as many for light ones */
 };
 
 /* Turns the last error into a refusal that outlasts this launch. */
@@ -192,14 +191,14 @@ static kernel_status fit_and_build(device_program *p, const program_request *req
             earlier.words[earlier.count++] = q->assumed.words;
 
     int loose = earlier.count - (p->heavy ? MOST_TIGHT : 0);
-    p->fit = loose < 0 ? PROGRAM_TIGHT : loose < MOST_LOOSE ? PROGRAM_LOOSE : PROGRAM_GENERAL;
+    p->fit = loose < 0 ? PROGRAM_TIGHT : loose == 0 ? PROGRAM_LOOSE : PROGRAM_GENERAL;
     if (p->fit == PROGRAM_GENERAL)
         return build(p, NULL);
     if (p->fit == PROGRAM_TIGHT)
         assume_much(p->function, &earlier, words, fixed);
     else
         assumptions_choose_few(p->function, &earlier, words, fixed);
-    return build(p, &(opencl_sample){words, fixed, .guards = earlier.count == 0,
+    return build(p, &(opencl_sample){words, fixed, .guards = p->heavy && earlier.count == 0,
                                      .heavy = p->fit == PROGRAM_TIGHT});
 }
 

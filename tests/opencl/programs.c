@@ -80,10 +80,11 @@ SHIM_TEST(a_proved_launch_moves_only_its_array) {
     EXPECT_OK(counters_step(&c, 1));
     shim->before_call = count_arguments;
     shim->enqueues = 0;
+    shim->bytes_written = shim->bytes_read = 0;
     EXPECT_OK(counters_step(&c, 1));
     EXPECT(counters_are(&c, 2));
-    EXPECT_INT(shim->bytes_written, 2 * sizeof c.values);
-    EXPECT_INT(shim->bytes_read, 2 * sizeof c.values);
+    EXPECT_INT(shim->bytes_written, sizeof c.values);
+    EXPECT_INT(shim->bytes_read, sizeof c.values);
     EXPECT(arguments_set <= 4 * shim->enqueues); /* the buffer, and the slice's place and size */
     kernel_free(c.kernel);
 }
