@@ -9,9 +9,9 @@
  *     kernel_array_free(x);
  *
  * An array has addresses of its own in the host's address space, and any view within them is a view
- * of it: a slice, a transpose, a field, another type. Such a view is for kernel_bind_array and
- * kernel_copy. Never read or write through its pointer, since the elements may be elsewhere.
- * Threads may share an array. */
+ * of it: a slice, a transpose, a field, another type. Such a view is for kernel_bind_array,
+ * kernel_copy and kernel_visit. Never read or write through its pointer, since the elements may be
+ * elsewhere. Threads may share an array. */
 #ifndef KERNELCAST_ARRAY_H
 #define KERNELCAST_ARRAY_H
 
@@ -61,6 +61,47 @@ KERNEL_API kernel_status kernel_view_permute(kernel_view *view, const int *order
 
 /* Gives a view these extents, by NumPy's rule for broadcasting. */
 KERNEL_API kernel_status kernel_view_broadcast(kernel_view *view, int rank, const int64_t *extent);
+
+/* ---- Visits: other libraries work on arrays where they are ---- */
+
+#define KERNEL_MAX_VISITED 8 /* views in one visit */
+
+/* What a visitor has done to the views that it writes, which decides what a failure loses. */
+typedef enum kernel_effect {
+    KERNEL_CHANGED,     /* anything */
+    KERNEL_OVERWRITTEN, /* wrote without reading them, so that starting again does no harm */
+    KERNEL_UNTOUCHED,   /* nothing */
+} kernel_effect;
+
+/* Where a visit takes place. View i keeps its strides, and its element [0, 0, ...] is offset[i]
+ * bytes into memory[i]. None of it is valid after the visitor has returned. */
+typedef struct kernel_site {
+    char unit[16];                     /* "cpu" or "opencl:N" */
+    void *queue;                       /* the device's cl_command_queue; NULL on the host */
+    void *memory[KERNEL_MAX_VISITED];  /* on a device a cl_mem, or NULL for an empty view */
+    size_t offset[KERNEL_MAX_VISITED]; /* 0 on the host, where `memory` is the address */
+
+    /* For the visitor to set: */
+    kernel_effect effect;
+    void *event; /* its last command's cl_event, if Kernelcast is to check and release that */
+} kernel_site;
+
+/* Gives NULL, or else why it failed. It need not wait for the commands that it has queued. On a
+ * device it has that device to itself and must not call Kernelcast, and any change that it makes to
+ * signal handlers, as compilers do, is undone. */
+typedef const char *(*kernel_visitor)(void *user, kernel_site *site);
+
+/* Waits for queued work that conflicts with the views, brings them to the first of `units`, and
+ * calls the visitor on this thread. It may write the views that are not read_only. All is done on
+ * return. "auto" is the home of the arrays, or else a device that has one now, and then the host.
+ * Borrowed memory is copied to a device, and back only on success; a device declines borrowed
+ * views that overlap, unless both are only read.
+ *
+ * After a failure the next unit is tried, if the views can be had as they were; past the last, the
+ * status is KERNEL_ERROR_UNIT. If they cannot, it is KERNEL_ERROR_LOST on a device, and
+ * KERNEL_ERROR_HOST on the host, where they stay as the visitor left them. */
+KERNEL_API kernel_status kernel_visit(const char *units, const kernel_view *views, int count,
+                                      kernel_visitor visitor, void *user);
 
 #ifdef __cplusplus
 }

@@ -24,6 +24,7 @@ sources += files(
   'units.c',
   'variants.c',
   'views.c',
+  'visit.c',
 )
 
 subdir('opencl')

@@ -16,4 +16,5 @@ sources += files(
   'staging.c',
   'transfers.c',
   'vendors.c',
+  'visit.c',
 )
