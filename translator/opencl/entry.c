@@ -179,7 +179,8 @@ void opencl_write_entry(opencl_writer *w) {
     const int *axes = w->interface->axes;
     choose_arguments(w);
     if (has_caller(w)) {
-        write_signature(w, "__attribute__((always_inline))\nvoid item(ulong x, ulong y, ulong z,");
+        write_signature(
+            w, "__attribute__((always_inline))\nstatic void item(ulong x, ulong y, ulong z,");
     } else {
         write_signature(w, "kernel void " OPENCL_ENTRY "(");
         write_place(w, "get_global_id(0)");
