@@ -103,7 +103,7 @@ typedef struct ir_type {
     X(WITHIN,    "within",    PURE)      /* count, at most that. Whether the trip is among so many */ \
     X(ACROSS,    "across",    PURE)      /* value; kernel_op. Combines those of all the trips */ \
     X(ADD_IN_TURN, "add_in_turn", PURE)  /* sum, value. Adds those of all the trips, in their order */ \
-    /* Only in widened code, where an ID is that of the first work-item of a run of batches: */ \
+    /* Only in widened code (LIMIT also in lockstep), where an ID is that of the first work-item of a run of batches: */ \
     X(LIMIT,     "limit",     PURE)      /* ; 0 for the id at which each row ends, 1 for that after the last row */ \
     X(SPLAT,     "splat",     PURE)      /* scalar */ \
     X(RAMP,      "ramp",      PURE)      /* ; step. Lane i holds i * step */ \

@@ -1,6 +1,6 @@
 sources += files(
   'atomics.c', 'axes.c', 'bounds.c', 'build.c', 'check.c', 'dead.c', 'elements.c',
-  'flatten.c', 'fold.c', 'hoist.c', 'ids.c', 'indices.c', 'interval.c', 'intervals.c', 'ir.c', 'loops.c', 'lower.c', 'lower_arrays.c',
+  'flatten.c', 'fold.c', 'hoist.c', 'ids.c', 'indices.c', 'interval.c', 'intervals.c', 'ir.c', 'lockstep.c', 'loops.c', 'lower.c', 'lower_arrays.c',
   'narrow.c', 'owners.c', 'premise.c', 'print.c', 'privates.c', 'promote.c', 'reals.c', 'reductions.c', 'rewrite.c', 'sample.c',
   'saturate.c', 'simplify.c', 'translate.c', 'unroll.c',
   'maths/circular.c', 'maths/divide.c', 'maths/expand.c', 'maths/exponential.c', 'maths/formula.c',

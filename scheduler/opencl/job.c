@@ -235,13 +235,17 @@ static size_t usual_group(const device_program *p, const portion *part) {
     return group;
 }
 
+static int64_t shortest_span(const opencl_interface *interface) {
+    return interface->in_lockstep ? CPU_GROUP : interface->has_loops ? 1 : QUICK_SPAN;
+}
+
 static slicer start_slicer(const device_program *p, const vm_launch *launch, const portion *part) {
     const opencl_interface *interface = &p->interface;
     if (opencl_cooperates(launch->kernel))
         return slicer_start_flat(part, interface, launch->words, capacity_work_group(p, launch));
     if (p->variant & OPENCL_SERIAL)
         return slicer_start_serial(part, interface, compute_units(p->device) * SPANS_FOR_EACH_UNIT,
-                                   interface->has_loops ? 1 : QUICK_SPAN);
+                                   shortest_span(interface));
     size_t usual = usual_group(p, part), largest = capacity_largest_group(p);
     return slicer_start(part, interface, largest < usual ? largest : usual,
                         p->device->widest_group);

@@ -15,9 +15,10 @@
 enum { NVIDIA_REGISTERS = 1 << 16, NVIDIA_ITEM_REGISTERS = 256 };
 
 enum {
-    /* The items from which a launch is heavy, without loops and with: */
+    /* The items from which a launch is heavy: */
     MANY_ITEMS = 1 << 18,
-    MANY_LOOPING_ITEMS = 1 << 13,
+    MANY_COOPERATING_ITEMS = 1 << 13,
+    MANY_LOOPING_ITEMS = 1 << 11,
     /* For heavy launches of one variant. Then there is one loose program, as for light ones. */
     MOST_TIGHT = 4,
 };
@@ -127,8 +128,11 @@ static void free_program(device_program *p) {
 /* ---- Choosing ---- */
 
 static bool is_heavy(const program_request *request) {
-    bool loops = request->kernel->features & (VM_USES_LOOPS | VM_COOPERATES);
-    return vm_range_items(request->words) >= (loops ? MANY_LOOPING_ITEMS : MANY_ITEMS);
+    unsigned features = request->kernel->features;
+    uint64_t many = features & VM_COOPERATES   ? MANY_COOPERATING_ITEMS
+                    : features & VM_USES_LOOPS ? MANY_LOOPING_ITEMS
+                                               : MANY_ITEMS;
+    return vm_range_items(request->words) >= many;
 }
 
 static int length_class(uint64_t size) {

@@ -102,7 +102,7 @@ static void share_rows(const slicer *s, device_slice *slice) {
     if (s->spans) {
         int64_t span =
             least(greatest(slice->item_count / s->spans, s->shortest_span), LONGEST_SPAN);
-        slice->span = span < SERIAL_TILE ? span : span - span % SERIAL_TILE;
+        slice->span = span - span % (span < SERIAL_TILE ? 1 : SERIAL_TILE);
         slice->global[0] = covering(length, slice->span);
     } else if (s->bundle > 1) {
         int64_t warps = covering(length, (int64_t)s->bundle * OPENCL_BUNDLE_STEP);

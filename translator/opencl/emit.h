@@ -96,6 +96,7 @@ typedef struct opencl_interface {
     int axes[KERNEL_MAX_AXES]; /* of the range, along x, y and z */
     int bundle;                /* the items that each work-item runs, unless it is serial */
     bool wants_vectors; /* of a serial work-item's items, whatever its compiler expects of them */
+    bool in_lockstep;   /* as from ir_run_in_lockstep */
     bool has_loops;
     unsigned needs; /* opencl_feature */
     bool has_words, has_report, has_lines, has_block;

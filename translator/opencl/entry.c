@@ -2,6 +2,8 @@
  * several items that do not cooperate, the body is a function, which the kernel calls for each. */
 #include "translator/opencl/writer.h"
 
+#include "translator/lockstep.h"
+
 /* OpenCL guarantees 1,024 bytes of arguments. */
 enum { MOST_ARGUMENTS = 1024 / sizeof(uint64_t) };
 
@@ -179,8 +181,8 @@ void opencl_write_entry(opencl_writer *w) {
     const int *axes = w->interface->axes;
     choose_arguments(w);
     if (has_caller(w)) {
-        write_signature(
-            w, "__attribute__((always_inline))\nstatic void item(ulong x, ulong y, ulong z,");
+        write_signature(w, "__attribute__((always_inline))\nstatic void item(ulong limit, ulong x, "
+                           "ulong y, ulong z,");
     } else {
         write_signature(w, "kernel void " OPENCL_ENTRY "(");
         write_place(w, "get_global_id(0)");
@@ -208,7 +210,8 @@ void opencl_write_entry(opencl_writer *w) {
 }
 
 static void write_call(opencl_writer *w, int depth, const char *x) {
-    fprintf(w->out, "%*sitem(%s, y, z", 4 * depth, "", x);
+    fprintf(w->out, "%*sitem(%s, %s, y, z", 4 * depth, "",
+            opencl_is_serial(w) ? "begin0 + end" : "0", x);
     for (uint32_t i = 0; i < w->arguments.count; i++)
         fprintf(w->out, ", %s", w->arguments.at[i].name.text);
     fputs(");\n", w->out);
@@ -237,7 +240,11 @@ void opencl_write_caller(opencl_writer *w) {
         write_place(w, "get_global_id(0) * span");
         if (w->interface->wants_vectors)
             opencl_line(w, "#pragma clang loop vectorize(enable)");
-        opencl_line(w, "for (ulong at = x, end = min(at + span, count0); at < end; at++)");
+        opencl_line(
+            w, "for (ulong at = x, end = min(at + span, count0); at < end; %s)",
+            w->interface->in_lockstep
+                ? opencl_format("at += end - at < %d ? 1 : %d", IR_LOCKSTEP, IR_LOCKSTEP).text
+                : "at++");
         write_call(w, 2, "at");
     } else {
         write_bundle(w);

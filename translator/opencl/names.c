@@ -145,6 +145,7 @@ opencl_term opencl_value(opencl_writer *w, ir_value v) {
     case IR_CONST: return opencl_constant(at->type.element, at->immediate);
     case IR_WORD: return typed_word(w, (uint32_t)at->immediate, at->type.element);
     case IR_ID: return opencl_format("id%" PRIu64, at->immediate);
+    case IR_LIMIT: return opencl_format("limit");
     case IR_GROUP: return opencl_format("group_id%" PRIu64, at->immediate);
     default: return opencl_format("v%u", v);
     }

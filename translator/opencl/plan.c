@@ -3,6 +3,7 @@
 
 #include "translator/axes.h"
 #include "translator/indices.h"
+#include "translator/lockstep.h"
 #include "translator/loops.h"
 
 #include <math.h>
@@ -140,6 +141,8 @@ static void finish(ir_function *f, unsigned variant, const opencl_sample *sample
     f->context->lane_bytes = variant & OPENCL_SERIAL ? 1 : sizeof(uint32_t);
     ir_run(f, ir_narrow);
     ir_run(f, ir_remove_dead);
+    if (sample->heavy && variant & OPENCL_SERIAL && !opencl_cooperates(f->context->kernel))
+        interface->in_lockstep = ir_run_in_lockstep(f, interface->axes[0]);
 }
 
 kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sample *sample,

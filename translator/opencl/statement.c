@@ -54,7 +54,7 @@ static void write_definition(opencl_writer *w, ir_value v) {
 static bool is_scalar_variable(const opencl_writer *w, ir_value v) {
     unsigned op = ir_at(w->f, v)->op;
     return ir_type_of(w->f, v).lanes == 1 && op != IR_CONST && op != IR_WORD && op != IR_ID &&
-           op != IR_GROUP && op != IR_CHECK;
+           op != IR_GROUP && op != IR_LIMIT && op != IR_CHECK;
 }
 
 static void declare_scalars(opencl_writer *w, kernel_type element) {
@@ -91,6 +91,7 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
     case IR_CONST:
     case IR_WORD:
     case IR_ID:
+    case IR_LIMIT:
     case IR_GROUP: break; /* spelt out where they are used */
     case IR_LOAD: opencl_write_load(w, v, immediate); break;
     case IR_STORE: opencl_write_store(w, v, immediate); break;
