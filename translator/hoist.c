@@ -9,10 +9,10 @@ typedef struct hoister {
     ir_value *next;
 } hoister;
 
-static bool may_move(const ir_function *f, ir_value v) {
+static bool may_move(const ir_function *f, ir_value v, bool loads) {
     unsigned op = ir_at(f, v)->op;
     return ir_class_of(op) == IR_CLASS_PURE || op == IR_GUARD ||
-           (ir_at(f, v)->count && ir_reads_constant_memory(f, op, ir_operand(f, v, 0)));
+           (loads && ir_at(f, v)->count && ir_reads_constant_memory(f, op, ir_operand(f, v, 0)));
 }
 
 /* Whether it is worth running the instruction even when its arm would not have run. */
@@ -48,7 +48,7 @@ static ir_value find_position(const hoister *h, const ir_function *f, ir_value v
     return position;
 }
 
-void ir_hoist(const ir_function *from, ir_function *to) {
+static void hoist(const ir_function *from, ir_function *to, bool loads) {
     uint32_t count = from->code.count;
     hoister h = {ir_new_values(to, count), ir_new_values(to, count), ir_new_values(to, count),
                  ir_new_values(to, count)};
@@ -56,7 +56,7 @@ void ir_hoist(const ir_function *from, ir_function *to) {
     if (!ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < count; v++) {
-        ir_value place = h.position[v] = may_move(from, v) ? find_position(&h, from, v) : v;
+        ir_value place = h.position[v] = may_move(from, v, loads) ? find_position(&h, from, v) : v;
         if (place != v) {
             *(h.first[place] ? &h.next[h.last[place]] : &h.first[place]) = v;
             h.last[place] = v;
@@ -68,4 +68,12 @@ void ir_hoist(const ir_function *from, ir_function *to) {
         if (h.position[v] == v)
             ir_copy(&r, v);
     }
+}
+
+void ir_hoist(const ir_function *from, ir_function *to) {
+    hoist(from, to, true);
+}
+
+void ir_hoist_arithmetic(const ir_function *from, ir_function *to) {
+    hoist(from, to, false);
 }

@@ -8,7 +8,7 @@
 ir_value ir_plain_index(const ir_function *f, ir_value check);
 
 /* For scalar code: makes such an index as cheap as any other, while it is not negative. No pass
- * that moves code may follow. */
+ * that moves loads may follow. */
 ir_pass ir_branch_on_indices;
 
 #endif

@@ -9,7 +9,7 @@ enum { IR_LOCKSTEP = 16 };
 
 /* Gives whether it has changed the function, which then runs IR_LOCKSTEP items from its own along
  * the axis if they all come before IR_LIMIT, and otherwise only its own. It does so if the items
- * cannot part ways, and vectors of a loop's trips would not do as well. It moves no code. */
+ * cannot part ways, and vectors of a loop's trips would not do as well. It moves no load. */
 bool ir_run_in_lockstep(ir_function *f, int axis);
 
 #endif

@@ -15,8 +15,8 @@ ir_pass ir_promote_variables;
 /* Drops arguments and results that are always one value, and regions that need not be. */
 ir_pass ir_simplify;
 
-/* Moves what a loop does not change to before it. */
-ir_pass ir_hoist;
+/* Moves what a loop does not change to before it. The second leaves loads where they are. */
+ir_pass ir_hoist, ir_hoist_arithmetic;
 
 /* Unrolls, in full, innermost loops that make few trips. */
 ir_pass ir_unroll;

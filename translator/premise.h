@@ -16,7 +16,7 @@ typedef struct ir_premise ir_premise;
  * there is none. */
 ir_premise *ir_adopt_premise(ir_function *f, bool guards, arena *memory);
 
-/* Removes the CHECKs that the premise covers. No pass that moves code may follow. */
+/* Removes the CHECKs that the premise covers. No pass that moves loads may follow. */
 ir_pass ir_drop_proven;
 
 /* For words that meet the function's assumptions. Threads may ask at once, and none waits. The

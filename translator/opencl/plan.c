@@ -130,7 +130,7 @@ static void fit(ir_function *f, unsigned variant, const opencl_sample *sample,
     }
 }
 
-/* No pass here moves code, since the checks that held accesses in their places are gone. */
+/* No pass here moves a load, since the checks that held it in its place are gone. */
 static void finish(ir_function *f, unsigned variant, const opencl_sample *sample,
                    opencl_interface *interface) {
     ir_run(f, ir_drop_proven);
@@ -138,9 +138,10 @@ static void finish(ir_function *f, unsigned variant, const opencl_sample *sample
     if (!opencl_cooperates(f->context->kernel) && !ir_failed(f->context))
         lay_out(f, variant, sample, interface);
     ir_run(f, ir_branch_on_indices);
-    f->context->lane_bytes = variant & OPENCL_SERIAL ? 1 : sizeof(uint32_t);
+    f->context->lane_bytes = interface->wants_vectors ? 1 : sizeof(uint32_t);
     ir_run(f, ir_narrow);
     ir_run(f, ir_remove_dead);
+    ir_run(f, ir_hoist_arithmetic);
     if (sample->heavy && variant & OPENCL_SERIAL && !opencl_cooperates(f->context->kernel))
         interface->in_lockstep = ir_run_in_lockstep(f, interface->axes[0]);
 }
