@@ -25,13 +25,16 @@ static bool stays_together(const ir_function *f, const ir_axes *of) {
     return true;
 }
 
-/* Whether an innermost loop's trips keep their order, or its items read adjacent elements. */
+/* Whether an innermost loop's trips are few or make poor vectors, or its items read adjacent
+ * elements. */
 static bool suits_items(const ir_function *f, const ir_axes *of, int axis, ir_value loop,
                         ir_value *marks) {
     ir_parallel_loop found = ir_find_parallel(f, loop, marks);
-    bool suits = !found.counted.counter;
+    const ir_instruction *limit = ir_at(f, found.counted.limit);
+    bool suits =
+        !found.counted.counter || (limit->op == IR_CONST && limit->immediate < IR_LOCKSTEP);
     for (int i = 0; i < IR_MOST_REDUCTIONS; i++)
-        suits |= found.of[i].ordered;
+        suits |= found.of[i].ordered || found.of[i].op == KERNEL_OP_SELECT;
     for (ir_value v = loop; v < ir_end(f, loop); v++) {
         if (ir_at(f, v)->op != IR_LOAD || ir_operand(f, v, 1) < loop)
             continue;
