@@ -35,6 +35,7 @@ typedef struct cuda_variable {
     uint64_t symbol;   /* a string: its name for __cudaRegisterVar, if the host knows of it */
     uint64_t size;     /* in bytes */
     cuda_span initial; /* its first bytes; the rest are zero */
+    uint64_t is_managed;
 } cuda_variable;
 
 /* The address of `target` is added to the 64 bits at `offset` in `variable`. */

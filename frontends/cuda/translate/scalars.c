@@ -1,0 +1,176 @@
+/* Takes apart what is not a scalar: arguments, structs and vectors in memory, and constant
+ * expressions. LLVM's own passes then remove the structs and vectors that are left in registers. */
+#include "frontends/cuda/translate/translation.h"
+
+/* ---- Members ---- */
+
+static bool is_vector(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+/* Gives the scalar that is a member of `source`. */
+typedef LLVMValueRef scalar_reader(translation *t, LLVMValueRef source, member scalar);
+
+static LLVMValueRef assemble(translation *t, scalar_reader *read, LLVMValueRef source, member m) {
+    if (!cuda_is_compound(m.type))
+        return read(t, source, m);
+    LLVMValueRef whole = LLVMGetPoison(m.type);
+    for (unsigned i = 0; i < cuda_member_count(m.type); i++) {
+        LLVMValueRef part = assemble(t, read, source, cuda_member(t, m, i));
+        whole = is_vector(m.type)
+                    ? LLVMBuildInsertElement(t->build, whole, part, cuda_i32(t, i), "")
+                    : LLVMBuildInsertValue(t->build, whole, part, i, "");
+    }
+    return whole;
+}
+
+static LLVMValueRef extract(translation *t, LLVMValueRef whole, unsigned number) {
+    return is_vector(LLVMTypeOf(whole))
+               ? LLVMBuildExtractElement(t->build, whole, cuda_i32(t, number), "")
+               : LLVMBuildExtractValue(t->build, whole, number, "");
+}
+
+/* ---- Arguments ---- */
+
+static LLVMValueRef read_argument(translation *t, LLVMValueRef number, member scalar) {
+    return cuda_parameter(t, scalar.type,
+                          (cuda_binding){.kind = CUDA_BIND_VALUE,
+                                         .source = (uint32_t)LLVMConstIntGetZExtValue(number),
+                                         .offset = (uint32_t)scalar.offset});
+}
+
+/* A struct that is passed by value is each item's own copy, until that is optimised away. */
+void cuda_lower_arguments(translation *t) {
+    LLVMPositionBuilderBefore(t->build,
+                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(t->function)));
+    for (unsigned i = 0; i < LLVMCountParams(t->function); i++) {
+        LLVMValueRef argument = LLVMGetParam(t->function, i);
+        LLVMTypeRef copied = cuda_type_by_value(t, i),
+                    type = copied ? copied : LLVMTypeOf(argument);
+        LLVMValueRef value = assemble(t, read_argument, cuda_i32(t, i), (member){type, 0});
+        if (copied) {
+            LLVMValueRef copy = LLVMBuildAlloca(t->build, type, cuda_source_name(t, argument));
+            LLVMBuildStore(t->build, value, copy);
+            value = copy;
+        }
+        LLVMReplaceAllUsesWith(argument, value);
+    }
+}
+
+/* ---- Memory ---- */
+
+static LLVMValueRef address_of(translation *t, LLVMValueRef base, uint64_t offset) {
+    LLVMValueRef bytes = cuda_i64(t, (int64_t)offset);
+    return LLVMBuildGEP2(t->build, t->i8, base, &bytes, 1, "");
+}
+
+static LLVMValueRef imitate(LLVMValueRef access, LLVMValueRef whole, uint64_t offset) {
+    uint64_t both = LLVMGetAlignment(whole) | offset;
+    LLVMSetAlignment(access, (unsigned)(both & -both));
+    LLVMSetVolatile(access, LLVMGetVolatile(whole));
+    return access;
+}
+
+static LLVMValueRef read_memory(translation *t, LLVMValueRef load, member scalar) {
+    LLVMValueRef address = address_of(t, LLVMGetOperand(load, 0), scalar.offset);
+    return imitate(LLVMBuildLoad2(t->build, scalar.type, address, ""), load, scalar.offset);
+}
+
+static void write_memory(translation *t, LLVMValueRef store, LLVMValueRef value, member m) {
+    if (!cuda_is_compound(m.type))
+        imitate(LLVMBuildStore(t->build, value, address_of(t, LLVMGetOperand(store, 1), m.offset)),
+                store, m.offset);
+    for (unsigned i = 0; i < cuda_member_count(m.type); i++)
+        write_memory(t, store, extract(t, value, i), cuda_member(t, m, i));
+}
+
+/* ---- Casts between a vector and a scalar ---- */
+
+static LLVMTypeRef bits_of(const translation *t, LLVMTypeRef type) {
+    return LLVMIntTypeInContext(t->context, (unsigned)LLVMSizeOfTypeInBits(t->layout, type));
+}
+
+static LLVMValueRef read_bits(translation *t, LLVMValueRef whole, member scalar) {
+    LLVMValueRef shift = LLVMConstInt(LLVMTypeOf(whole), 8 * scalar.offset, false);
+    LLVMValueRef low = LLVMBuildLShr(t->build, whole, shift, "");
+    return LLVMBuildBitCast(t->build,
+                            LLVMBuildTruncOrBitCast(t->build, low, bits_of(t, scalar.type), ""),
+                            scalar.type, "");
+}
+
+static LLVMValueRef join_bits(translation *t, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value), whole = bits_of(t, type);
+    if (!is_vector(type))
+        return LLVMBuildBitCast(t->build, value, whole, "");
+    LLVMValueRef joined = LLVMConstNull(whole);
+    for (unsigned i = 0; i < cuda_member_count(type); i++) {
+        LLVMValueRef part = join_bits(t, extract(t, value, i));
+        LLVMValueRef shift =
+            LLVMConstInt(whole, 8 * cuda_member(t, (member){type, 0}, i).offset, false);
+        part = LLVMBuildShl(t->build, LLVMBuildZExtOrBitCast(t->build, part, whole, ""), shift, "");
+        joined = LLVMBuildOr(t->build, joined, part, "");
+    }
+    return joined;
+}
+
+void cuda_split_values(translation *t) {
+    listing code = cuda_list(t, t->function);
+    for (uint32_t i = 0; i < code.count; i++) {
+        LLVMValueRef at = code.at[i], first = LLVMGetNumOperands(at) ? LLVMGetOperand(at, 0) : at;
+        member result = {LLVMTypeOf(at), 0};
+        LLVMPositionBuilderBefore(t->build, at);
+        if (LLVMIsALoadInst(at) && cuda_is_compound(result.type)) {
+            cuda_replace(at, assemble(t, read_memory, at, result));
+        } else if (LLVMIsAStoreInst(at) && cuda_is_compound(LLVMTypeOf(first))) {
+            write_memory(t, at, first, (member){LLVMTypeOf(first), 0});
+            cuda_replace(at, NULL);
+        } else if (LLVMIsABitCastInst(at) &&
+                   is_vector(result.type) != is_vector(LLVMTypeOf(first))) {
+            cuda_replace(at, assemble(t, read_bits, join_bits(t, first), result));
+        }
+    }
+}
+
+/* ---- Constants ---- */
+
+/* A freeze keeps the builder from folding the expression again. */
+static LLVMValueRef expand(translation *t, LLVMValueRef constant) {
+    if (!LLVMIsAConstantExpr(constant))
+        return LLVMBuildFreeze(t->build, constant, "");
+    LLVMValueRef first = expand(t, LLVMGetOperand(constant, 0));
+    LLVMOpcode opcode = LLVMGetConstOpcode(constant);
+    unsigned count = (unsigned)LLVMGetNumOperands(constant) - 1;
+    if (!count)
+        return LLVMBuildCast(t->build, opcode, first, LLVMTypeOf(constant), "");
+    LLVMValueRef *rest = ARENA_NEW(&t->memory, LLVMValueRef, count);
+    if (!rest)
+        return constant;
+    for (unsigned i = 0; i < count; i++) {
+        rest[i] = LLVMGetOperand(constant, i + 1);
+        rest[i] = LLVMIsAConstantExpr(rest[i]) ? expand(t, rest[i]) : rest[i];
+    }
+    return opcode == LLVMGetElementPtr
+               ? LLVMBuildGEP2(t->build, LLVMGetGEPSourceElementType(constant), first, rest, count,
+                               "")
+               : LLVMBuildBinOp(t->build, opcode, first, rest[0], "");
+}
+
+/* Afterwards every pointer is an instruction, and only a freeze has a constant one as an operand.
+ */
+void cuda_expand_constants(translation *t) {
+    listing code = cuda_list(t, t->function);
+    for (uint32_t i = 0; i < code.count; i++) {
+        LLVMValueRef at = code.at[i];
+        int count = LLVMIsACallInst(at) ? (int)LLVMGetNumArgOperands(at) : LLVMGetNumOperands(at);
+        for (int k = 0; k < count; k++) {
+            LLVMValueRef operand = LLVMGetOperand(at, k);
+            if (!LLVMIsAConstantExpr(operand) &&
+                !(LLVMIsConstant(operand) && cuda_is_pointer(operand)))
+                continue;
+            LLVMPositionBuilderBefore(
+                t->build,
+                LLVMIsAPHINode(at) ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(at, k)) : at);
+            LLVMSetOperand(at, k, expand(t, operand));
+        }
+    }
+}
