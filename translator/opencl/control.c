@@ -132,7 +132,9 @@ static void open_region(opencl_writer *w, ir_value region) {
             w->depth++;
         }
     } else if (w->depth < DEEPEST_IF) {
-        opencl_line(w, "if (%s) {", opencl_operand(w, region, 0).text);
+        bool hinted = ir_at(w->f, region)->flags & IR_RARE && opencl_is_serial(w);
+        opencl_line(w, hinted ? "if (__builtin_expect(%s, 0)) {" : "if (%s) {",
+                    opencl_operand(w, region, 0).text);
         w->depth++;
         note->falls_to = after(w, region);
     } else {

@@ -181,8 +181,10 @@ void opencl_write_entry(opencl_writer *w) {
     const int *axes = w->interface->axes;
     choose_arguments(w);
     if (has_caller(w)) {
-        write_signature(w, "__attribute__((always_inline))\nstatic void item(ulong limit, ulong x, "
-                           "ulong y, ulong z,");
+        write_signature(w, opencl_format("__attribute__((always_inline))\n"
+                                         "static void item(ulong x, ulong y, ulong z,%s",
+                                         w->interface->in_lockstep ? " ulong limit," : "")
+                               .text);
     } else {
         write_signature(w, "kernel void " OPENCL_ENTRY "(");
         write_place(w, "get_global_id(0)");
@@ -210,8 +212,8 @@ void opencl_write_entry(opencl_writer *w) {
 }
 
 static void write_call(opencl_writer *w, int depth, const char *x) {
-    fprintf(w->out, "%*sitem(%s, %s, y, z", 4 * depth, "",
-            opencl_is_serial(w) ? "begin0 + end" : "0", x);
+    fprintf(w->out, "%*sitem(%s, y, z%s", 4 * depth, "", x,
+            w->interface->in_lockstep ? ", begin0 + end" : "");
     for (uint32_t i = 0; i < w->arguments.count; i++)
         fprintf(w->out, ", %s", w->arguments.at[i].name.text);
     fputs(");\n", w->out);
