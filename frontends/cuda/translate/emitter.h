@@ -34,7 +34,7 @@ typedef struct emitter {
     listing code;
     slot *slots; /* by instruction */
     VECTOR(parameter) parameters;
-    VECTOR(const char *) names;
+    name_set names;
     kernel_variable table;
     temporaries temporaries[KERNEL_F64 + 1];
 } emitter;

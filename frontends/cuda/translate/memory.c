@@ -178,7 +178,7 @@ static void check_allocation(emitter *e, const visit *v, const root *heap) {
     translation *t = e->t;
     uint64_t size = kernel_type_size(heap->type);
     if (!t->lookup.id)
-        t->lookup = kernel_declare_function(e->b, "is allocated");
+        t->lookup = kernel_declare_function(e->b, cuda_claim_name(t, &t->names, "is_allocated"));
     kernel_emit_get(e->b, e->table);
     push_index(e, v);
     cuda_convert(e, KERNEL_I64, KERNEL_U64);

@@ -2,14 +2,15 @@
 #include "frontends/cuda/translate/translation.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* The C++ ABI's, which has no header for C. */
 char *demangle(const char *symbol, char *buffer, size_t *size,
                int *status) __asm__("__cxa_demangle");
 
-/* Leaves room for a number that tells equal names apart. */
-enum { LONGEST_NAME = VM_MAX_NAME - 24 };
+/* Leaves room for suffixes, such as a number that tells equal names apart. */
+enum { LONGEST_NAME = VM_MAX_NAME - 32 };
 
 /* Where the text's last `wanted` is, outside all brackets; or NULL. */
 static char *last_outside_brackets(char *text, char wanted) {
@@ -41,6 +42,33 @@ const char *cuda_source_name(translation *t, LLVMValueRef value) {
     const char *kept = arena_string(&t->memory, name, length);
     free(whole);
     return kept ? kept : "";
+}
+
+static bool is_taken(const name_set *taken, const char *name) {
+    for (uint32_t i = 0; i < taken->count; i++)
+        if (strcmp(taken->at[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* So `n::sum<float, 2>` is n_sum_float_2. */
+const char *cuda_claim_name(translation *t, name_set *taken, const char *wanted) {
+    char name[VM_MAX_NAME + 1] = "";
+    size_t length = 0;
+    for (bool after_gap = false; *wanted; wanted++) {
+        bool fits = vm_is_name((char[]){'_', *wanted, '\0'}) || *wanted & 0x80;
+        if (fits && (length ? after_gap : *wanted >= '0' && *wanted <= '9'))
+            name[length++] = '_';
+        if (fits)
+            name[length++] = *wanted;
+        after_gap = !fits;
+    }
+    if (!vm_is_name(name))
+        length = (size_t)snprintf(name, sizeof name, "unnamed");
+    for (int number = 2; is_taken(taken, name); number++)
+        snprintf(name + length, sizeof name - length, "_%d", number);
+    const char *kept = arena_string(&t->memory, name, strlen(name));
+    return kept && VECTOR_PUSH(&t->memory, taken, kept) ? kept : NULL;
 }
 
 /* ---- Debug information, which the C interface reads only as bare operands ---- */

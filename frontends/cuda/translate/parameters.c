@@ -7,23 +7,8 @@
 
 /* ---- Names ---- */
 
-static bool is_taken(const emitter *e, const char *name) {
-    for (uint32_t i = 0; i < e->names.count; i++)
-        if (strcmp(e->names.at[i], name) == 0)
-            return true;
-    return false;
-}
-
 static const char *claim_name(emitter *e, const char *wanted) {
-    char name[VM_MAX_NAME + 1] = "";
-    text_append(name, sizeof name, "%s", *wanted ? wanted : "unnamed");
-    size_t length = strlen(name);
-    for (int number = 2; is_taken(e, name); number++) {
-        name[length] = '\0';
-        text_append(name, sizeof name, "_%d", number);
-    }
-    const char *kept = arena_string(&e->t->memory, name, strlen(name));
-    return kept && VECTOR_PUSH(&e->t->memory, &e->names, kept) ? kept : NULL;
+    return cuda_claim_name(e->t, &e->names, wanted);
 }
 
 /* A member of a struct is told by its offset. Scalars that only describe a pointer say so. */

@@ -131,6 +131,52 @@ void cuda_split_values(translation *t) {
     }
 }
 
+/* ---- Structs in registers ---- */
+
+enum { DEEPEST_MEMBER = 64 };
+
+/* The way from a struct to one of its scalars, from `first` to the end. */
+typedef struct path {
+    unsigned steps[DEEPEST_MEMBER], first;
+} path;
+
+/* A value that has the scalar too, and the way to it there; NULL if there is no earlier one. */
+static LLVMValueRef trace_back(LLVMValueRef whole, path *p) {
+    if (LLVMIsConstant(whole))
+        return LLVMGetAggregateElement(whole, p->steps[p->first++]);
+    if (!LLVMIsAExtractValueInst(whole) && !LLVMIsAInsertValueInst(whole))
+        return NULL;
+    unsigned count = LLVMGetNumIndices(whole);
+    size_t size = count * sizeof *p->steps;
+    if (LLVMIsAExtractValueInst(whole)) {
+        if (count > p->first)
+            return NULL;
+        memcpy(&p->steps[p->first -= count], LLVMGetIndices(whole), size);
+        return LLVMGetOperand(whole, 0);
+    }
+    bool is_inserted = count <= DEEPEST_MEMBER - p->first &&
+                       memcmp(&p->steps[p->first], LLVMGetIndices(whole), size) == 0;
+    p->first += is_inserted ? count : 0;
+    return LLVMGetOperand(whole, is_inserted);
+}
+
+/* LLVM's mild passes do this only for structs that have none within them. */
+void cuda_forward_members(translation *t) {
+    listing code = cuda_list(t, t->function);
+    for (uint32_t i = 0; i < code.count; i++) {
+        LLVMValueRef at = code.at[i], value = at;
+        if (!LLVMIsAExtractValueInst(at) ||
+            (cuda_is_compound(LLVMTypeOf(at)) && !is_vector(LLVMTypeOf(at))))
+            continue;
+        path p = {.first = DEEPEST_MEMBER};
+        do
+            value = trace_back(value, &p);
+        while (value && p.first < DEEPEST_MEMBER);
+        if (value)
+            cuda_replace(at, value);
+    }
+}
+
 /* ---- Constants ---- */
 
 /* A freeze keeps the builder from folding the expression again. */

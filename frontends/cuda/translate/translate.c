@@ -3,30 +3,16 @@
  * barrier expects together. */
 #include "frontends/cuda/translate/emitter.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* ---- Finding kernels ---- */
 
-static bool is_named(const translation *t, const char *name) {
-    for (uint32_t i = 0; i < t->kernels.count; i++)
-        if (strcmp(t->kernels.at[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-/* Overloads have one name in the source, so the later ones get a number. */
 static void add_kernel(translation *t, LLVMValueRef function) {
-    const char *own = cuda_source_name(t, function);
-    char name[VM_MAX_NAME + 1] = "";
-    text_append(name, sizeof name, "%s", own);
-    for (int number = 2; is_named(t, name); number++)
-        snprintf(name, sizeof name, "%s_%d", own, number);
-    translated_kernel kernel = {.function = function,
-                                .symbol = LLVMGetValueName2(function, &(size_t){0}),
-                                .name = arena_string(&t->memory, name, strlen(name))};
-    if (kernel.name)
-        (void)VECTOR_PUSH(&t->memory, &t->kernels, kernel);
+    (void)VECTOR_PUSH(
+        &t->memory, &t->kernels,
+        (translated_kernel){.function = function,
+                            .symbol = LLVMGetValueName2(function, &(size_t){0}),
+                            .name = cuda_claim_name(t, &t->names, cuda_source_name(t, function))});
 }
 
 /* An annotation is a function, a key and a value. */
@@ -97,15 +83,16 @@ static void lower_memory(translation *t) {
 static void translate_kernels(translation *t) {
     for_each_kernel(t, cuda_lower_printf);
     for_each_kernel(t, cuda_lower_arguments);
-    cuda_run_passes(t, "function(unreachableblockelim,sroa,instsimplify)");
+    cuda_run_passes(t, "function(sroa,instsimplify)");
     for_each_kernel(t, cuda_lower_literals);
     for_each_kernel(t, cuda_split_values);
+    for_each_kernel(t, cuda_forward_members);
     cuda_run_passes(t, "function(instsimplify,scalarizer,instsimplify,sroa,early-cse<memssa>,sroa,"
                        "sccp,instsimplify,adce)");
     for_each_kernel(t, hide_if_it_locks);
     cuda_run_passes(t, "function(simplifycfg,early-cse<memssa>)");
     for_each_kernel(t, lower_memory);
-    cuda_run_passes(t, "function(instsimplify,early-cse,instsimplify,adce,unreachableblockelim)");
+    cuda_run_passes(t, "function(instsimplify,early-cse,instsimplify,adce)");
     for_each_kernel(t, cuda_emit_kernel);
     cuda_emit_lookup(t);
 }

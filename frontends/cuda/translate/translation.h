@@ -32,6 +32,8 @@ typedef enum primitive {
     PRIMITIVES,
 } primitive;
 
+typedef VECTOR(const char *) name_set;
+
 typedef struct translated_kernel {
     LLVMValueRef function;
     struct memory_map *memory;
@@ -57,6 +59,7 @@ typedef struct translation {
     kernel_builder *out;
     kernel_function lookup; /* of an address in the table of allocations, once that is needed */
     VECTOR(translated_kernel) kernels;
+    name_set names;            /* of the module's functions */
     translated_kernel *kernel; /* the one that a step is working on */
     LLVMValueRef function;     /* its own */
 } translation;
@@ -149,6 +152,9 @@ term cuda_next_term(const translation *t, LLVMValueRef address, int number, LLVM
 /* A symbol's name in the source, without a function's signature or a variable's scope. */
 const char *cuda_source_name(translation *t, LLVMValueRef value);
 
+/* A name for the bytecode that is like the one wanted, and is new to the set, which it joins. */
+const char *cuda_claim_name(translation *t, name_set *taken, const char *wanted);
+
 /* The scalar type that a kernel's argument has, or points to, in its debug information; or 0. */
 kernel_type cuda_declared_type(const translation *t, uint32_t argument);
 
@@ -161,6 +167,7 @@ void cuda_check_calls(translation *t);
 
 void cuda_lower_arguments(translation *t);
 void cuda_split_values(translation *t);
+void cuda_forward_members(translation *t);
 void cuda_expand_constants(translation *t);
 
 void cuda_widen_indices(translation *t);
