@@ -168,7 +168,8 @@
     X(PHILOX,        0xe0, "philox",        NONE,      "www:ww", NONE,   LIBRARY, "The block of Philox4x32-10 for the key a and the counter b + 2^64 c: its low half, then its high half.") \
     X(RANDOM,        0xe1, "random",        TYPE,      "ww:U",  NONE,    LIBRARY, "Number b of the seed a's uniform stream of f32 or f64, at least 0 and less than 1.") \
     X(RANDN,         0xe2, "randn",         TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the normal stream, of mean 0 and deviation 1.") \
-    X(RANDEXP,       0xe3, "randexp",       TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the exponential stream, of mean 1.")
+    X(RANDEXP,       0xe3, "randexp",       TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the exponential stream, of mean 1.") \
+    X(SUBGROUP_BARRIER, 0xe4, "subgroup_barrier", NONE,      ":",     NONE,    GROUP,   "As barrier, for the subgroup's active items alone.")
 // clang-format on
 
 typedef enum kernel_op {

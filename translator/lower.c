@@ -82,9 +82,10 @@ static void lower_sync(lowering *l, const vm_step *step) {
     ir_value operands[2];
     int count = vm_arity(step->op);
     lower_pop_many(l, count, operands);
-    bool has_value = step->op != KERNEL_OP_BARRIER;
-    ir_value value = ir_emit(l->f, IR_SYNC, has_value ? ir_scalar(step->to) : IR_VOID, step->op,
-                             count, operands);
+    kernel_op op = step->op == KERNEL_OP_SUBGROUP_BARRIER ? KERNEL_OP_BARRIER : step->op;
+    bool has_value = op != KERNEL_OP_BARRIER;
+    ir_value value =
+        ir_emit(l->f, IR_SYNC, has_value ? ir_scalar(step->to) : IR_VOID, op, count, operands);
     lower_push_many(l, has_value, &value);
 }
 

@@ -8,9 +8,10 @@ static bool may_wait(const writer *w) {
 }
 
 bool write_barrier(writer *w) {
-    if (may_wait(w))
-        write_words(w, "barrier");
-    return may_wait(w);
+    bool narrow = writer_percent(w, 25);
+    if (narrow || may_wait(w))
+        write_words(w, narrow ? "subgroup_barrier" : "barrier");
+    return narrow || may_wait(w);
 }
 
 static bool is_board(const writer *w, const variable *candidate, const variable *wanted) {
@@ -27,10 +28,10 @@ variable *writer_find_board(writer *w, unsigned access) {
                                           : writer_find(w, is_board, (variable){.access = access});
 }
 
-/* The place of an active item. No two items choose the same. */
-static void write_partner(writer *w) {
-    bool by_place = w->here.whole && writer_percent(w, 80);
-    const char *among = writer_percent(w, 70) ? "group" : "subgroup";
+/* The place of an active item, in the subgroup if `near`. No two items choose the same. */
+static void write_partner(writer *w, bool near) {
+    bool by_place = !near && w->here.whole && writer_percent(w, 80);
+    const char *among = !near && writer_percent(w, 70) ? "group" : "subgroup";
     write_place(w);
     if (!by_place)
         write_words(w, "%s_rank", among);
@@ -46,7 +47,7 @@ static void write_partner(writer *w) {
 static void write_informant(writer *w) {
     int kind = writer_between(w, 0, 3);
     if (kind < 2) {
-        write_partner(w);
+        write_partner(w, false);
     } else if (w->here.whole) {
         write_affine(w);
         write_group_size(w);
@@ -133,17 +134,18 @@ bool write_gather(writer *w) {
 /* The element and its value wait on the stack while the group meets. */
 bool write_scatter(writer *w) {
     variable *board = writer_find_board(w, PLAN_WRITE);
-    if (!board || !may_wait(w))
+    bool near = writer_percent(w, 25);
+    if (!board || (!near && !may_wait(w)))
         return false;
     kernel_type type = vm_is_scalar(board->type.element) ? board->type.element : KERNEL_F32;
     bounds jumps = writer_confine(w);
     plan_array shape;
-    write_partner(w);
+    write_partner(w, near);
     variable theirs = write_peer(w, board, &shape);
     write_element(w, &theirs, 0, NULL);
     write_expression(w, type, 2);
     write_canonical(w, type);
-    write_words(w, "barrier store barrier");
+    write_words(w, near ? "subgroup_barrier store subgroup_barrier" : "barrier store barrier");
     w->here.jumps = jumps;
     if (board->access & PLAN_READ)
         write_mixed_element(w, board);

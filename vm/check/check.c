@@ -28,7 +28,7 @@ bool check_execute(vm_launch *launch, int64_t passes) {
     checker c = {
         .launch = launch,
         .by_groups = features & VM_COOPERATES || (atomics && features & VM_USES_GROUPS),
-        .releases = atomics && check_can_release(launch->module),
+        .releases = check_can_release(launch),
         .clocks.memory = &c.memory,
     };
     check_lay_out(&c);

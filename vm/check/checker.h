@@ -83,7 +83,7 @@ typedef struct checker {
     arena memory;
     check_array *arrays; /* by parameter */
     bool by_groups;      /* whether batches are groups; if not, each item is a group to itself */
-    bool releases;       /* whether anything but barriers can order items */
+    bool releases;       /* whether anything but `barrier` can order items */
 
     uint64_t pass_begin, batch_begin, batch_end; /* numbers of items */
     uint32_t time, barrier_time;
@@ -127,7 +127,7 @@ static inline check_cell *check_cell_at(checker *c, check_array *array, uint64_t
 
 /* ---- order.c ---- */
 
-bool check_can_release(const kernel_module *module);
+bool check_can_release(const vm_launch *launch);
 
 /* Whether an access happens before all that is left of the batch, or of one lane in it. */
 bool check_group_knows(const checker *c, check_record record);

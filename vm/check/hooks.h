@@ -20,5 +20,6 @@ void check_atomic(vm_batch *batch, const vm_value *array, vm_value address, vm_v
 
 void check_fence(vm_batch *batch, vm_ordering ordering);
 void check_barrier(vm_batch *batch);
+void check_subgroup_barrier(vm_batch *batch);
 
 #endif

@@ -7,15 +7,21 @@
 
 #include "vm/ordering.h"
 
-bool check_can_release(const kernel_module *module) {
-    for (uint32_t f = 0; f < module->functions.count; f++) {
-        const vm_function *function = &module->functions.at[f];
-        for (uint32_t i = 0; i < function->steps.count; i++) {
-            const vm_step *step = &function->steps.at[i];
-            if (vm_opcodes[step->op].operand == VM_OPERAND_ORDERING &&
-                vm_releases(step->ordering.order))
+static bool is_release(const vm_step *step, bool atomics) {
+    return step->op == KERNEL_OP_SUBGROUP_BARRIER ||
+           (atomics && vm_opcodes[step->op].operand == VM_OPERAND_ORDERING &&
+            vm_releases(step->ordering.order));
+}
+
+bool check_can_release(const vm_launch *launch) {
+    bool atomics = launch->kernel->features & VM_USES_ATOMICS;
+    if (!atomics && !(launch->kernel->features & VM_COOPERATES))
+        return false;
+    for (uint32_t f = 0; f < launch->module->functions.count; f++) {
+        const vm_function *function = &launch->module->functions.at[f];
+        for (uint32_t i = 0; i < function->steps.count; i++)
+            if (is_release(&function->steps.at[i], atomics))
                 return true;
-        }
     }
     return false;
 }
@@ -195,6 +201,34 @@ void check_order_group(checker *c) {
         check_clock_advance(&c->clocks, &c->group.known, group_entry(c, c->batch_begin), c->time);
     }
     tick(c);
+}
+
+static void copy_knowledge(checker *c, check_knowledge *to, const check_knowledge *from) {
+    check_clock_join(&c->clocks, &to->known, from->known);
+    for (int reach = 0; reach < CHECK_REACHES; reach++) {
+        check_clock_join(&c->clocks, &to->fenced[reach], from->fenced[reach]);
+        check_clock_join(&c->clocks, &to->pending[reach], from->pending[reach]);
+    }
+}
+
+/* Each active lane releases to its subgroup's pool, and then acquires from it. */
+void check_subgroup_barrier(vm_batch *batch) {
+    checker *c = batch->checker;
+    if (batch->halted)
+        return;
+    check_knowledge pools[VM_MAX_LANES / VM_SUBGROUP] = {0};
+    VM_EACH_LANE(lane, &batch->active) {
+        check_knowledge *pool = &pools[lane / VM_SUBGROUP];
+        move_knowledge(c, pool, &c->lanes[lane]);
+        check_clock_advance(&c->clocks, &pool->known, item_entry(c->batch_begin + lane), c->time);
+    }
+    VM_EACH_LANE(lane, &batch->active) {
+        copy_knowledge(c, &c->lanes[lane], &pools[lane / VM_SUBGROUP]);
+    }
+    for (uint32_t first = 0; first < batch->count; first += VM_SUBGROUP)
+        move_knowledge(c, NULL, &pools[first / VM_SUBGROUP]);
+    c->lanes_learnt = true;
+    check_finish_step(batch, KERNEL_RELEASE);
 }
 
 void check_forget_batch(checker *c) {

@@ -142,6 +142,7 @@ static const char *const foreign_words[][2] = {
     {"mod", FORMS_REMAINDERS},
     {"shared", "'local'"},
     {"__syncthreads", "'barrier'"},
+    {"__syncwarp", "'subgroup_barrier'"},
     {"group", "a scope only after an atomic or a fence"},
     {"workgroup", "'group' for the scope"},
     {"atomic_inc", "'atomic_add' of 1"},

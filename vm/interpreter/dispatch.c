@@ -47,11 +47,15 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
     case KERNEL_OP_VSTORE: vm_run_vector(batch, step); return;
     case KERNEL_OP_PRINT: vm_run_print(batch, step); return;
     case KERNEL_OP_ASSERT: vm_run_assert(batch, step); return;
-    /* Lanes run in lockstep and atomics are sequentially consistent, so these two order nothing
+    /* Lanes run in lockstep and atomics are sequentially consistent, so these three order nothing
      * more. */
     case KERNEL_OP_BARRIER:
         if (batch->checker)
             check_barrier(batch);
+        return;
+    case KERNEL_OP_SUBGROUP_BARRIER:
+        if (batch->checker)
+            check_subgroup_barrier(batch);
         return;
     case KERNEL_OP_FENCE:
         if (batch->checker)

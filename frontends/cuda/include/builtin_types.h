@@ -1,0 +1,3 @@
+/* The types alone, without the calls. */
+#include "driver_types.h"
+#include "vector_types.h"
