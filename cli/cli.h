@@ -31,6 +31,9 @@ typedef struct cli_command {
 
 extern const cli_command cli_devices, cli_run, cli_asm, cli_dis, cli_translate;
 
+/* `kernelcast cc`, which reads its own words, from argv[1]. It returns only if it cannot start. */
+cli_status cli_compile(char **argv);
+
 /* The value that the option was last given, or NULL if it never was. */
 const char *cli_value(const cli_line *line, int letter);
 

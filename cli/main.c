@@ -15,7 +15,8 @@ static void print_overview(FILE *stream) {
           stream);
     for (const cli_command *const *command = commands; *command; command++)
         fprintf(stream, "  %-11s %s\n", (*command)->name, (*command)->summary);
-    fputs("\n  -h, --help  Show this, or after a command its own help\n"
+    fputs("  cc          Build a CUDA program, or a module from CUDA or OpenCL C\n"
+          "\n  -h, --help  Show this, or after a command its own help\n"
           "  --version   Show the version\n\n"
           "A module's FILE may be text (.kca) or binary (.kcb).\n"
           "The exit status is 0, 1 for a failure, or 2 for wrong usage.\n",
@@ -66,6 +67,8 @@ static cli_status dispatch(int argc, char **argv) {
         printf("kernelcast %s\n", kernel_version());
         return CLI_OK;
     }
+    if (strcmp(argv[1], "cc") == 0)
+        return cli_compile(argv + 1);
     const cli_command *const *command = commands;
     while (*command && strcmp((*command)->name, argv[1]) != 0)
         command++;

@@ -11,8 +11,8 @@ else
 endif
 
 command = executable('kernelcast',
-  files('arguments.c', 'cli.c', 'convert.c', 'devices.c', 'main.c', 'npy.c', 'output.c',
-    'progress.c', 'run.c', 'values.c'),
+  files('arguments.c', 'cli.c', 'compile.c', 'convert.c', 'devices.c', 'main.c', 'npy.c',
+    'output.c', 'progress.c', 'run.c', 'values.c'),
   include_directories: all_headers,
   dependencies: kernelcast_dep,
   install: true,

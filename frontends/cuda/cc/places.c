@@ -1,0 +1,51 @@
+/* The compiler finds its files relative to itself, so that a prefix can be moved. */
+#include "frontends/cuda/cc/places.h"
+
+#include "frontends/cuda/cc/basics.h"
+
+#include <stdlib.h>
+
+/* With links followed, or NULL. */
+static const char *resolve(const char *path) {
+    char *real = realpath(path, NULL);
+    const char *kept = real ? cc_format("%s", real) : NULL;
+    free(real);
+    return kept;
+}
+
+static const char *require(const char *path) {
+    const char *real = resolve(path);
+    if (!real)
+        CC_FAIL("Kernelcast is not wholly built or installed: %s is missing", path);
+    return real;
+}
+
+const char *places_clang(void) {
+    if (!cc_exists(LLVM_PROGRAMS "/clang"))
+        CC_FAIL("%s/clang is missing; install the clang of that LLVM", LLVM_PROGRAMS);
+    return LLVM_PROGRAMS "/clang";
+}
+
+const char *places_toolkit(void) {
+    const char *self = require("/proc/self/exe"), *folder = cc_folder(self);
+    const char *built = cc_format("%s/../toolkit", folder), *installed = INSTALLED_TOOLKIT;
+    if (cc_same_file(self, cc_format("%s/bin/nvcc", built)))
+        return require(built);
+    return require(*installed == '/' ? installed : cc_format("%s/%s", folder, installed));
+}
+
+const char *places_headers(void) {
+    return require(cc_format("%s/include", places_toolkit()));
+}
+
+const char *places_runtime(void) {
+    return require(cc_format("%s/lib64/libcudart.so", places_toolkit()));
+}
+
+const char *places_blas(void) {
+    return resolve(cc_format("%s/lib64/libcublas.so", places_toolkit()));
+}
+
+const char *places_openmp(void) {
+    return resolve(LLVM_LIBRARIES "/libomp.so");
+}
