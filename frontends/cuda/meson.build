@@ -26,10 +26,7 @@ install_subdir('include', install_dir: cuda_header_folder, strip_directory: true
 subdir('translate')
 subdir('runtime')
 subdir('blas')
-if not (is_variable('cuda_translate') and is_variable('cuda_runtime'))
-  have_cuda = false
-  subdir_done()
-endif
+cuda_runtime = get_variable('cuda_runtime', library)
 subdir('cc')
 
 cuda_dep = declare_dependency(link_with: cuda_runtime, include_directories: cuda_headers)

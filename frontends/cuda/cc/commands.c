@@ -170,5 +170,8 @@ cc_words commands_device(const cc_options *options, cc_input source) {
     CC_ADD(&command, "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",
            "-disable-lifetime-markers", "-gline-tables-only", "-fno-discard-value-names",
            options->fused ? "-ffp-contract=on" : "-ffp-contract=off", source.text);
+    /* A module's parameters get their declared types from this. */
+    if (options->goal == GOAL_BYTECODE)
+        CC_ADD(&command, "-Xclang", "-debug-info-kind=limited");
     return command;
 }
