@@ -1,6 +1,7 @@
 /* The form for NVIDIA, compiled by $CLANG and, if that is set, assembled by $PTXAS. */
 #include "tests/harness.h"
 
+#include "scheduler/assumptions.h"
 #include "scheduler/instance.h"
 #include "translator/opencl/emit.h"
 
@@ -19,10 +20,24 @@ static bool succeeds(char *const *command) {
            waitpid(child, &status, 0) == child && status == 0;
 }
 
+/* A heavy launch along one axis, whose arrays are all as long as its range. */
+static char *emit_for_a_gpu(const vm_function *kernel, unsigned form, opencl_interface *interface) {
+    enum { MOST_WORDS = 32, ITEMS = 1 << 20 };
+    uint64_t words[MOST_WORDS] = {[VM_WORD_SIZE] = ITEMS, 1, 1}, fixed[MOST_WORDS] = {0};
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const vm_variable *array = &kernel->variables.at[i];
+        words[vm_extent_word(array, 0)] = ITEMS;
+        words[vm_stride_word(array, 0)] = kernel_type_size(array->type.element);
+    }
+    assumptions_choose(kernel, &(precedents){0}, words, fixed);
+    return opencl_emit(kernel, form, &(opencl_sample){words, fixed, true, true}, interface);
+}
+
 static void write_source(const char *path, const char *text, unsigned form) {
     kernel_instance *kernel = test_kernel(text, NULL);
     opencl_interface interface = {0};
-    char *source = opencl_emit(kernel->launch.kernel, form, NULL, &interface);
+    char *source = form & OPENCL_GPU ? emit_for_a_gpu(kernel->launch.kernel, form, &interface)
+                                     : opencl_emit(kernel->launch.kernel, form, NULL, &interface);
     FILE *out = fopen(path, "w");
     EXPECT_OK(source ? KERNEL_OK : kernel_last_error()->status);
     if (source && out)
@@ -111,6 +126,28 @@ static void vectors_move_128_bits(void) {
         EXPECT_INT(occurrences(ptx, "ld.shared.v4.u32"), 1);
         EXPECT_INT(occurrences(ptx, "st.shared.v4.u32"), 2); /* one zeroes the array */
     }
+}
+
+static void a_stream_has_four_items_and_no_checks(void) {
+    const char *ptx = compile("kernel k(a: f32[], b: f32[])\n"
+                              "    $b global_id 0  $a global_id 0 load dup mul  store\n"
+                              "end\n",
+                              USUAL | OPENCL_GPU);
+    EXPECT_INT(occurrences(ptx, "ld.global.nc.f32"), 4 + 1); /* and one at the row's end */
+    EXPECT(!strstr(ptx, "atomic") && !strstr(ptx, "setp.ge.u64"));
+}
+
+/* A compiler unrolls a loop only if it sees that the loop is counted. */
+static void a_loop_is_unrolled(void) {
+    const char *ptx = compile("kernel k(a: f32[], b: f32[]) fastmath\n"
+                              "    var k: i64, sum: f32\n"
+                              "    loop  $k $a extent 0 ge break_if\n"
+                              "        $sum $a $k load dup mul add set $sum  $k 1 add set $k\n"
+                              "    end\n"
+                              "    $b global_id 0 $sum store\n"
+                              "end\n",
+                              USUAL | OPENCL_GPU);
+    EXPECT(occurrences(ptx, "fma.rn.f32") >= 4);
 }
 
 static void subgroups_are_warps(void) {
@@ -229,6 +266,7 @@ static void every_atomic_assembles(void) {
     free(text);
 }
 
-TEST_MAIN(TEST(vectors_move_128_bits), TEST(subgroups_are_warps), TEST(groups_vote_and_scan),
+TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_checks),
+          TEST(a_loop_is_unrolled), TEST(subgroups_are_warps), TEST(groups_vote_and_scan),
           TEST(orders_become_fences), TEST(published_data_is_read_afresh),
           TEST(float_additions_keep_denormals), TEST(every_atomic_assembles))
