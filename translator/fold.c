@@ -74,10 +74,26 @@ static void order_operands(const ir_function *f, ir_draft *d) {
     d->operands[0] = b, d->operands[1] = a;
 }
 
+/* The x of `x / c * c + x % c`, which is how a global id is made from a group's and a local one. */
+static ir_value undivided(const ir_function *f, ir_value product, ir_value rest) {
+    if (op_of(f, rest) != KERNEL_OP_REM || op_of(f, product) != KERNEL_OP_MUL)
+        return 0;
+    ir_value x = ir_operand(f, rest, 0), c = ir_operand(f, rest, 1);
+    for (uint32_t i = 0; i < 2; i++) {
+        ir_value quotient = ir_operand(f, product, i);
+        if (op_of(f, quotient) == KERNEL_OP_DIV && ir_operand(f, quotient, 0) == x &&
+            ir_operand(f, quotient, 1) == c && ir_operand(f, product, !i) == c && ir_is_const(f, c))
+            return x;
+    }
+    return 0;
+}
+
 /* Constants move outwards, so that addresses which differ by one share the rest. */
 static ir_value fold_add(ir_function *f, ir_value a, ir_value b) {
     if (ir_equals(f, b, 0))
         return a;
+    if (undivided(f, a, b) || undivided(f, b, a))
+        return undivided(f, a, b) | undivided(f, b, a);
     if (has_constant(f, b, KERNEL_OP_ADD)) {
         ir_value other = a;
         a = b, b = other;

@@ -173,7 +173,9 @@ static interval bound(analysis *a, ir_value v) {
         return ir_covers(whole, word) ? word : whole;
     }
     case IR_ID: return of_id(context, number);
-    case IR_GROUP: return below_size(context, VM_WORD_SIZE + number);
+    case IR_GROUP:
+        return (interval){0, below_size(context, VM_WORD_SIZE + number).high /
+                                 of_size(context, VM_WORD_GROUP + number).low};
     case IR_SPREAD: return (interval){1, IR_LONGEST_RUN};
     case IR_TRUNCATE: return (interval){-IR_SMALL_FLOAT, IR_SMALL_FLOAT};
     case IR_CHECK:

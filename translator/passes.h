@@ -35,6 +35,10 @@ ir_pass ir_saturate;
 /* Computes i64 data in the narrowest types that give the same results. */
 ir_pass ir_narrow;
 
+/* Computes in i64 the 32-bit indices that come from i64 values, where they cannot wrap. */
+bool ir_shortens_integers(const ir_function *f);
+ir_pass ir_stretch;
+
 /* Folds what the bounds of ids, counters and extents decide. */
 ir_pass ir_apply_intervals;
 

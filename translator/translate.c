@@ -46,6 +46,10 @@ kernel_status ir_translate(ir_context *context, ir_function *result) {
         ir_lower(result);
     ir_run(result, ir_promote_variables);
     ir_optimise(result);
+    if (ir_shortens_integers(result)) {
+        ir_run(result, ir_stretch);
+        ir_run(result, ir_remove_dead);
+    }
     ir_run(result, ir_apply_intervals);
     if (context->target.estimates)
         ir_run(result, ir_inline_maths);
