@@ -16,14 +16,14 @@ typedef struct gauge {
 
 /* For launches with one power of two of items in a pass. */
 typedef struct forecast_record {
-    gauge pace[2]; /* by side: the time of an item */
-    gauge staging; /* the time that staging took, over the workload's figure for it */
+    gauge pace[2];             /* by side: the time of an item */
+    gauge staging;             /* the time that staging took, over the workload's figure for it */
     _Atomic float steady_pace; /* of `side`, when the other's was last brought up to date */
     _Atomic float credit, patience; /* see forecast_choose */
     _Atomic float ban;              /* the pool's time until the device gets another chance */
     atomic_uchar side, streak;      /* of the latest launches */
     atomic_uchar trials;            /* launches that `side` is still owed */
-    atomic_uchar winner, reign; /* of the latest forecasts, wherever the launches went */
+    atomic_uchar winner, reign;     /* of the latest forecasts, wherever the launches went */
     atomic_uchar failures;
 } forecast_record;
 

@@ -90,7 +90,8 @@ static kernel_status send(const block *b, whereabouts *now, device *place, kerne
         now->on_device = false;
         device_release(&now->memory);
         /* A block that was not put there keeps a copy on the host, to fall back on. */
-        if (device_allocate(place, b->home == HOME_DEVICE ? b->base : NULL, b->capacity, &now->memory))
+        if (device_allocate(place, b->home == HOME_DEVICE ? b->base : NULL, b->capacity,
+                            &now->memory))
             return KERNEL_ERROR_UNIT;
     }
     device_address to = {.memory = &now->memory};

@@ -101,7 +101,7 @@ device_request offer_device_request(offer *o, device *d, const portion *part) {
     kernel_instance *kernel = o->kernel;
     return (device_request){
         d,     &kernel->cache->devices, &kernel->launch, kernel->views, &o->lease,
-        *part, &kernel->report, o->unbuilt};
+        *part, &kernel->report,         o->unbuilt};
 }
 
 kernel_status offer_to_device(offer *o, device *d, const portion *part) {

@@ -10,7 +10,7 @@
 typedef struct offer {
     kernel_instance *kernel;
     bool *unbuilt; /* as in device_request */
-    lease lease; /* of its arrays */
+    lease lease;   /* of its arrays */
 } offer;
 
 static inline bool offer_is_final(kernel_status status) {

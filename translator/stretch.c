@@ -51,7 +51,8 @@ static twin any_twin(stretcher *s, ir_value v) {
 }
 
 static twin combine(stretcher *s, kernel_op op, twin a, twin b) {
-    ir_interval bounds = ir_interval_apply(op, KERNEL_I64, KERNEL_I64, (ir_interval[]){a.bounds, b.bounds, {0}});
+    ir_interval bounds =
+        ir_interval_apply(op, KERNEL_I64, KERNEL_I64, (ir_interval[]){a.bounds, b.bounds, {0}});
     return (twin){ir_binary(s->rewrite.to, op, a.value, b.value), bounds};
 }
 
@@ -73,7 +74,8 @@ static twin make_twin(stretcher *s, ir_value v) {
         if (!small)
             return (twin){0};
         int64_t factor = INT64_C(1) << ir_at(f, b)->immediate;
-        return combine(s, KERNEL_OP_MUL, any_twin(s, a), (twin){ir_i64(s->rewrite.to, factor), ir_exactly(factor)});
+        return combine(s, KERNEL_OP_MUL, any_twin(s, a),
+                       (twin){ir_i64(s->rewrite.to, factor), ir_exactly(factor)});
     case KERNEL_OP_SHR:
     case KERNEL_OP_AND:
     case KERNEL_OP_DIV:
@@ -82,7 +84,9 @@ static twin make_twin(stretcher *s, ir_value v) {
     case KERNEL_OP_MAX:
         if (at->op == KERNEL_OP_SHR && !small)
             return (twin){0};
-        return is_exact(s, a) || is_exact(s, b) ? combine(s, at->op, exact_twin(s, a), exact_twin(s, b)) : (twin){0};
+        return is_exact(s, a) || is_exact(s, b)
+                   ? combine(s, at->op, exact_twin(s, a), exact_twin(s, b))
+                   : (twin){0};
     default: return (twin){0};
     }
 }

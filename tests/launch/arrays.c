@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char count_text[] = "kernel count(values: i32[])\n"
-                                 "    $values global_id 0  $values global_id 0 load 1i32 add  store\n"
-                                 "end\n";
+static const char count_text[] =
+    "kernel count(values: i32[])\n"
+    "    $values global_id 0  $values global_id 0 load 1i32 add  store\n"
+    "end\n";
 
 static kernel_array *new_array(const char *units, int64_t length) {
     kernel_array *array = kernel_array_create(units, KERNEL_I32, 1, &length);
@@ -230,7 +231,8 @@ static void copies_match_a_model(void) {
 static void a_long_fill_reaches_only_its_view(void) {
     enum { LENGTH = 1000003 };
     kernel_array *array = new_array(NULL, LENGTH);
-    kernel_view inner = kernel_array_view(array), seven = kernel_view_1d(KERNEL_I32, &(int32_t){7}, 1);
+    kernel_view inner = kernel_array_view(array),
+                seven = kernel_view_1d(KERNEL_I32, &(int32_t){7}, 1);
     EXPECT_OK(kernel_view_slice(&inner, 0, 1, LENGTH - 1, 1));
     EXPECT_OK(kernel_view_broadcast(&seven, 1, inner.extent));
     EXPECT_OK(kernel_copy(inner, seven));
