@@ -18,7 +18,7 @@ build = {
   build_command = [[
     rm -rf build-rock &&
     meson setup build-rock --buildtype=release -Dlua=enabled -Dpython=disabled -Dtests=disabled \
-      -Dexamples=disabled "-Dc_args=['-I$(LUA_INCDIR)']" &&
+      -Dexamples=disabled -Dcuda=disabled "-Dc_args=['-I$(LUA_INCDIR)']" &&
     meson compile -C build-rock rock]],
   install_command = [[install -D build-rock/frontends/lua/rock.so "$(LIBDIR)/kernelcast.so"]],
   copy_directories = {},

@@ -71,6 +71,16 @@ install_optional() {
     fi
 }
 
+# CUDA needs the clang of the LLVM that the build takes, and its OpenMP for programs that use that.
+install_clang() {
+    local version
+    version=$(find_packages 'llvm-(19|[2-9][0-9])-dev' | sort -V | sed -n '1s/[^0-9]//gp')
+    [[ -n $version ]] || return 0
+    install_packages "clang-$version"
+    # Each version of OpenMP would remove any other.
+    compgen -G '/usr/lib/llvm-*/lib/libomp.so.5' >/dev/null || install_packages "libomp-$version-dev"
+}
+
 # Installs whatever the library, the examples and the tests need and this machine lacks.
 install_dependencies() {
     if ! has apt-get; then
@@ -78,14 +88,19 @@ install_dependencies() {
         return
     fi
     local packages=(libc6-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd libsleef-dev
-        libffi-dev libcunit1-dev libstb-dev python3-dev python3-venv liblua5.4-dev lua5.4)
+        libffi-dev libcunit1-dev libstb-dev python3-dev python3-venv liblua5.4-dev lua5.4
+        libclblast-dev libopenblas-dev)
     has "${CC:-cc}" || packages+=(gcc)
+    has c++ || packages+=(g++)
+    has make || packages+=(make)
+    has cmake || packages+=(cmake)
     has pkg-config || packages+=(pkg-config)
     has meson || packages+=(meson)
     has ninja || packages+=(ninja-build)
     install_packages "${packages[@]}"
     install_optional 'llvm-(19|[2-9][0-9])-dev' \
-        "No LLVM 19 or newer is packaged for this system: building without the JIT."
+        "No LLVM 19 or newer is packaged for this system: building without the JIT and CUDA."
+    install_clang
     has oclgrind || install_optional oclgrind \
         "Oclgrind is not packaged for this system: the tests that need it are left out."
 }

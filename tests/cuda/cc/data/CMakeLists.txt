@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.20)
+project(relocatable C)
+find_package(Kernelcast 0.1 REQUIRED)
+
+kernelcast_add_executable(main main.cu RELOCATABLE OPTIONS -arch=sm_70)
+target_link_libraries(main PRIVATE total)
+kernelcast_add_library(total STATIC total.cu RELOCATABLE)
+target_link_libraries(total PRIVATE triple)
+kernelcast_add_library(triple STATIC triple.cu RELOCATABLE)
+target_include_directories(triple PRIVATE "my headers")
+target_compile_definitions(triple PRIVATE "TWO=(0, 1 + 1)" ONE=1)
+
+enable_testing()
+add_test(NAME main COMMAND main)
+set_tests_properties(main PROPERTIES PASS_REGULAR_EXPRESSION "^1131" ENVIRONMENT KERNELCAST_UNIT=vm)

@@ -1,0 +1,2 @@
+/* Only the pass for the device reads this. */
+#define ARCHITECTURE __CUDA_ARCH__
