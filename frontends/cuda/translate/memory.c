@@ -203,10 +203,10 @@ static void access_root(emitter *e, const visit *v, const root *r) {
     if (r->kind == ROOT_HEAP)
         check_allocation(e, v, r);
     if (in_lockstep)
-        kernel_emit(e->b, KERNEL_OP_BARRIER);
+        kernel_emit(e->b, KERNEL_OP_SUBGROUP_BARRIER);
     (suits(s, r) ? access_element : access_field)(e, v, r);
     if (in_lockstep && !gives_value(s->op))
-        kernel_emit(e->b, KERNEL_OP_BARRIER);
+        kernel_emit(e->b, KERNEL_OP_SUBGROUP_BARRIER);
 }
 
 /* Leaves any value on the stack, in the site's type. */

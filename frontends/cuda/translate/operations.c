@@ -152,18 +152,31 @@ static bool is_intrinsic(LLVMValueRef call, const char *name) {
     return name && strncmp(own, name, strlen(name)) == 0 && strchr(".", own[strlen(name)]);
 }
 
-static void swap_bytes(emitter *e, LLVMValueRef call) {
+/* Reverses the order of fields of that many bits, by swapping halves, then quarters, and so on. */
+static void reverse(emitter *e, LLVMValueRef call, uint64_t field) {
     kernel_type type = working_type(call, AS_UNSIGNED);
-    uint64_t top = 8 * kernel_type_size(type) - 8;
-    kernel_emit_bits(e->b, type, 0);
-    for (uint64_t bit = 0; bit <= top; bit += 8) {
-        cuda_push_as(e, LLVMGetOperand(call, 0), type);
-        apply_constant(e, KERNEL_OP_SHR, type, bit);
-        apply_constant(e, KERNEL_OP_AND, type, UINT8_MAX);
-        apply_constant(e, KERNEL_OP_SHL, type, top - bit);
+    kernel_variable bits = cuda_temporary(e, type);
+    uint64_t width = 8 * kernel_type_size(type), mask = UINT64_MAX >> (64 - width);
+    if (width != LLVMGetIntTypeWidth(LLVMTypeOf(call)))
+        cuda_refuse(e->t, call, "only integers of 8, 16, 32 or 64 bits can be reversed");
+    cuda_push_as(e, LLVMGetOperand(call, 0), type);
+    for (uint64_t half = width / 2; half >= field; half /= 2) {
+        mask = (mask ^ mask << half) & UINT64_MAX >> (64 - width);
+        kernel_emit(e->b, KERNEL_OP_DUP);
+        kernel_emit_set(e->b, bits);
+        apply_constant(e, KERNEL_OP_AND, type, mask);
+        apply_constant(e, KERNEL_OP_SHL, type, half);
+        kernel_emit_get(e->b, bits);
+        apply_constant(e, KERNEL_OP_SHR, type, half);
+        apply_constant(e, KERNEL_OP_AND, type, mask);
         kernel_emit(e->b, KERNEL_OP_OR);
     }
     finish(e, call, type);
+}
+
+static bool is_rotation(LLVMValueRef call) {
+    return (is_intrinsic(call, "fshl") || is_intrinsic(call, "fshr")) &&
+           LLVMGetOperand(call, 0) == LLVMGetOperand(call, 1);
 }
 
 /* The classes that isnan, isinf and isfinite ask for. */
@@ -181,8 +194,12 @@ static bool emit_intrinsic(emitter *e, LLVMValueRef call) {
     for (int op = 0; op < VM_OPCODE_LIMIT; op++)
         if (vm_opcodes[op].domain == VM_DOMAIN_FLOAT && is_intrinsic(call, vm_opcodes[op].name))
             return apply(e, call, op, AS_HELD), true;
-    if (is_intrinsic(call, "bswap")) {
-        swap_bytes(e, call);
+    if (is_intrinsic(call, "bswap") || is_intrinsic(call, "bitreverse")) {
+        reverse(e, call, is_intrinsic(call, "bswap") ? 8 : 1);
+    } else if (is_rotation(call)) {
+        cuda_push(e, LLVMGetOperand(call, 0));
+        cuda_push(e, LLVMGetOperand(call, 2));
+        kernel_emit(e->b, is_intrinsic(call, "fshl") ? KERNEL_OP_ROTL : KERNEL_OP_ROTR);
     } else if (is_intrinsic(call, "is.fpclass") && test_of_class(cuda_constant(call, 1))) {
         cuda_push(e, LLVMGetOperand(call, 0));
         kernel_emit(e->b, test_of_class(cuda_constant(call, 1)));
