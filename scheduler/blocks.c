@@ -3,6 +3,7 @@
 
 #include "support/clock.h"
 #include "support/error.h"
+#include "support/thread.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -34,9 +35,7 @@ void blocks_unlock(void) {
 }
 
 void blocks_wait(void) {
-    int64_t end = clock_now() + LONGEST_WAIT;
-    pthread_cond_clockwait(&blocks.changed, &blocks.lock, CLOCK_MONOTONIC,
-                           &(struct timespec){end / SECOND, end % SECOND});
+    thread_sleep(&blocks.changed, &blocks.lock, clock_now() + LONGEST_WAIT);
 }
 
 void blocks_signal(void) {
@@ -53,10 +52,12 @@ static void forget_leases(const void *node, VISIT visit, int depth) {
     block *b = *(block *const *)node;
     b->moving = false;
     b->users[0] = b->users[1] = b->writers[0] = b->writers[1] = 0;
+    if (b->undoable)
+        b->now.on_host = true, b->now.on_device = false;
     b->undoable = NULL;
 }
 
-/* The threads that held leases are not in the child. */
+/* The threads that held leases are not in the child, which keeps what it can of their blocks. */
 static void unlock_in_child(void) {
     blocks.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     twalk(blocks.tree, forget_leases);
@@ -78,7 +79,7 @@ static int compare(const void *first, const void *second) {
 static char *allocate_zeros(size_t size, block_home home) {
     void *memory;
     if (size < MAPPED_FROM)
-        return posix_memalign(&memory, home == HOME_HOST ? GRAIN : ALIGNMENT, size)
+        return posix_memalign(&memory, home == HOME_DEVICE ? ALIGNMENT : GRAIN, size)
                    ? NULL
                    : memset(memory, 0, size);
     memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -109,6 +110,7 @@ block *block_create(size_t size, block_home home, device *home_device) {
                  .home = home,
                  .home_device = home_device,
                  .references = 1,
+                 .unpaid = 1,
                  .now = {.on_host = true, .blank = true}};
     b->base = allocate_zeros(b->capacity, home);
     blocks_lock();

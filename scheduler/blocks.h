@@ -30,7 +30,7 @@ typedef struct block {
     bool moving;                  /* one thread is changing `now`, and no lease may begin */
     int users[2], writers[2];     /* the leases on the host, and on the device */
     const struct lease *undoable; /* the one writer since the host's copy was current, if any */
-    float earned; /* the part of a move's cost that staying put has lost; see lease_missed */
+    double unpaid;                /* the part of a move's cost that staying put has yet to lose */
 } block;
 
 /* A block of zeros on the host, with one reference. NULL, with the error set, on failure. */

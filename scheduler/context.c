@@ -2,6 +2,7 @@
 #include "kernelcast_context.h"
 
 #include "scheduler/context_kernels.h"
+#include "scheduler/inventory.h"
 #include "scheduler/views.h"
 #include "support/error.h"
 #include "vm/type.h"
@@ -25,7 +26,7 @@ kernel_context *kernel_context_create(const char *units, kernel_type type, uint6
         return NULL;
     }
     kernel_unit_info found;
-    if (kernel_find_unit(units, &found))
+    if (inventory_find(units, &found))
         return NULL;
     size_t size = units ? strlen(units) + 1 : 0;
     kernel_context *context = malloc(sizeof *context + size);

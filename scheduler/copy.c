@@ -102,7 +102,7 @@ static kernel_status transfer(const side *to, const side *from) {
             status = device_fill(address_of(&l, to), size, from->view.data,
                                  kernel_type_size(to->view.type));
         lease_end(&l, status ? LEASE_REPEATABLE : LEASE_DONE);
-        if (status && from->place)
+        if (status && from->place && block_place(from->block, false))
             status = lease_unreadable(from->place);
     }
     lease_close(&l);
@@ -169,6 +169,12 @@ static side side_of(const lease *l, kernel_view view, bool writing) {
     return (side){view, h ? h->block : NULL, h ? block_place(h->block, writing) : NULL};
 }
 
+/* A source that is in two places is read where the target is, or else on the host. */
+static side source_for(const lease *l, kernel_view view, const side *to) {
+    side on_device = side_of(l, view, true);
+    return to->place && on_device.place == to->place ? on_device : side_of(l, view, false);
+}
+
 static bool is_same(const kernel_view *a, const kernel_view *b) {
     return a->data == b->data &&
            memcmp(a->stride, b->stride, (size_t)a->rank * sizeof *a->stride) == 0;
@@ -179,15 +185,23 @@ static bool covers(const side *s) {
     return s->block && f.nested && footprint_packed_size(&f) == s->block->size;
 }
 
+/* Whether a copy that failed so has no more need of what its target held, nor of its device. */
+static bool can_replace(const side *to, const side *from, kernel_status failure) {
+    if (!covers(to) || to->block == from->block)
+        return false;
+    bool has_source =
+        from->place ? failure == KERNEL_ERROR_UNIT : !from->block || !block_is_lost(from->block);
+    return block_is_lost(to->block) || (block_place(to->block, false) && has_source);
+}
+
 /* A target whose device fails is written on the host, if that has it or all of it is replaced. */
 static kernel_status copy_held(const lease *l, kernel_view target, kernel_view source) {
     side to = side_of(l, target, true);
-    /* A source that is in both places is read where the target is. */
-    kernel_status status = copy(to, side_of(l, source, to.place));
-    side from = side_of(l, source, false);
-    if (!status || !to.block || to.block == from.block)
+    kernel_status status = copy(to, source_for(l, source, &to));
+    if (!status || !to.block)
         return status;
-    bool replaces = covers(&to) && (status == KERNEL_ERROR_UNIT || block_is_lost(to.block));
+    side from = side_of(l, source, false);
+    bool replaces = can_replace(&to, &from, status);
     if (replaces)
         block_abandon(to.block, true);
     else if (!to.place || block_place(to.block, false))

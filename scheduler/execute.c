@@ -13,7 +13,7 @@ static kernel_status offer_by_name(offer *o, unit choice, const portion *all) {
     if (choice.kind != UNIT_DEVICE)
         return offer_to_pool(o, choice.kind, all);
     device *d = device_find(choice.device);
-    return d ? offer_to_device(o, d, all) : KERNEL_ERROR_UNIT;
+    return d ? offer_to_device(o, d, all, NULL) : KERNEL_ERROR_UNIT;
 }
 
 static kernel_status offer_to(offer *o, unit choice, const portion *all) {
@@ -62,9 +62,8 @@ static kernel_status lease_arrays(offer *o) {
 static kernel_status run(kernel_instance *kernel, int64_t passes) {
     kernel_report *report = &kernel->report;
     int64_t start = clock_now();
-    offer o;
+    offer o; /* large, and so not zeroed */
     o.kernel = kernel;
-    o.unbuilt = NULL;
     lease_open(&o.lease, &kernel->launch, report);
     kernel_status status = lease_arrays(&o) ? KERNEL_ERROR_ARGUMENT : offer_in_turn(&o, passes);
     lease_close(&o.lease);

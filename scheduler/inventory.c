@@ -1,4 +1,6 @@
 /* Lists and describes units. */
+#include "scheduler/inventory.h"
+
 #include "fallback/compiler.h"
 #include "fallback/host.h"
 #include "fallback/jit.h"
@@ -24,12 +26,7 @@ static kernel_status describe_host(unit_kind kind, kernel_unit_info *info) {
     }
     if (status)
         return status;
-    host_memory memory = host_memory_now();
-    *info = (kernel_unit_info){.available = true,
-                               .kind = "cpu",
-                               .total_memory = (uint64_t)memory.total,
-                               .free_memory = (uint64_t)memory.free};
-    host_name_processor(info->name, sizeof info->name);
+    *info = (kernel_unit_info){.available = true, .kind = "cpu"};
     int threads = kind == UNIT_CHECK ? 1 : pool_size();
     snprintf(info->unit, sizeof info->unit, "%s", unit_name_of((unit){kind, DEVICE_BEST}).text);
     snprintf(info->description, sizeof info->description, "%s, %s, %d thread%s", means,
@@ -37,11 +34,22 @@ static kernel_status describe_host(unit_kind kind, kernel_unit_info *info) {
     return KERNEL_OK;
 }
 
+/* These take reading many files. */
+static void add_host_figures(kernel_unit_info *info) {
+    host_memory memory = host_memory_now();
+    info->total_memory = (uint64_t)memory.total;
+    info->free_memory = (uint64_t)memory.free;
+    host_name_processor(info->name, sizeof info->name);
+}
+
 /* False if there is no such unit, which is then described as unavailable. */
-static bool describe(unit choice, kernel_unit_info *info) {
-    if (choice.kind == UNIT_DEVICE ? !device_describe(choice.device, info)
-                                   : !describe_host(choice.kind, info))
+static bool describe(unit choice, bool fully, kernel_unit_info *info) {
+    bool is_host = choice.kind != UNIT_DEVICE;
+    if (!(is_host ? describe_host(choice.kind, info) : device_describe(choice.device, info))) {
+        if (is_host && fully)
+            add_host_figures(info);
         return true;
+    }
     *info = (kernel_unit_info){0};
     text_append(info->unit, sizeof info->unit, "%s",
                 unit_name_of((unit){choice.kind, DEVICE_BEST}).text);
@@ -54,21 +62,30 @@ bool kernel_get_unit(int index, kernel_unit_info *info) {
     if (index < 0 || !info)
         return false;
     int number = index - (int)COUNT_OF(on_host);
-    return describe((unit){number < 0 ? on_host[index] : UNIT_DEVICE, number}, info) || number <= 0;
+    unit choice = {number < 0 ? on_host[index] : UNIT_DEVICE, number};
+    return describe(choice, true, info) || number <= 0;
 }
 
-kernel_status kernel_find_unit(const char *units, kernel_unit_info *info) {
+static kernel_status find(const char *units, bool fully, kernel_unit_info *info) {
     unit_order order;
-    if (!info)
-        return error_set(KERNEL_ERROR_ARGUMENT, "the place for the unit's description is NULL");
     if (unit_parse_order(units, &order))
         return KERNEL_ERROR_ARGUMENT;
     char causes[sizeof error_current()->message] = "";
     for (int i = 0; i < order.count; i++) {
-        if (describe(order.choices[i], info) && info->available)
+        if (describe(order.choices[i], fully, info) && info->available)
             return KERNEL_OK;
         text_append(causes, sizeof causes, "%s%s: %s", i ? "; " : "",
                     unit_name_of(order.choices[i]).text, info->description);
     }
     return error_set(KERNEL_ERROR_UNIT, "no unit that was asked for is available: %s", causes);
+}
+
+kernel_status kernel_find_unit(const char *units, kernel_unit_info *info) {
+    if (!info)
+        return error_set(KERNEL_ERROR_ARGUMENT, "the place for the unit's description is NULL");
+    return find(units, true, info);
+}
+
+kernel_status inventory_find(const char *units, kernel_unit_info *info) {
+    return find(units, false, info);
 }

@@ -5,7 +5,6 @@
 #include "support/error.h"
 #include "vm/view.h"
 
-#include <math.h>
 #include <string.h>
 
 /* A callback that runs during a lease must not wait for that lease to end. */
@@ -124,7 +123,7 @@ static kernel_status move(lease *l, block *b) {
     l->moving_time += time, report->transfer_time += time;
     blocks_lock();
     b->now = now;
-    b->earned = 0;
+    b->unpaid = 1;
     b->moving = false;
     blocks_signal();
     return status;
@@ -142,7 +141,8 @@ static bool is_free_for(const block *b, const device *place, bool writing) {
 /* Called under the lock, which it leaves meanwhile. */
 static kernel_status await(const lease *l, const holding *h) {
     while (!is_free_for(h->block, l->place, h->written)) {
-        if (leases_begun || vm_inside_host())
+        /* A move waits for nothing that this thread could be holding. */
+        if (!h->block->moving && (leases_begun || vm_inside_host()))
             return error_set(KERNEL_ERROR_UNIT, "an array is in use on another unit, and code that "
                                                 "a launch calls cannot wait for it");
         blocks_wait();
@@ -150,7 +150,7 @@ static kernel_status await(const lease *l, const holding *h) {
         bool may_go_on = !l->launch || vm_poll(l->launch);
         blocks_lock();
         if (!may_go_on)
-            return KERNEL_ERROR_CANCELLED;
+            return error_set(KERNEL_ERROR_CANCELLED, "it was cancelled while waiting for an array");
     }
     return KERNEL_OK;
 }
@@ -264,18 +264,18 @@ device *block_place(block *b, bool writing) {
     return place;
 }
 
-double lease_bytes_to_move(const lease *l, device *place) {
+double lease_time_to_move(const lease *l, device *place, const device_costs *costs) {
     if (!l->count)
         return 0;
-    double bytes = 0;
+    double time = 0;
     blocks_lock();
     for (uint32_t i = 0; i < l->count; i++) {
         const block *b = l->holdings[i].block;
         if (!is_at(&b->now, place) && !b->now.blank)
-            bytes += (double)b->size * fmax(0, 1 - b->earned);
+            time += (costs->latency + (double)b->size * costs->byte_time) * b->unpaid;
     }
     blocks_unlock();
-    return bytes;
+    return time;
 }
 
 void lease_missed(const lease *l, device *place, double part) {
@@ -283,7 +283,7 @@ void lease_missed(const lease *l, device *place, double part) {
     for (uint32_t i = 0; i < l->count; i++) {
         block *b = l->holdings[i].block;
         if (!is_at(&b->now, place))
-            b->earned += (float)part * (1 - b->earned);
+            b->unpaid *= 1 - part;
     }
     blocks_unlock();
 }

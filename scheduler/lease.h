@@ -59,8 +59,8 @@ device *lease_home(const lease *l);
 /* Where a block is best read or written without moving it. */
 device *block_place(block *b, bool writing);
 
-/* The bytes that beginning there would move, less the part that lease_missed has paid for. */
-double lease_bytes_to_move(const lease *l, device *place);
+/* What the moves of beginning there would take, less the part that lease_missed has paid for. */
+double lease_time_to_move(const lease *l, device *place, const device_costs *costs);
 
 /* Notes that a launch stayed away from there only to spare the move, and lost that part of the
  * move's cost by it. Once such losses add up to the whole, the move counts as free. */

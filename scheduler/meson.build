@@ -15,6 +15,7 @@ sources += files(
   'inspect.c',
   'instance.c',
   'inventory.c',
+  'journey.c',
   'lease.c',
   'offer.c',
   'range.c',

@@ -99,13 +99,18 @@ kernel_status offer_to_checker(offer *o, int64_t passes) {
 
 device_request offer_device_request(offer *o, device *d, const portion *part) {
     kernel_instance *kernel = o->kernel;
-    return (device_request){
-        d,     &kernel->cache->devices, &kernel->launch, kernel->views, &o->lease,
-        *part, &kernel->report,         o->unbuilt};
+    return (device_request){.device = d,
+                            .cache = &kernel->cache->devices,
+                            .launch = &kernel->launch,
+                            .views = kernel->views,
+                            .lease = &o->lease,
+                            .part = *part,
+                            .report = &kernel->report};
 }
 
-kernel_status offer_to_device(offer *o, device *d, const portion *part) {
+kernel_status offer_to_device(offer *o, device *d, const portion *part, bool *unbuilt) {
     device_request request = offer_device_request(o, d, part);
+    request.unbuilt = unbuilt;
     kernel_status status = device_execute(&request);
     if (!status)
         name_unit(&o->kernel->report, unit_at(d));

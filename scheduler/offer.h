@@ -9,8 +9,7 @@
 
 typedef struct offer {
     kernel_instance *kernel;
-    bool *unbuilt; /* as in device_request */
-    lease lease;   /* of its arrays */
+    lease lease; /* of its arrays */
 } offer;
 
 static inline bool offer_is_final(kernel_status status) {
@@ -20,7 +19,9 @@ static inline bool offer_is_final(kernel_status status) {
 /* `tiers` is UNIT_CPU, UNIT_VM or UNIT_JIT. */
 kernel_status offer_to_pool(offer *o, unit_kind tiers, const portion *part);
 kernel_status offer_to_checker(offer *o, int64_t passes);
-kernel_status offer_to_device(offer *o, device *d, const portion *part);
+
+/* `unbuilt` is as in device_request. */
+kernel_status offer_to_device(offer *o, device *d, const portion *part, bool *unbuilt);
 
 device_request offer_device_request(offer *o, device *d, const portion *part);
 

@@ -19,9 +19,13 @@ static inline portion portion_of_all(const uint64_t *words, int64_t passes) {
     return all;
 }
 
+static inline double portion_passes(const portion *part) {
+    return (double)(part->end_pass - part->first_pass);
+}
+
 /* Over all its passes. */
 static inline double portion_items(const portion *part) {
-    double items = (double)(part->end_pass - part->first_pass);
+    double items = portion_passes(part);
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         items *= (double)(part->box.end[a] - part->box.begin[a]);
     return items;

@@ -117,12 +117,14 @@ bool driver_is_usable(void) {
     return atomic_compare_exchange_strong(&owner, &first, self) || first == self;
 }
 
+const char driver_forked[] = "OpenCL was opened before a fork, and does not survive it";
+
 kernel_status driver_usable(void) {
     if (driver_is_usable())
         return KERNEL_OK;
     return error_set(KERNEL_ERROR_UNIT, "%s",
                      owner == EXITING ? "OpenCL is closed, since the process is exiting"
-                                      : "OpenCL was opened before a fork, and does not survive it");
+                                      : driver_forked);
 }
 
 static const char *code_name(cl_int code) {

@@ -47,6 +47,7 @@ kernel_status driver_load(void);
 /* Fails in the child of a process that has used OpenCL, and once the process is exiting. Asked
  * before taking any lock, since a child's may be held by threads that it lacks. */
 kernel_status driver_usable(void);
+extern const char driver_forked[]; /* its reason in the child of a fork */
 
 /* The same, without touching the last error. */
 bool driver_is_usable(void);

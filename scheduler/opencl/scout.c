@@ -3,7 +3,6 @@
  * It runs no kernel, since a driver's own threads may fork to finish compiling one. */
 #include "fallback/compiler.h"
 #include "scheduler/opencl/buffers.h"
-#include "scheduler/opencl/program.h"
 #include "scheduler/opencl/staging.h"
 #include "scheduler/opencl/vendors.h"
 #include "support/clock.h"
@@ -20,7 +19,7 @@ enum {
     LANES_PER_UNIT = 128,
 };
 
-/* Storing `over` publishes the rest, for good. */
+/* Storing `over` publishes the rest, which then changes only in the child of a fork. */
 static struct {
     _Atomic int64_t pleaded;
     atomic_bool over;
@@ -62,6 +61,7 @@ static kernel_status measure(device *d, char *data, size_t size, device_costs *c
 
 static kernel_status find_gpu(device_costs *costs) {
     device *d = device_find(DEVICE_GPU);
+    compiler_guard_process(); /* the drivers have registered destructors */
     if (!d || compiler_check_open())
         return KERNEL_ERROR_UNIT;
     size_t size = d->largest_buffer < SAMPLE_BYTES ? d->largest_buffer : SAMPLE_BYTES;
@@ -84,6 +84,15 @@ static void look(void *unused) {
         log_line("auto found %s, at %.0f us a transfer and %.0f MB/s", scout.costs.device->name,
                  scout.costs.latency / MICROSECOND, MICROSECOND / scout.costs.byte_time);
     scout.over = true;
+}
+
+static void lose_gpu_in_child(void) {
+    if (device_scouted())
+        text_append(scout.absence, sizeof scout.absence, "%s", driver_forked);
+}
+
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, lose_gpu_in_child);
 }
 
 bool device_scout(double time) {

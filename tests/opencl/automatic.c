@@ -15,12 +15,13 @@
 #include <unistd.h>
 
 static int64_t (*skew)(void);
+static _Thread_local int64_t dawdled;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): they are time.h's affair
 int clock_gettime(clockid_t clock, struct timespec *time) {
     int status = (int)syscall(SYS_clock_gettime, clock, time);
     if (skew && clock == CLOCK_MONOTONIC) {
-        int64_t now = time->tv_sec * SECOND + time->tv_nsec + skew();
+        int64_t now = time->tv_sec * SECOND + time->tv_nsec + skew() + dawdled;
         *time = (struct timespec){now / SECOND, now % SECOND};
     }
     return status;
@@ -64,11 +65,16 @@ static churning start(int64_t length, int64_t steps, const char *home) {
     return c;
 }
 
+static uint32_t advance(uint32_t x, int64_t steps) {
+    for (int64_t n = 0; n < steps; n++)
+        x = (x ^ x >> 3) * 2654435761U + 1;
+    return x;
+}
+
 static const kernel_report *churn(churning *c, int64_t passes) {
     CU_ASSERT_FATAL(
         EXPECT_OK(kernel_execute_passes(c->kernel, kernel_range_1d(c->length), passes)));
-    for (int64_t n = 0; n < c->steps * passes; n++)
-        c->expected = (c->expected ^ c->expected >> 3) * 2654435761U + 1;
+    c->expected = advance(c->expected, c->steps * passes);
     return kernel_get_report(c->kernel);
 }
 
@@ -95,6 +101,14 @@ static void finish(churning *c) {
 /* Once the program itself has opened a GPU, "auto" times it without waiting for more work. */
 static void open_the_gpu(void) {
     kernel_array_free(kernel_array_create("opencl", KERNEL_U8, 1, &(int64_t){1}));
+}
+
+static void await_the_gpu(void) {
+    open_the_gpu();
+    churning c = start(1 << 16, 10, NULL);
+    while (strstr(churn(&c, 1)->reason, "opencl: "))
+        continue;
+    finish(&c);
 }
 
 static void refuse_all_calls(const char *function) {
@@ -164,17 +178,85 @@ SHIM_TEST(an_array_moves_once_staying_has_cost_as_much) {
     finish(&c);
 }
 
-/* Keeps the pool from finishing before the background has built a program. */
+static const char touch_text[] = "kernel touch(values: u32[], out: u32[])\n"
+                                 "    $values 0 $values 0 load store  $out 0 7u32 store\n"
+                                 "end\n";
+
+/* Launches a kernel of one item, on an array that another has just taken to the GPU. */
+static const kernel_report *touch(kernel_instance *kernel, churning *c) {
+    uint32_t out = 0;
+    EXPECT_OK(kernel_set_unit(c->kernel, "opencl"));
+    churn(c, 1);
+    EXPECT_OK(kernel_bind_array(kernel, "values", kernel_array_view(c->array)) ||
+              kernel_bind_array(kernel, "out", kernel_view_1d(KERNEL_U32, &out, 1)) ||
+              kernel_execute(kernel, kernel_range_1d(1)));
+    EXPECT_INT(out, 7);
+    return kernel_get_report(kernel);
+}
+
+/* The pool would be quicker for it, but for the move. */
+SHIM_TEST(a_light_kernel_joins_its_array_on_the_gpu) {
+    pose(MICROSECOND, (double)SECOND / 1000);
+    await_the_gpu();
+    churning c = start(1000, 1, "auto");
+    kernel_instance *kernel = test_kernel(touch_text, "auto");
+    while (strcmp(touch(kernel, &c)->unit, "opencl:0") != 0)
+        continue;
+    EXPECT_CONTAINS(kernel_get_report(kernel)->reason, "moving them would not pay");
+    EXPECT(touch(kernel, &c)->bytes_to_host == sizeof(uint32_t));
+    kernel_free(kernel);
+    finish(&c);
+}
+
+/* Whatever the device's latency is beside the pool's time, and with no program to stay for. */
+SHIM_TEST(a_kernel_without_a_program_does_not_wait_for_its_array) {
+    pose(MILLISECOND, 1000);
+    await_the_gpu();
+    churning there = start(1 << 12, 1, "auto");
+    EXPECT_OK(kernel_set_unit(there.kernel, "opencl"));
+    churn(&there, 1);
+    shim->failing = "clCreateProgramWithSource";
+    shim->dies = true;
+    for (int64_t steps = 2; steps < 4000; steps += steps / 2) {
+        churning here = start(there.length, steps, NULL);
+        churn_until(&here, "; native code was ready");
+        EXPECT_OK(kernel_bind_array(here.kernel, "values", kernel_array_view(there.array)));
+        there.expected = advance(there.expected, steps);
+        EXPECT_OK(kernel_execute(here.kernel, kernel_range_1d(here.length)));
+        EXPECT(kernel_get_report(here.kernel)->bytes_to_host > 0);
+        finish(&here);
+        churn(&there, 1);
+    }
+    finish(&there);
+}
+
+static void launch_in_child(void) {
+    churning c = start(1 << 15, 400, NULL);
+    EXPECT_CONTAINS(churn(&c, 1)->reason, "before a fork");
+    finish(&c);
+}
+
+SHIM_TEST(a_child_says_why_it_has_no_gpu) {
+    pose(MICROSECOND, 0);
+    await_the_gpu();
+    in_child(launch_in_child);
+}
+
+/* Keeps the pool from finishing before the background has built a program: each poll seems so long
+ * that the pool takes a few items at a time. */
 static bool dawdle(void *user, double done) {
     double *most = user;
     EXPECT(done >= *most);
     *most = done;
-    if (!shim->enqueues)
-        usleep(25000);
+    if (!shim->enqueues) {
+        dawdled += 25 * MILLISECOND;
+        usleep(50);
+    }
     return true;
 }
 
 static void expect_takeover(int64_t passes, const char *failing, const char *words) {
+    setenv("KERNELCAST_THREADS", "1", 1); /* a worker would not dawdle */
     pose(MICROSECOND, 0);
     shim->failing = failing;
     shim->countdown = 1;
@@ -220,7 +302,9 @@ TEST_MAIN(TEST(pocl_is_left_alone), TEST(small_launches_stay_on_the_pool),
           TEST(transfer_bound_launches_stay_on_the_pool),
           TEST(heavy_launches_go_to_the_gpu_and_light_ones_return),
           TEST(an_array_moves_once_staying_has_cost_as_much),
-          TEST(the_gpu_takes_over_a_first_long_launch),
+          TEST(a_light_kernel_joins_its_array_on_the_gpu),
+          TEST(a_kernel_without_a_program_does_not_wait_for_its_array),
+          TEST(a_child_says_why_it_has_no_gpu), TEST(the_gpu_takes_over_a_first_long_launch),
           TEST(the_pool_finishes_if_the_takeover_fails),
           TEST(the_host_keeps_the_handlers_that_it_installs_meanwhile),
           TEST(a_short_program_never_meets_the_driver))
