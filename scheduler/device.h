@@ -20,6 +20,9 @@ int device_number(const device *d);
 /* Describes it. Fails past the last; for 0 the error says why there is none. */
 kernel_status device_describe(int wanted, kernel_unit_info *info);
 
+/* Makes exit() on the calling thread wait for a driver's compiler before any destructor runs. */
+void device_guard_thread(void);
+
 /* ---- Its memory ---- */
 
 typedef struct device_memory {

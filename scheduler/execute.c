@@ -64,6 +64,7 @@ static kernel_status run(kernel_instance *kernel, int64_t passes) {
     int64_t start = clock_now();
     offer o; /* large, and so not zeroed */
     o.kernel = kernel;
+    device_guard_thread();
     lease_open(&o.lease, &kernel->launch, report);
     kernel_status status = lease_arrays(&o) ? KERNEL_ERROR_ARGUMENT : offer_in_turn(&o, passes);
     lease_close(&o.lease);

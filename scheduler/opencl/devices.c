@@ -177,9 +177,8 @@ static void list_stage(stage now) {
 static kernel_status list_until(stage wanted) {
     if (census.reached >= wanted)
         return KERNEL_OK;
-    if (driver_usable())
+    if (driver_usable() || driver_guard())
         return KERNEL_ERROR_UNIT;
-    driver_guard();
     while (census.reached < wanted)
         list_stage(census.reached + 1);
     driver_unguard();
@@ -280,9 +279,10 @@ kernel_status device_enter(device *d, bool guarded) {
     pthread_mutex_lock(&d->lock);
     pthread_mutex_unlock(&d->turnstile);
     d->guarded = guarded;
-    if (guarded)
-        driver_guard();
-    return KERNEL_OK;
+    if (!guarded || !driver_guard())
+        return KERNEL_OK;
+    pthread_mutex_unlock(&d->lock);
+    return KERNEL_ERROR_UNIT;
 }
 
 void device_leave(device *d) {

@@ -1,6 +1,8 @@
 /* Opening the loader, and keeping drivers from changing the process that hosts them. */
 #include "scheduler/opencl/driver.h"
 
+#include "scheduler/device.h"
+#include "support/thread.h"
 #include "support/vector.h"
 
 #include <dlfcn.h>
@@ -21,7 +23,8 @@ enum { FORKED = -1, EXITING = -2 };
 
 static struct {
     pthread_mutex_t lock;
-    atomic_bool in_force;
+    atomic_bool in_force, closed;
+    atomic_uint turns; /* that have ended */
     struct sigaction actions[NSIG];
     stack_t stack;
     fenv_t floats;
@@ -29,7 +32,7 @@ static struct {
     int host_libraries; /* how many were loaded before the loader */
 } guard = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Thread_local bool is_beside_host;
+static _Thread_local bool is_beside_host, holds_guard;
 
 void driver_work_beside_host(void) {
     is_beside_host = true;
@@ -66,7 +69,38 @@ static void restore_handlers(void) {
     }
 }
 
-void driver_guard(void) {
+/* A driver's compiler registers static destructors as it first reaches each part of its code, and
+ * crashes if they run under it. So exit() waits for a guard: in a handler that each of the early
+ * turns puts ahead of what it registered, and, ahead of what the present turn has registered, in
+ * the exiting thread's thread-local destructor. The wait has a limit, since a first launch is
+ * guarded, and a work-item on a device may never end. */
+enum { EARLY_TURNS = 256, MOST_WAIT_MILLISECONDS = 5000 };
+
+static void await_turn(void *unused) {
+    (void)unused;
+    unsigned turn = guard.turns;
+    for (int waited = 0; waited < MOST_WAIT_MILLISECONDS; waited++) {
+        if (holds_guard || !guard.in_force || guard.turns != turn)
+            return;
+        usleep(1000);
+    }
+}
+
+static void close_guard(void) {
+    if (!atomic_exchange(&guard.closed, true))
+        await_turn(NULL);
+}
+
+__attribute__((constructor)) void device_guard_thread(void) {
+    static _Thread_local bool guarded;
+    if (!guarded)
+        guarded = thread_atexit(await_turn, NULL, &guard) == 0;
+}
+
+static const char exiting[] = "OpenCL is closed, since the process is exiting";
+
+kernel_status driver_guard(void) {
+    device_guard_thread();
     pthread_mutex_lock(&guard.lock);
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &guard.actions[number]);
@@ -74,7 +108,12 @@ void driver_guard(void) {
     fegetenv(&guard.floats);
     fesetenv(FE_DFL_ENV);
     guard.beside_host = is_beside_host;
-    guard.in_force = true;
+    holds_guard = guard.in_force = true;
+    /* In this order, either close_guard sees this turn, or this turn sees that it has run. */
+    if (!guard.closed)
+        return KERNEL_OK;
+    driver_unguard();
+    return error_set(KERNEL_ERROR_UNIT, "%s", exiting);
 }
 
 void driver_unguard(void) {
@@ -83,7 +122,10 @@ void driver_unguard(void) {
     if (sigaltstack(NULL, &now) == 0 && now.ss_sp != guard.stack.ss_sp)
         sigaltstack(&guard.stack, NULL);
     fesetenv(&guard.floats);
-    guard.in_force = false;
+    if (guard.turns < EARLY_TURNS && !guard.closed)
+        atexit(close_guard); /* without it, the handler of an earlier turn has to do */
+    guard.turns++;
+    holds_guard = guard.in_force = false;
     pthread_mutex_unlock(&guard.lock);
 }
 
@@ -122,9 +164,7 @@ const char driver_forked[] = "OpenCL was opened before a fork, and does not surv
 kernel_status driver_usable(void) {
     if (driver_is_usable())
         return KERNEL_OK;
-    return error_set(KERNEL_ERROR_UNIT, "%s",
-                     owner == EXITING ? "OpenCL is closed, since the process is exiting"
-                                      : driver_forked);
+    return error_set(KERNEL_ERROR_UNIT, "%s", owner == EXITING ? exiting : driver_forked);
 }
 
 static const char *code_name(cl_int code) {

@@ -55,8 +55,9 @@ bool driver_is_usable(void);
 /* Drivers install signal handlers when they start and when they first compile. Between these two
  * calls, which one thread at a time may be, such changes are temporary, and the floating-point
  * mode, which a driver's new threads inherit, is the default. Other calls go unguarded, so that a
- * handler that the host installs during a launch stays. */
-void driver_guard(void);
+ * handler that the host installs during a launch stays. exit() waits for a guard in force, and
+ * after that none can be had. */
+kernel_status driver_guard(void);
 void driver_unguard(void);
 
 /* For a background thread. The host runs on during its guards, so they leave the host's changes. */

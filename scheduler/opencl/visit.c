@@ -75,7 +75,10 @@ static kernel_status call_and_wait(visit *v, device *d) {
     v->site.effect = KERNEL_UNTOUCHED;
     if (device_enter(d, false))
         return KERNEL_ERROR_UNIT;
-    driver_guard();
+    if (driver_guard()) {
+        device_leave(d);
+        return KERNEL_ERROR_UNIT;
+    }
     kernel_status status = device_open(d);
     if (!status) {
         v->site.queue = d->queue;

@@ -2,6 +2,7 @@
 #include "scheduler/stream/stream.h"
 
 #include "fallback/compiler.h"
+#include "scheduler/device.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/thread.h"
@@ -93,6 +94,7 @@ static void stop_if_main_thread(void *unused) {
 void process_guard_thread(void) {
     static _Thread_local bool guarded;
     compiler_guard_thread();
+    device_guard_thread();
     if (!guarded)
         guarded = thread_atexit(stop_if_main_thread, NULL, &streams) == 0;
 }

@@ -1,8 +1,8 @@
 dl = cc.find_library('dl')
 shim = shared_module('opencl-shim', 'shim.c', include_directories: all_headers, dependencies: dl)
 
-foreach name : ['automatic', 'residence', 'failures', 'losses', 'devices', 'guest', 'limits', 'programs',
-    'visits']
+foreach name : ['automatic', 'residence', 'failures', 'losses', 'devices', 'guest', 'exits',
+    'limits', 'programs', 'visits']
   test('opencl-' + name,
     executable(name, name + '.c', 'fixture.c', dependencies: [harness_dep, kernelcast_dep, dl],
       export_dynamic: true),
