@@ -34,12 +34,12 @@
     }
 // clang-format off
 __KC_ONE(fabs) __KC_ONE(sqrt) __KC_ONE(floor) __KC_ONE(ceil) __KC_ONE(trunc) __KC_ONE(rint)
-__KC_TWO(fmin) __KC_TWO(fmax) __KC_TWO(copysign)
+__KC_TWO(fmin) __KC_TWO(fmax) __KC_TWO(copysign);
 // clang-format on
 #undef __KC_ONE
 #undef __KC_TWO
 
-        __KC_MATHS __KC_REAL __maths_fma(__KC_REAL x, __KC_REAL y, __KC_REAL z) {
+__KC_MATHS __KC_REAL __maths_fma(__KC_REAL x, __KC_REAL y, __KC_REAL z) {
     return __KC_BUILTIN(fma)(x, y, z);
 }
 
@@ -62,12 +62,12 @@ __KC_ONE(sin) __KC_ONE(cos) __KC_ONE(tan) __KC_ONE(asin) __KC_ONE(acos) __KC_ONE
 __KC_ONE(sinh) __KC_ONE(cosh) __KC_ONE(tanh) __KC_ONE(asinh) __KC_ONE(acosh) __KC_ONE(atanh)
 __KC_ONE(erf) __KC_ONE(erfc) __KC_ONE(tgamma) __KC_ONE(lgamma)
 __KC_ONE(cbrt) __KC_ONE(rsqrt) __KC_ONE(round)
-__KC_TWO(hypot) __KC_TWO(atan2) __KC_TWO(fmod) __KC_TWO(remainder)
+__KC_TWO(hypot) __KC_TWO(atan2) __KC_TWO(fmod) __KC_TWO(remainder);
 // clang-format on
 #undef __KC_ONE
 #undef __KC_TWO
 
-                    __KC_OPCODE __KC_REAL __KC_TYPED(pow)(__KC_REAL, __KC_REAL);
+__KC_OPCODE __KC_REAL __KC_TYPED(pow)(__KC_REAL, __KC_REAL);
 
 /* Programs often square by pow, and the test is then folded away. */
 __KC_MATHS __KC_REAL __maths_pow(__KC_REAL x, __KC_REAL y) {

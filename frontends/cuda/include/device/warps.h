@@ -60,15 +60,19 @@ __KC_SHUFFLE(float, f32)
 __KC_SHUFFLE(double, f64)
 #undef __KC_SHUFFLE
 
-/* Any other type goes a word at a time. */
-template <class _Type> __KC_DEVICE _Type shuffle(_Type value, unsigned from) {
+template <class _Type, class _Exchange>
+__KC_DEVICE _Type by_words(_Type value, _Exchange exchange) {
     unsigned words[(sizeof value + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof value);
 #pragma unroll
     for (unsigned &word : words)
-        word = shuffle(word, from);
+        word = exchange(word);
     __builtin_memcpy((void *)&value, words, sizeof value);
     return value;
+}
+
+template <class _Type> __KC_DEVICE _Type shuffle(_Type value, unsigned from) {
+    return by_words(value, [=](unsigned word) { return shuffle(word, from); });
 }
 
 } // namespace __kernelcast
