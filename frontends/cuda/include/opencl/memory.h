@@ -31,27 +31,21 @@ __KC_FENCE(mem_fence, __kc_fence(4, 1))
 
 #define __KC_FETCH(T, space, name, how) \
     __KC_IS(T, name, (volatile space T *at, T value), __atomic_fetch_##how((space T *)at, value, __ATOMIC_RELAXED))
-#define __KC_EXCHANGE(T, space, prefix)                                        \
-    __KC_DEFINE T prefix##xchg(volatile space T *at, T value) {                \
-        T old;                                                                 \
-        __atomic_exchange((space T *)at, &value, &old, __ATOMIC_RELAXED);      \
-        return old;                                                            \
-    }
 #define __KC_ATOMICS(T, space, prefix)                                                           \
     __KC_FETCH(T, space, prefix##add, add) __KC_FETCH(T, space, prefix##sub, sub)                \
     __KC_FETCH(T, space, prefix##min, min) __KC_FETCH(T, space, prefix##max, max)                \
     __KC_FETCH(T, space, prefix##and, and) __KC_FETCH(T, space, prefix##or, or)                  \
-    __KC_FETCH(T, space, prefix##xor, xor) __KC_EXCHANGE(T, space, prefix)                       \
+    __KC_FETCH(T, space, prefix##xor, xor)                                                       \
+    __KC_IS(T, prefix##xchg, (volatile space T *at, T value),                                    \
+            __atomic_exchange_n((space T *)at, value, __ATOMIC_RELAXED))                         \
     __KC_IS(T, prefix##inc, (volatile space T *at), prefix##add(at, (T)1))                       \
     __KC_IS(T, prefix##dec, (volatile space T *at), prefix##sub(at, (T)1))                       \
-    __KC_DEFINE T prefix##cmpxchg(volatile space T *at, T expected, T value) {                   \
-        __atomic_compare_exchange_n((space T *)at, &expected, value, false, __ATOMIC_RELAXED,    \
-                                    __ATOMIC_RELAXED);                                           \
-        return expected;                                                                         \
-    }
+    __KC_IS(T, prefix##cmpxchg, (volatile space T *at, T expected, T value),                     \
+            __sync_val_compare_and_swap((space T *)at, expected, value))
 #define __KC_ALL_ATOMICS(space)                                                                  \
     __KC_ATOMICS(int, space, atomic_) __KC_ATOMICS(uint, space, atomic_)                         \
-    __KC_EXCHANGE(float, space, atomic_)                                                         \
+    __KC_IS(float, atomic_xchg, (volatile space float *at, float value),                         \
+            as_float(atomic_xchg((volatile space int *)at, as_int(value))))                      \
     __KC_ATOMICS(int, space, atom_) __KC_ATOMICS(uint, space, atom_)                             \
     __KC_ATOMICS(long, space, atom_) __KC_ATOMICS(ulong, space, atom_)
 __KC_ALL_ATOMICS(__global) __KC_ALL_ATOMICS(__local)
