@@ -26,7 +26,10 @@ __KC_POSITION(get_global_size, global_size, 1)
 __KC_POSITION(get_local_size, group_size, 1)
 __KC_POSITION(get_num_groups, num_groups, 1)
 
-#define printf __builtin_printf
+/* clang passes the format on to a function that wants it in the generic address space. */
+#define printf(format, ...)                                                             \
+    __builtin_printf(__builtin_astype((const __constant char *)(format), const char *), \
+                     ##__VA_ARGS__)
 
 /* ---- What is absent ---- */
 

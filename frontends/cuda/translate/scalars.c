@@ -84,33 +84,33 @@ static void write_memory(translation *t, LLVMValueRef store, LLVMValueRef value,
         write_memory(t, store, extract(t, value, i), cuda_member(t, m, i));
 }
 
-/* ---- Casts between a vector and a scalar ---- */
+/* ---- Casts that regroup bits ---- */
 
 static LLVMTypeRef bits_of(const translation *t, LLVMTypeRef type) {
     return LLVMIntTypeInContext(t->context, (unsigned)LLVMSizeOfTypeInBits(t->layout, type));
 }
 
-static LLVMValueRef read_bits(translation *t, LLVMValueRef whole, member scalar) {
-    LLVMValueRef shift = LLVMConstInt(LLVMTypeOf(whole), 8 * scalar.offset, false);
-    LLVMValueRef low = LLVMBuildLShr(t->build, whole, shift, "");
-    return LLVMBuildBitCast(t->build,
-                            LLVMBuildTruncOrBitCast(t->build, low, bits_of(t, scalar.type), ""),
-                            scalar.type, "");
+static unsigned lanes_of(LLVMTypeRef type) {
+    return is_vector(type) ? LLVMGetVectorSize(type) : 0;
 }
 
-static LLVMValueRef join_bits(translation *t, LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value), whole = bits_of(t, type);
-    if (!is_vector(type))
-        return LLVMBuildBitCast(t->build, value, whole, "");
+/* Gathers the scalar's bits from each lane of the source that has some of them. */
+static LLVMValueRef read_bits(translation *t, LLVMValueRef source, member scalar) {
+    LLVMTypeRef type = LLVMTypeOf(source), whole = bits_of(t, scalar.type);
+    LLVMTypeRef lane = bits_of(t, is_vector(type) ? LLVMGetElementType(type) : type);
+    uint64_t first = 8 * scalar.offset, width = LLVMGetIntTypeWidth(lane);
     LLVMValueRef joined = LLVMConstNull(whole);
-    for (unsigned i = 0; i < cuda_member_count(type); i++) {
-        LLVMValueRef part = join_bits(t, extract(t, value, i));
-        LLVMValueRef shift =
-            LLVMConstInt(whole, 8 * cuda_member(t, (member){type, 0}, i).offset, false);
-        part = LLVMBuildShl(t->build, LLVMBuildZExtOrBitCast(t->build, part, whole, ""), shift, "");
+    for (uint64_t done = 0; done < LLVMGetIntTypeWidth(whole);) {
+        uint64_t number = (first + done) / width, skipped = (first + done) % width;
+        LLVMValueRef part = is_vector(type) ? extract(t, source, (unsigned)number) : source;
+        part = LLVMBuildBitCast(t->build, part, lane, "");
+        part = LLVMBuildLShr(t->build, part, LLVMConstInt(lane, skipped, false), "");
+        part = LLVMBuildIntCast2(t->build, part, whole, false, "");
+        part = LLVMBuildShl(t->build, part, LLVMConstInt(whole, done, false), "");
         joined = LLVMBuildOr(t->build, joined, part, "");
+        done += width - skipped;
     }
-    return joined;
+    return LLVMBuildBitCast(t->build, joined, scalar.type, "");
 }
 
 void cuda_split_values(translation *t) {
@@ -124,9 +124,8 @@ void cuda_split_values(translation *t) {
         } else if (LLVMIsAStoreInst(at) && cuda_is_compound(LLVMTypeOf(first))) {
             write_memory(t, at, first, (member){LLVMTypeOf(first), 0});
             cuda_replace(at, NULL);
-        } else if (LLVMIsABitCastInst(at) &&
-                   is_vector(result.type) != is_vector(LLVMTypeOf(first))) {
-            cuda_replace(at, assemble(t, read_bits, join_bits(t, first), result));
+        } else if (LLVMIsABitCastInst(at) && lanes_of(result.type) != lanes_of(LLVMTypeOf(first))) {
+            cuda_replace(at, assemble(t, read_bits, first, result));
         }
     }
 }

@@ -60,7 +60,8 @@ static void launch(Kernel kernel, shape s, const Arguments &...arguments) {
     EXPECT_INT(cudaGetLastError(), cudaSuccess);
 }
 
-/* Expects each `actual` to be as `expected`, for i below the count, and shows the first that is not.
+/* Expects each `actual` to be as `expected`, for i below the count, and shows the first that is
+ * not.
  */
 #define EXPECT_EACH(count, actual, expected)                               \
     for (int i = 0; i < (int)(count) && EXPECT_INT(actual, expected); i++) \
