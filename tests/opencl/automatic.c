@@ -15,12 +15,13 @@
 #include <unistd.h>
 
 static int64_t (*skew)(void);
-static _Thread_local int64_t dawdled;
+static _Thread_local int64_t dawdled, dawdle_per_reading;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): they are time.h's affair
 int clock_gettime(clockid_t clock, struct timespec *time) {
     int status = (int)syscall(SYS_clock_gettime, clock, time);
     if (skew && clock == CLOCK_MONOTONIC) {
+        dawdled += dawdle_per_reading;
         int64_t now = time->tv_sec * SECOND + time->tv_nsec + skew() + dawdled;
         *time = (struct timespec){now / SECOND, now % SECOND};
     }
@@ -242,16 +243,17 @@ SHIM_TEST(a_child_says_why_it_has_no_gpu) {
     in_child(launch_in_child);
 }
 
-/* Keeps the pool from finishing before the background has built a program: each poll seems so long
- * that the pool takes a few items at a time. */
+/* Keeps the pool from finishing before the background has built a program, however quick the
+ * machine: the clock races, so that the pool polls after every few items, and the polls pace it to
+ * take a minute in all. Both end once the device has been given work. */
 static bool dawdle(void *user, double done) {
     double *most = user;
     EXPECT(done >= *most);
+    if (shim->enqueues)
+        dawdle_per_reading = 0;
+    else
+        usleep((useconds_t)((done - *most) * 60 * SECOND / MICROSECOND));
     *most = done;
-    if (!shim->enqueues) {
-        dawdled += 25 * MILLISECOND;
-        usleep(50);
-    }
     return true;
 }
 
@@ -260,8 +262,9 @@ static void expect_takeover(int64_t passes, const char *failing, const char *wor
     pose(MICROSECOND, 0);
     shim->failing = failing;
     shim->countdown = 1;
-    churning c = start((1 << 24) / passes + 77, 8, NULL);
+    churning c = start((1 << 23) / passes + 77, 8, NULL);
     kernel_set_poll(c.kernel, dawdle, &(double){0});
+    dawdle_per_reading = 25 * MILLISECOND;
     EXPECT_CONTAINS(churn(&c, passes)->reason, words);
     EXPECT((strcmp(kernel_get_report(c.kernel)->unit, "opencl:0") == 0) == !failing);
     finish(&c);
