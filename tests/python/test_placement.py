@@ -142,6 +142,8 @@ def test_what_cannot_move_is_refused():
         for use in lambda unit: kc.adapt(unit, 1), kc.Context:
             with pytest.raises(kc.UnitError):
                 use(name)
+    with pytest.raises(kc.ArgumentError, match="the unit must be a name"):
+        kc.adapt(np.ones(3), "cpu")
 
 
 def test_the_types_of_a_structure():

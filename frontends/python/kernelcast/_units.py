@@ -127,7 +127,9 @@ def units() -> list[Unit]:
 
 def resolve(units: str | None) -> str:
     """The first of them that is available. Describing the host is slow, and it is always there."""
-    return units if units in ("auto", "cpu", "vm", "check") else _native.find_unit(units)["name"]
+    if isinstance(units, str) and units in ("auto", "cpu", "vm", "check"):
+        return units
+    return str(_native.find_unit(units)["name"])
 
 
 def memory_of(name: str) -> str:
