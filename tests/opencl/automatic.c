@@ -264,7 +264,7 @@ static void expect_takeover(int64_t passes, const char *failing, const char *wor
     shim->countdown = 1;
     churning c = start((1 << 23) / passes + 77, 8, NULL);
     kernel_set_poll(c.kernel, dawdle, &(double){0});
-    dawdle_per_reading = 25 * MILLISECOND;
+    dawdle_per_reading = (int64_t)25 * MILLISECOND;
     EXPECT_CONTAINS(churn(&c, passes)->reason, words);
     EXPECT((strcmp(kernel_get_report(c.kernel)->unit, "opencl:0") == 0) == !failing);
     finish(&c);
