@@ -26,15 +26,11 @@ install_subdir('include', install_dir: cuda_header_folder, strip_directory: true
 subdir('translate')
 subdir('runtime')
 subdir('blas')
-cuda_runtime = get_variable('cuda_runtime', library)
 subdir('cc')
 
 cuda_dep = declare_dependency(link_with: cuda_runtime, include_directories: cuda_headers)
-cuda_libraries = [library, cuda_runtime]
-if is_variable('cuda_blas')
-  cublas_dep = declare_dependency(link_with: cuda_blas, dependencies: cuda_dep)
-  cuda_libraries += cuda_blas
-endif
+cublas_dep = declare_dependency(link_with: cuda_blas, dependencies: cuda_dep)
+cuda_libraries = [library, cuda_runtime, cuda_blas]
 alias_target('cuda', command, cuda_compiler, cuda_libraries)
 
 # The compiler and the CMake package find everything through the toolkit folder, built or installed.
@@ -54,17 +50,15 @@ run_command(lay_out_toolkit, built_toolkit, check: true)
 meson.add_install_script(lay_out_toolkit, installed_toolkit)
 
 foreach name, what : {'cuda': 'The CUDA runtime', 'cublas': 'cuBLAS'}
-  if is_variable(name + '_dep')
-    import('pkgconfig').generate(
-      name: 'kernelcast-' + name,
-      description: what + ', for programs built by kernelcast cc',
-      subdirs: 'kernelcast/cuda',
-      libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lkernelcast_' + name,
-        '-lstdc++', '-lm'],
-      requires: name == 'cuda' ? [] : ['kernelcast-cuda'],
-      install_dir: get_option('libdir') / 'pkgconfig',
-    )
-  endif
+  import('pkgconfig').generate(
+    name: 'kernelcast-' + name,
+    description: what + ', for programs built by kernelcast cc',
+    subdirs: 'kernelcast/cuda',
+    libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lkernelcast_' + name,
+      '-lstdc++', '-lm'],
+    requires: name == 'cuda' ? [] : ['kernelcast-cuda'],
+    install_dir: get_option('libdir') / 'pkgconfig',
+  )
 endforeach
 
 subdir('cmake')

@@ -5,7 +5,7 @@ endif
 # Each folder adds its programs, which are run once for each unit, with KERNELCAST_UNIT set:
 #   name, sources    the program, and its .cu files
 #   flags            for the compiler
-#   c_sources, dependencies, args, suite, units
+#   c_sources, dependencies, args, env, suite, units
 cuda_tests = []
 
 subdir('translate')
@@ -22,8 +22,7 @@ foreach each : cuda_tests
       '-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'include'] +
       each.get('flags', []))
   program = executable(each['name'], compile.process(each['sources']), each.get('c_sources', []),
-    dependencies: [get_variable('cublas_dep', cuda_dep), kernelcast_dep, harness_dep,
-      each.get('dependencies', [])],
+    dependencies: [cublas_dep, kernelcast_dep, harness_dep, each.get('dependencies', [])],
     link_args: '-lstdc++',
     link_language: 'c',
   )
@@ -31,7 +30,8 @@ foreach each : cuda_tests
   foreach unit : each.get('units', units)
     if have_jit or unit != 'jit'
       test('@0@ on @1@'.format(each['name'], unit), program, args: each.get('args', []),
-        env: {'KERNELCAST_UNIT': unit}, suite: ['cuda'] + each.get('suite', []), timeout: 120)
+        env: each.get('env', {}) + {'KERNELCAST_UNIT': unit},
+        suite: ['cuda'] + each.get('suite', []), timeout: 120)
     endif
   endforeach
 endforeach

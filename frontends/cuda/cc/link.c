@@ -20,8 +20,6 @@ void link_check_library(const char *name) {
         CC_FAIL("-l%s is not supported: of NVIDIA's libraries, Kernelcast stands in for cudart, "
                 "cuda and cublas",
                 name);
-    if (cc_equal(plain_name(name), "cublas") && !places_blas())
-        CC_FAIL("-l%s is not available: this Kernelcast was built without it", name);
 }
 
 /* The program finds the library again where it is now. */
@@ -58,13 +56,15 @@ void link_program(const cc_options *options, const cc_inputs *inputs, const char
     const char *registration = process_scratch("device-link.o");
     if (!options->no_device_link && link_device(options, inputs, registration, false))
         CC_ADD(&command, registration);
+    /* As with nvcc, a library may come before the files that need it. */
+    CC_ADD(&command, "-Wl,--start-group");
     for (uint32_t i = 0; i < inputs->count; i++)
         if (inputs->at[i].kind == KIND_LIBRARY)
             add_library(&command, inputs->at[i].text);
         else
             CC_ADD(&command, inputs->at[i].text);
     add_shared_library(&command, places_runtime());
-    CC_ADD(&command, "-lstdc++", "-lm", "-pthread");
+    CC_ADD(&command, "-Wl,--end-group", "-lstdc++", "-lm", "-pthread");
     process_run(&command);
 }
 

@@ -43,7 +43,7 @@ const char *places_runtime(void) {
 }
 
 const char *places_blas(void) {
-    return resolve(cc_format("%s/lib64/libcublas.so", places_toolkit()));
+    return require(cc_format("%s/lib64/libcublas.so", places_toolkit()));
 }
 
 const char *places_openmp(void) {

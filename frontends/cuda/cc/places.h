@@ -8,7 +8,7 @@ const char *places_clang(void);
 const char *places_toolkit(void);
 const char *places_headers(void);
 
-/* Each is a shared library's path. Those that may be absent are then NULL. */
+/* Each is a shared library's path. OpenMP may be absent, and is then NULL. */
 const char *places_runtime(void);
 const char *places_blas(void);
 const char *places_openmp(void);

@@ -22,7 +22,7 @@ endif()
 function(_kernelcast_import name)
   get_filename_component(file "${Kernelcast_TOOLKIT}/lib64/lib${name}.so" REALPATH)
   get_filename_component(headers "${Kernelcast_TOOLKIT}/include" REALPATH)
-  if(EXISTS "${file}" AND NOT TARGET Kernelcast::${name})
+  if(NOT TARGET Kernelcast::${name})
     add_library(Kernelcast::${name} SHARED IMPORTED)
     set_target_properties(Kernelcast::${name} PROPERTIES IMPORTED_LOCATION "${file}"
       INTERFACE_INCLUDE_DIRECTORIES "${headers}" INTERFACE_LINK_LIBRARIES "${ARGN}")

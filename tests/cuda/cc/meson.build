@@ -5,10 +5,22 @@ test_cc = executable('test_cc', 'test_cc.c', meson.project_source_root() / 'test
 with_command = environment({'PACKAGE': meson.project_build_root() / 'frontends/cuda/cmake'})
 with_command.prepend('PATH', meson.project_build_root() / 'cli')
 parts = {
-  'flags': ['wrong_usage', 'dependencies', 'inputs_are_safe', 'interruption'],
-  'modules': ['failures'],
+  'flags': ['wrong_usage', 'spellings', 'dependencies', 'inputs_are_safe', 'interruption'],
+  'modules': ['bytecode', 'failures'],
+  'linking': ['relocatable_code'],
 }
+if find_program('make', required: false).found()
+  if fs.exists(llvm['libdir'] / 'libomp.so')
+    parts += {'make': ['an_old_project']}
+  endif
+  if find_program('cmake', version: '>=3.20', required: false).found()
+    parts += {'cmake': ['cmake_package']}
+  endif
+endif
 foreach part, names : parts
   test('cuda-cc-' + part, test_cc, args: names, env: with_command, suite: ['cuda', 'cli'],
     depends: [command, cuda_compiler, cuda_libraries], timeout: 240)
 endforeach
+
+cuda_tests += {'name': 'cuda-example', 'units': units + ['check'],
+  'sources': files(meson.project_source_root() / 'examples/cuda/dot.cu')}

@@ -53,10 +53,11 @@ static void spellings(void) {
     EXPECT_SUCCEEDS("echo 'int f(void) { return 5; }' > f.c && "
                     "echo 'int f(void); int main(void) { return f(); }' > g.c");
     EXPECT_SAYS(5, "",
-                CC "-shared f.c -o libf.so && " CC "g.c -L . -l=f -Xlinker -rpath,. && ./a.out");
+                CC "-shared f.c -o libf.so && " CC "-L . -l=f g.c -Xlinker -rpath,. && ./a.out");
     EXPECT_SAYS(5, "",
                 CC "-c -odir a,b -std=c++17 f.c g.c && " CC "-lib a,b/f.o -o f.a && " CC
-                   "--output-file=g a,b/g.o f.a -ccbin \"$(command -v c++)\" && ./g");
+                   "--output-file=g f.a a,b/g.o -ccbin \"$(command -v c++)\" && ./g");
+    EXPECT_SUCCEEDS("unset LD_LIBRARY_PATH; " CC "-lcublas blas.c && ./a.out");
 }
 
 static void dependencies(void) {
