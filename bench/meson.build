@@ -14,3 +14,9 @@ auto_shim = shared_module('auto-shim', '../tests/opencl/shim.c', include_directo
 auto = executable('auto', 'auto.c', include_directories: all_headers,
   dependencies: [kernelcast_dep, libm, cc.find_library('dl')])
 alias_target('auto-benchmark', auto, auto_shim)
+
+openblas = dependency('openblas', required: false)
+if have_cuda and openblas.found()
+  executable('blas', 'blas.c', include_directories: all_headers,
+    dependencies: [cublas_dep, openblas, libm])
+endif

@@ -2,6 +2,9 @@
  * in what they read for them: with alpha = 0 no input is read, and with beta = 0 no output. */
 #include "frontends/cuda/blas/call.h"
 
+#include "frontends/cuda/runtime/job.h"
+
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static kernel_status fetch_factor(kernel_view view, double *factor) {
@@ -26,9 +29,15 @@ static const char *carry_out(void *call, kernel_site *site) {
     return site->queue ? blas_on_device(call, site) : blas_on_host(call, site);
 }
 
+/* Once the pool has stood in for good, arrays make no more trips to the device to be refused. */
 static kernel_status visit(blas_call *call) {
-    return kernel_visit(blas_suits_device(call) ? "auto" : "cpu", call->views, BLAS_OPERANDS,
-                        carry_out, call);
+    static atomic_bool moved_to_pool[BLAS_ROUTINES][2];
+    atomic_bool *moved = &moved_to_pool[call->routine][call->type == KERNEL_F64];
+    const char *units = !*moved && blas_suits_device(call) ? cuda_units(call->is_mapped) : "cpu";
+    kernel_status status = kernel_visit(units, call->views, BLAS_OPERANDS, carry_out, call);
+    if (!status && call->is_hopeless)
+        *moved = true;
+    return status;
 }
 
 /* What is left of a call whose inputs add nothing: the output times beta. */

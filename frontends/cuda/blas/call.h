@@ -29,6 +29,8 @@ typedef struct blas_call {
     int form[BLAS_OPERANDS]; /* of a matrix that is read: BLAS_PLAIN or BLAS_TRANSPOSED */
     int step[BLAS_VIEWS];    /* a leading dimension or an increment */
     double alpha, beta;      /* for any routine, beta is 0 only if the output is not read */
+    bool is_mapped;          /* some operand is memory that the host may touch */
+    bool is_hopeless;        /* a device has refused it, and would refuse any of its kind */
     /* Each has its columns along dimension 0, from the lowest address, or else has no data. */
     kernel_view views[BLAS_VIEWS];
 } blas_call;
@@ -42,9 +44,9 @@ static inline double blas_number_at(kernel_type type, const void *address) {
 
 /* These two are visitors of the operands, for a call that has no size of zero but k. */
 const char *blas_on_host(const blas_call *call, kernel_site *site);
-const char *blas_on_device(const blas_call *call, kernel_site *site);
+const char *blas_on_device(blas_call *call, kernel_site *site);
 
-/* False if a device is known not to take the call, so that no array need go there for it. */
+/* Whether CLBlast has the routine for such arguments. */
 bool blas_suits_device(const blas_call *call);
 
 #endif

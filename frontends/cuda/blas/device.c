@@ -7,7 +7,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
 
 enum { BUILD_FAILED = -11, NO_DOUBLES = -2044 }; /* among its statuses */
 
@@ -66,17 +65,14 @@ DEFINE_ENQUEUE(D, double)
 
 static char absence[sizeof error_current()->message];
 
-/* What would only fail again, perhaps after seconds of compiling; by precision. */
-static atomic_bool hopeless[BLAS_ROUTINES][2];
-
-static atomic_bool *hopeless_for(const blas_call *call) {
-    return &hopeless[call->routine][call->type == KERNEL_F64];
-}
-
 static void open_clblast(void) {
     static const char *const names[] = {FUNCTIONS(NAME, S, float) FUNCTIONS(NAME, D, double) NULL};
     if (dynamic_open("KERNELCAST_CLBLAST", "libclblast.so.1", names, &clblast))
-        text_append(absence, sizeof absence, "no CLBlast: %s", error_current()->message);
+        text_append(
+            absence, sizeof absence,
+            "cuBLAS needs CLBlast on a device; install it, or name it in KERNELCAST_CLBLAST "
+            "(%s)",
+            error_current()->message);
 }
 
 /* CLBlast takes only positive sizes and increments. Its nrm2 does not scale, and so overflows. */
@@ -84,8 +80,7 @@ bool blas_suits_device(const blas_call *call) {
     for (int i = 0; i < BLAS_OPERANDS; i++)
         if (call->views[i].data && call->step[i] <= 0)
             return false;
-    return call->routine != BLAS_NRM2 && (call->routine != BLAS_GEMM || call->k > 0) &&
-           !*hopeless_for(call);
+    return call->routine != BLAS_NRM2 && (call->routine != BLAS_GEMM || call->k > 0);
 }
 
 /* Its kernels count elements from the start of a buffer in an int. */
@@ -100,19 +95,18 @@ static bool is_within_reach(const blas_call *call, const kernel_site *site) {
 }
 
 /* Only the last kernel of a routine writes its output, so one that is refused has written none. */
-const char *blas_on_device(const blas_call *call, kernel_site *site) {
+const char *blas_on_device(blas_call *call, kernel_site *site) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_clblast);
     site->effect = KERNEL_UNTOUCHED;
     if (*absence) {
-        *hopeless_for(call) = true;
+        call->is_hopeless = true;
         return absence;
     }
     if (!is_within_reach(call, site))
         return "an operand ends more than 2^31 elements into its allocation";
     int code = (call->type == KERNEL_F32 ? enqueue_S : enqueue_D)(call, site, &site->event);
-    if (code == BUILD_FAILED || code == NO_DOUBLES)
-        *hopeless_for(call) = true;
+    call->is_hopeless = code == BUILD_FAILED || code == NO_DOUBLES;
     if (code) {
         error_set(KERNEL_ERROR_UNIT, "CLBlast failed with status %d", code);
         return error_current()->message;

@@ -45,8 +45,7 @@ static cublasStatus_t submit(request *r) {
 
 /* ---- Arguments ---- */
 
-/* Gives whether the request still stands. A status has no room for the reason, so that is logged.
- */
+/* Gives whether the request still stands. A status has no room for a reason, so it is logged. */
 PRINTF_LIKE(3) static bool require(request *r, bool condition, const char *reason, ...) {
     if (!r->status && !condition) {
         va_list arguments;
@@ -96,6 +95,7 @@ static void set_operand(request *r, int which, const char *name, const void *poi
     *view = kernel_view_2d(r->call.type, rest.data, step ? s.columns : 1, s.rows);
     view->stride[0] = step * size;
     view->read_only = which != BLAS_OUT;
+    r->call.is_mapped |= which < BLAS_OPERANDS && cuda_is_mapped(pointer);
 }
 
 static void set_matrix(request *r, int which, const char *name, const void *pointer, shape s) {

@@ -1,5 +1,4 @@
-/* clang reads CUDA and OpenCL C. Plain C and C++ go to the host's compiler, as they do with nvcc.
- */
+/* clang reads CUDA and OpenCL C. Plain C and C++ go to the host's compiler, as with nvcc. */
 #include "frontends/cuda/cc/commands.h"
 
 #include "frontends/cuda/cc/places.h"
@@ -27,8 +26,7 @@ static const char *const leniencies[] = {
     "-fno-strict-return",
 };
 
-/* The starts of the host's flags that change how a source reads, which both passes must agree on.
- */
+/* The starts of the host's flags that change how a source reads, on which both passes agree. */
 static const char *const reading_flags[] = {
     "-D",           "-U",          "-I",           "-i",        "-m",
     "-std",         "-pthread",    "-fopenmp",     "-fsigned-", "-funsigned-",
@@ -116,8 +114,7 @@ static cc_words cuda_host(const cc_options *options, cc_input source) {
     CC_ADD(&command, "--cuda-host-only", "-ffp-contract=off");
     cc_extend(&command, &options->host);
     cc_add(&command, leniencies, COUNT_OF(leniencies));
-    /* The host's linker could not read clang's bitcode. Errors go to a file, and are shown later.
-     */
+    /* The host's linker could not read clang's bitcode. Errors reach the terminal by a file. */
     CC_ADD(&command, "-fno-lto", isatty(STDERR_FILENO) ? "-fcolor-diagnostics" : NULL);
     return command;
 }

@@ -23,8 +23,7 @@ typedef struct objects_found {
     cc_words registrars; /* that earlier device links defined */
 } objects_found;
 
-/* Adds what an object or an archive holds. Any other file is left for the host's linker to judge.
- */
+/* Adds what an object or an archive holds. Any other file is for the host's linker to judge. */
 void objects_search(const char *path, objects_found *found);
 
 #endif

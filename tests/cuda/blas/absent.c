@@ -1,5 +1,7 @@
-/* cuBLAS on the pool, where there is no CBLAS. */
+/* cuBLAS on a unit whose library is missing. */
 #include "tests/cuda/blas/operands.h"
+
+#include <stdlib.h>
 
 static void a_call_fails(void) {
     cublasHandle_t handle = NULL;
@@ -7,7 +9,7 @@ static void a_call_fails(void) {
     EXPECT_SUCCESS(cublasCreate(&handle) || cudaMalloc((void **)&x, sizeof *x));
     EXPECT_INT(cublasSdot(handle, 1, x, 1, x, 1, &result), CUBLAS_STATUS_EXECUTION_FAILED);
     EXPECT(result == 5);
-    EXPECT_CONTAINS(cudaGetErrorString(cudaDeviceSynchronize()), "KERNELCAST_CBLAS");
+    EXPECT_CONTAINS(cudaGetErrorString(cudaDeviceSynchronize()), getenv("ADVICE"));
     EXPECT_SUCCESS(cublasDestroy(handle));
 }
 

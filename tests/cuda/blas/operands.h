@@ -1,6 +1,5 @@
 /* Operands for tests of cuBLAS, in either precision. Each has a twin of doubles on the host, which
- * plain loops work on. All values are small multiples of a half, so every order of sums is exact.
- */
+ * plain loops work on. All values are small multiples of a half, so any order of sums is exact. */
 #ifndef TESTS_CUDA_BLAS_OPERANDS_H
 #define TESTS_CUDA_BLAS_OPERANDS_H
 

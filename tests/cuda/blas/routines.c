@@ -244,14 +244,6 @@ BLAS_TEST(scalars_on_the_device) {
         EXPECT_TWINS(all[i]);
 }
 
-/* The least that shows a device at work: one small build of one kernel. */
-static void one_axpy(void) {
-    in_doubles = false;
-    EXPECT_SUCCESS(cublasCreate(&handle));
-    check_axpy(1001, -0.5, 2, 3);
-    EXPECT_SUCCESS(cublasDestroy(handle));
-}
-
 TEST_MAIN(TEST(gemm), TEST(gemv), TEST(axpy), TEST(copy), TEST(dot), TEST(scal),
           TEST(scalars_on_the_device), TEST(unusual_gemm), TEST(unusual_gemv),
-          TEST(unusual_increments), TEST(unusual_nrm2), TEST(one_axpy))
+          TEST(unusual_increments), TEST(unusual_nrm2))

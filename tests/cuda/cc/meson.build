@@ -17,8 +17,10 @@ if find_program('make', required: false).found()
     parts += {'cmake': ['cmake_package']}
   endif
 endif
+# Builds by make and CMake reach no code of ours that the other parts do not.
 foreach part, names : parts
-  test('cuda-cc-' + part, test_cc, args: names, env: with_command, suite: ['cuda', 'cli'],
+  test('cuda-cc-' + part, test_cc, args: names, env: with_command,
+    suite: ['cuda', 'cli'] + (part.endswith('make') ? ['unsanitized'] : []),
     depends: [command, cuda_compiler, cuda_libraries], timeout: 240)
 endforeach
 
