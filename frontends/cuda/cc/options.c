@@ -28,6 +28,10 @@ static const char help[] =
     "  --toolkit                Print a folder that stands in for NVIDIA's toolkit\n\n"
     "KERNELCAST_UNIT chooses where the program's kernels run.\n";
 
+static const char warning_kinds[] =
+    "all-warnings cross-execution-space-call default-stream-launch deprecated-declarations "
+    "ext-lambda-captures-this missing-launch-bounds reorder";
+
 /* The flags whose effect depends on others, wherever those stand. */
 typedef struct pending {
     const char *goal_flag, *language, *fuse, *unknown;
@@ -165,7 +169,8 @@ static void apply(cc_options *options, pending *later, flag_use use) {
         options->relocatable = cc_equal(choice(use, "true false"), "true");
         break;
     case FLAG_WARNINGS_AS_ERRORS:
-        CC_ADD(&options->preprocessor, cc_equal(use.value, "all-warnings") ? "-Werror" : NULL);
+        if (cc_equal(choice(use, warning_kinds), "all-warnings"))
+            CC_ADD(&options->preprocessor, "-Werror");
         break;
     case FLAG_UNKNOWN:
         add_host_flag(options, use.value);

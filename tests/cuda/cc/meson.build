@@ -7,7 +7,7 @@ with_command.prepend('PATH', meson.project_build_root() / 'cli')
 parts = {
   'flags': ['wrong_usage', 'spellings', 'dependencies', 'inputs_are_safe', 'interruption'],
   'modules': ['bytecode', 'failures'],
-  'linking': ['relocatable_code'],
+  'linking': ['relocatable_code', 'a_shared_library'],
 }
 if find_program('make', required: false).found()
   if fs.exists(llvm['libdir'] / 'libomp.so')

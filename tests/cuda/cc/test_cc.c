@@ -23,6 +23,7 @@ static void wrong_usage(void) {
     EXPECT_SAYS(2, "-o needs a value", CC "old.cu -o");
     EXPECT_SAYS(2, "-c takes no value", CC "old.cu --compile=yes");
     EXPECT_SAYS(2, "one of: true false", CC "old.cu --fmad=no");
+    EXPECT_SAYS(2, "-Werror cannot be '-c'", CC "old.cu -Werror -c");
     EXPECT_SAYS(2, "-m cannot be '32'", CC "old.cu -m32");
     EXPECT_SAYS(2, "names no architecture", CC "old.cu -arch old.cu");
     EXPECT_SAYS(2, "-ptx is not supported", CC "old.cu --ptx");
@@ -151,6 +152,14 @@ static void relocatable_code(void) {
     EXPECT_SUCCEEDS("test ! -e a.out");
 }
 
+static void a_shared_library(void) {
+    start();
+    EXPECT_SUCCEEDS(CC "-shared -x cu -g -O1 -std=c++14 -DWRONG -UWRONG -MD -MT all -MF rule "
+                       "plugin.cpp -o plugin.so && grep -q '^all: plugin.cpp' rule");
+    EXPECT_PRINTS("5 7 700\n", "unset LD_LIBRARY_PATH; " CC "loader.c -ldl && ./a.out");
+    EXPECT_CONTAINS(shell_errors, "plugin.cpp:12");
+}
+
 static void cmake_package(void) {
     start();
     EXPECT_SUCCEEDS(
@@ -163,4 +172,4 @@ static void cmake_package(void) {
 
 TEST_MAIN(TEST(wrong_usage), TEST(spellings), TEST(dependencies), TEST(inputs_are_safe),
           TEST(interruption), TEST(bytecode), TEST(failures), TEST(an_old_project),
-          TEST(relocatable_code), TEST(cmake_package))
+          TEST(relocatable_code), TEST(a_shared_library), TEST(cmake_package))
