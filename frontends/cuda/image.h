@@ -74,7 +74,8 @@ typedef struct cuda_binding {
 /* A kernel prints for printf a line of unsigned decimal numbers: the address of the format, and the
  * bits of each argument after C's promotions.
  *
- * An assert with this message is a bad pointer. Any other is the text of the program's own. */
+ * An assert's message is one of these, or else the text of the program's own. */
 #define CUDA_BAD_POINTER "a pointer is misaligned, or outside all memory"
+#define CUDA_TRAP "the kernel reached a trap"
 
 #endif

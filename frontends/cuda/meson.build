@@ -28,7 +28,6 @@ subdir('runtime')
 subdir('blas')
 subdir('cc')
 
-cuda_dep = declare_dependency(link_with: cuda_runtime, include_directories: cuda_headers)
 cublas_dep = declare_dependency(link_with: cuda_blas, dependencies: cuda_dep)
 cuda_libraries = [library, cuda_runtime, cuda_blas]
 alias_target('cuda', command, cuda_compiler, cuda_libraries)

@@ -2,8 +2,6 @@
  * in what they read for them: with alpha = 0 no input is read, and with beta = 0 no output. */
 #include "frontends/cuda/blas/call.h"
 
-#include "frontends/cuda/runtime/job.h"
-
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -33,7 +31,7 @@ static const char *carry_out(void *call, kernel_site *site) {
 static kernel_status visit(blas_call *call) {
     static atomic_bool moved_to_pool[BLAS_ROUTINES][2];
     atomic_bool *moved = &moved_to_pool[call->routine][call->type == KERNEL_F64];
-    const char *units = !*moved && blas_suits_device(call) ? cuda_units(call->is_mapped) : "cpu";
+    const char *units = !*moved && blas_suits_device(call) ? cuda_units(call->reach) : "cpu";
     kernel_status status = kernel_visit(units, call->views, BLAS_OPERANDS, carry_out, call);
     if (!status && call->is_hopeless)
         *moved = true;

@@ -2,6 +2,7 @@
 #ifndef CUDA_BLAS_CALL_H
 #define CUDA_BLAS_CALL_H
 
+#include "frontends/cuda/runtime/job.h"
 #include "kernelcast_array.h"
 
 typedef enum blas_routine {
@@ -29,8 +30,8 @@ typedef struct blas_call {
     int form[BLAS_OPERANDS]; /* of a matrix that is read: BLAS_PLAIN or BLAS_TRANSPOSED */
     int step[BLAS_VIEWS];    /* a leading dimension or an increment */
     double alpha, beta;      /* for any routine, beta is 0 only if the output is not read */
-    bool is_mapped;          /* some operand is memory that the host may touch */
-    bool is_hopeless;        /* a device has refused it, and would refuse any of its kind */
+    cuda_reach reach;
+    bool is_hopeless; /* a device has refused it, and would refuse any of its kind */
     /* Each has its columns along dimension 0, from the lowest address, or else has no data. */
     kernel_view views[BLAS_VIEWS];
 } blas_call;

@@ -10,7 +10,7 @@ blas_support = static_library('blas-support', '../../../support/dynamic.c', '../
 cuda_blas = shared_library('kernelcast_cublas',
   'call.c', 'copies.c', 'device.c', 'handle.c', 'host.c', 'routines.c',
   include_directories: all_headers,
-  dependencies: [cuda_runtime_dep, kernelcast_dep, threads, cc.find_library('dl')],
+  dependencies: [cuda_dep, kernelcast_dep, threads, cc.find_library('dl')],
   link_with: blas_support,
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'],
   gnu_symbol_visibility: 'hidden',

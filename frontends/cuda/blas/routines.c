@@ -23,7 +23,7 @@ static kernel_status run(cuda_job *job) {
 }
 
 static request start(cublasHandle_t handle, const char *name, kernel_type type, blas_call call) {
-    request r = {.job = {run, sizeof r, CUDA_JOB_SHARED}, .call = call, .name = name};
+    request r = {.job = {.run = run, .size = sizeof r}, .call = call, .name = name};
     r.call.type = type;
     for (int i = 0; i < BLAS_VIEWS; i++)
         r.call.views[i] = kernel_view_1d(type, NULL, 0);
@@ -37,6 +37,7 @@ static request start(cublasHandle_t handle, const char *name, kernel_type type, 
 static cublasStatus_t submit(request *r) {
     if (r->status || !r->call.views[BLAS_OUT].data)
         return r->status;
+    r->job.reach = r->call.reach;
     cudaError_t error = cuda_submit(r->handle.stream, &r->job, r->waits);
     return error == cudaErrorMemoryAllocation ? CUBLAS_STATUS_ALLOC_FAILED
            : error                            ? CUBLAS_STATUS_EXECUTION_FAILED
@@ -83,8 +84,8 @@ static void set_operand(request *r, int which, const char *name, const void *poi
         return;
     int64_t size = (int64_t)kernel_type_size(r->call.type), reach = (s.columns - 1) * step + s.rows;
     kernel_view rest;
-    if (!require(r, cuda_view_from(pointer, &rest), "%s, at %p, is not device memory", name,
-                 pointer) ||
+    if (!require(r, cuda_view_from(pointer, &rest, &r->call.reach),
+                 "%s, at %p, is not device memory", name, pointer) ||
         !require(r, (uintptr_t)pointer % (size_t)size == 0, "%s, at %p, is not aligned", name,
                  pointer) ||
         !require(r, reach <= rest.extent[0] / size,
@@ -95,7 +96,6 @@ static void set_operand(request *r, int which, const char *name, const void *poi
     *view = kernel_view_2d(r->call.type, rest.data, step ? s.columns : 1, s.rows);
     view->stride[0] = step * size;
     view->read_only = which != BLAS_OUT;
-    r->call.is_mapped |= which < BLAS_OPERANDS && cuda_is_mapped(pointer);
 }
 
 static void set_matrix(request *r, int which, const char *name, const void *pointer, shape s) {

@@ -1,4 +1,4 @@
-/* The calls that mark what a profiler is to record. They bound what KERNELCAST_LOG counts. */
+/* The calls that mark what a profiler is to record. There is none to tell. */
 #ifndef __CUDA_PROFILER_API_H__
 #define __CUDA_PROFILER_API_H__
 

@@ -205,7 +205,7 @@ static bool emit_intrinsic(emitter *e, LLVMValueRef call) {
         kernel_emit(e->b, test_of_class(cuda_constant(call, 1)));
     } else if (is_intrinsic(call, "trap") || is_intrinsic(call, "debugtrap")) {
         kernel_emit_int(e->b, KERNEL_BOOL, false);
-        kernel_emit_string(e->b, KERNEL_OP_ASSERT, "the kernel reached a trap");
+        kernel_emit_string(e->b, KERNEL_OP_ASSERT, CUDA_TRAP);
     } else {
         return is_intrinsic(call, "assume");
     }

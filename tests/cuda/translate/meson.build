@@ -1,0 +1,1 @@
+cuda_tests += {'name': 'cuda-lowering', 'sources': files('lowering.cu')}
