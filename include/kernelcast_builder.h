@@ -135,6 +135,32 @@ KERNEL_API void kernel_emit_set(kernel_builder *builder, kernel_variable variabl
 /* The callee need only be declared: its signature and body may come later. */
 KERNEL_API void kernel_emit_call(kernel_builder *builder, kernel_function callee);
 
+/* ---- Tiles ---- */
+
+#define KERNEL_MAX_TILE (1 << 20) /* elements */
+
+/* Each extent is a power of two. A rank of 0 is a scalar's. */
+typedef struct kernel_shape {
+    int rank;
+    int64_t extent[KERNEL_MAX_RANK];
+} kernel_shape;
+
+/* Makes a tile of a parameter or variable that was added as a scalar. */
+KERNEL_API void kernel_set_shape(kernel_builder *builder, kernel_variable variable,
+                                 kernel_shape shape);
+KERNEL_API void kernel_add_tile_result(kernel_builder *builder, kernel_function function,
+                                       kernel_type type, kernel_shape shape);
+
+/* An opcode with a shape, such as KERNEL_OP_TILE_LOAD or _RESHAPE. */
+KERNEL_API void kernel_emit_shape(kernel_builder *builder, kernel_op op, kernel_shape shape);
+
+/* KERNEL_OP_REDUCE or _SCAN, with an opcode such as KERNEL_OP_ADD. */
+KERNEL_API void kernel_emit_along(kernel_builder *builder, kernel_op op, kernel_op combine,
+                                  int dimension);
+
+KERNEL_API void kernel_emit_permute(kernel_builder *builder, int rank, const int *order);
+KERNEL_API void kernel_emit_mma(kernel_builder *builder, kernel_precision precision);
+
 /* ---- Structured control flow ---- */
 
 /* Opens a region with KERNEL_OP_BLOCK, _LOOP or _IF. Emitting KERNEL_OP_END closes it. */

@@ -5,7 +5,8 @@
  *
  * operand  What follows the opcode: NONE, a CONSTANT (type and bits), a VARIABLE, a DEPTH, a
  *          FUNCTION, a STRING, a TYPE, a range AXIS, an array DIMENSION, a COUNT of elements,
- *          an ORDERING (an order and a scope) or an OPERATOR (an opcode or a function).
+ *          an ORDERING (an order and a scope), an OPERATOR (an opcode or a function), a tile's
+ *          SHAPE, an ORDER of dimensions, a FOLD (an opcode and a dimension) or a PRECISION.
  * effect   What is popped, a colon, and what is pushed; the last letter is the top of the stack.
  *          T is one type from the domain, U the operand's type, A an array, b a bool, i an i64,
  *          f an f32, h a u16, u a u32 and w a u64. An effect of "*" depends on the operand.
@@ -13,7 +14,7 @@
  *          bool), INTEGER or FLOAT.
  * kind     CONTROL, MOVE, ID (differs between work-items), QUERY (the same for all), PURE (exact
  *          on every unit), MATH (pure, within an ulp bound), LIBRARY (written in bytecode),
- *          ARRAY, EFFECT, ATOMIC or GROUP (done by the active items of a group together). */
+ *          ARRAY, EFFECT, ATOMIC, GROUP (done by the active items of a group together) or TILE. */
 #ifndef KERNELCAST_OPCODES_H
 #define KERNELCAST_OPCODES_H
 
@@ -169,7 +170,20 @@
     X(RANDOM,        0xe1, "random",        TYPE,      "ww:U",  NONE,    LIBRARY, "Number b of the seed a's uniform stream of f32 or f64, at least 0 and less than 1.") \
     X(RANDN,         0xe2, "randn",         TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the normal stream, of mean 0 and deviation 1.") \
     X(RANDEXP,       0xe3, "randexp",       TYPE,      "ww:U",  NONE,    LIBRARY, "As random, for the exponential stream, of mean 1.") \
-    X(SUBGROUP_BARRIER, 0xe4, "subgroup_barrier", NONE,      ":",     NONE,    GROUP,   "As barrier, for the subgroup's active items alone.")
+    X(SUBGROUP_BARRIER, 0xe4, "subgroup_barrier", NONE,      ":",     NONE,    GROUP,   "As barrier, for the subgroup's active items alone.") \
+    X(TILE_LOAD,     0xf0, "tile_load",     SHAPE,     "*",     NONE,    TILE,    "Pops an array, one i64 index per dimension and a padding value, and pushes that tile of the array.") \
+    X(TILE_STORE,    0xf1, "tile_store",    NONE,      "*",     NONE,    TILE,    "Pops an array, one i64 index per dimension and a tile, and writes what lies inside the array.") \
+    X(GATHER,        0xf2, "gather",        NONE,      "*",     NONE,    TILE,    "As load, with tiles for indices, and then the padding for those that are out of range.") \
+    X(SCATTER,       0xf3, "scatter",       NONE,      "*",     NONE,    TILE,    "As store, with tiles for the indices and the value. Those that are out of range do nothing.") \
+    X(IOTA,          0xf4, "iota",          SHAPE,     "*",     NONE,    TILE,    "Pushes a tile of i64 that counts from 0 in C order.") \
+    X(BROADCAST,     0xf5, "broadcast",     SHAPE,     "*",     NONE,    TILE,    "Repeats a scalar or a tile to fill the shape.") \
+    X(RESHAPE,       0xf6, "reshape",       SHAPE,     "*",     NONE,    TILE,    "The same elements, in C order, in another shape.") \
+    X(PERMUTE,       0xf7, "permute",       ORDER,     "*",     NONE,    TILE,    "Dimension d of the result is the tile's dimension that stands at d in the order.") \
+    X(EXTRACT,       0xf8, "extract",       SHAPE,     "*",     NONE,    TILE,    "Pops a tile and one i64 index per dimension, and pushes that part of it; traps if there is none.") \
+    X(CAT,           0xf9, "cat",           DIMENSION, "*",     NONE,    TILE,    "Joins two tiles of one shape along a dimension.") \
+    X(REDUCE,        0xfa, "reduce",        FOLD,      "*",     NONE,    TILE,    "Combines the elements along a dimension, whose extent becomes 1.") \
+    X(SCAN,          0xfb, "scan",          FOLD,      "*",     NONE,    TILE,    "Combines each element with those before it along a dimension.") \
+    X(MMA,           0xfc, "mma",           PRECISION, "*",     NONE,    TILE,    "c plus the matrix product of a and b.")
 // clang-format on
 
 typedef enum kernel_op {
@@ -192,5 +206,13 @@ typedef enum kernel_scope {
     KERNEL_SCOPE_DEVICE, /* all work-items of the launch */
     KERNEL_SCOPE_SYSTEM, /* on the pool, other launches and the host's threads as well */
 } kernel_scope;
+
+/* What `mma` rounds factors of f32 to. The numbers are those of the binary form. */
+typedef enum kernel_precision {
+    KERNEL_PRECISION_FULL,
+    KERNEL_PRECISION_F16,
+    KERNEL_PRECISION_BF16,
+    KERNEL_PRECISION_TF32,
+} kernel_precision;
 
 #endif

@@ -81,6 +81,8 @@ static kernel_status check_and_run(kernel_instance *kernel, const kernel_range *
     if (instance_check_complete(kernel) || range_apply(range, passes, &kernel->launch) ||
         (!kernel->order.count && unit_parse_order(NULL, &kernel->order)))
         return KERNEL_ERROR_ARGUMENT;
+    if (kernel->launch.kernel->features & VM_USES_TILES)
+        return error_set(KERNEL_ERROR_UNIT, "no unit runs tiles");
     kernel_status status = streams_before_launch(kernel);
     return status ? status : run(kernel, passes);
 }

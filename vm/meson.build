@@ -7,8 +7,8 @@ foreach name, package : {'sleef': 'libsleef-dev', 'libffi': 'libffi-dev'}
 endforeach
 
 sources += files(
-  'atomic.c', 'cpu.c', 'launch.c', 'library.c', 'module.c', 'opcode.c', 'random.c', 'type.c',
-  'view.c', 'wait.c',
+  'atomic.c', 'cpu.c', 'launch.c', 'library.c', 'module.c', 'opcode.c', 'random.c', 'shape.c',
+  'type.c', 'view.c', 'wait.c',
 )
 
 subdir('check')

@@ -34,9 +34,8 @@ enum { VM_SUBGROUP = 32 };
 
 /* An instruction as it was written. */
 typedef struct vm_instruction {
-    uint8_t op; /* kernel_op */
-    uint8_t
-        type; /* a CONSTANT's or TYPE's kernel_type, an ORDERING's scope, an OPERATOR's opcode */
+    uint8_t op;       /* kernel_op */
+    uint8_t type;     /* a CONSTANT's or TYPE's kernel_type, an ORDERING's scope, or an operator */
     uint32_t line;    /* in the module's source; 0 if unknown */
     uint32_t offset;  /* in bytes, in the text that it was assembled from */
     bool generated;   /* whether the builder wrote it in place of labels and jumps */
@@ -148,6 +147,7 @@ typedef enum vm_feature {
      * loop or recursion in a kernel that uses the value of an atomic load, exchange or
      * compare-and-swap in global memory; or of any atomic there, if it uses groups. */
     VM_MAY_WAIT = 1 << 7,
+    VM_USES_TILES = 1 << 8, /* then no back end runs it, but only what vm/tiles makes of it */
 } vm_feature;
 
 struct kernel_module {

@@ -19,6 +19,10 @@ typedef enum vm_operand {
     VM_OPERAND_COUNT,
     VM_OPERAND_ORDERING,
     VM_OPERAND_OPERATOR,
+    VM_OPERAND_SHAPE,
+    VM_OPERAND_ORDER,
+    VM_OPERAND_FOLD,
+    VM_OPERAND_PRECISION,
 } vm_operand;
 
 typedef enum vm_domain {
@@ -43,6 +47,7 @@ typedef enum vm_kind {
     VM_KIND_EFFECT,
     VM_KIND_ATOMIC,
     VM_KIND_GROUP,
+    VM_KIND_TILE,
 } vm_kind;
 
 typedef struct vm_opcode {
@@ -67,6 +72,14 @@ static inline int vm_arity(kernel_op op) {
 /* How many values an ATOMIC opcode pops after its indices. */
 static inline int vm_atomic_arity(kernel_op op) {
     return op == KERNEL_OP_ATOMIC_LOAD ? 0 : op == KERNEL_OP_ATOMIC_CAS ? 2 : 1;
+}
+
+/* Whether an opcode with a fixed effect takes tiles too, and then works on each element. */
+static inline bool vm_is_elementwise(kernel_op op) {
+    vm_kind kind = vm_opcodes[op].kind;
+    bool joint = (op >= KERNEL_OP_SHUFFLE_UP && op <= KERNEL_OP_GROUP_REDUCE);
+    return kind == VM_KIND_PURE || kind == VM_KIND_MATH ||
+           (kind == VM_KIND_LIBRARY && !joint && op != KERNEL_OP_PHILOX);
 }
 
 /* Whether an opcode draws a number of its TYPE from a random stream. */

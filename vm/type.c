@@ -85,6 +85,7 @@ vm_type_name vm_name_type(vm_type type) {
                  type.space ? vm_space_name(type.space) : "", type.space ? " " : "", element,
                  type.rank - 1, ",,,,,");
     else
-        snprintf(name.text, sizeof name.text, "%s", element);
+        snprintf(name.text, sizeof name.text, "%s%s", element,
+                 type.shape ? vm_name_shape(type.shape).text : "");
     return name;
 }

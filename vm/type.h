@@ -3,12 +3,13 @@
 #ifndef VM_TYPE_H
 #define VM_TYPE_H
 
-#include "kernelcast.h"
+#include "vm/shape.h"
 
 typedef struct vm_type {
     uint8_t element; /* kernel_type */
-    uint8_t rank;    /* 0 for a scalar; otherwise a reference to an array */
+    uint8_t rank;    /* 0 for a scalar or a tile; otherwise a reference to an array */
     uint8_t space;   /* kernel_space */
+    vm_shape shape;  /* 0 unless it is a tile */
 } vm_type;
 
 /* A scalar takes one slot of a frame or stack. A reference takes several i64 slots: the number of
@@ -30,8 +31,13 @@ static inline vm_type vm_scalar(kernel_type element) {
     return (vm_type){.element = element};
 }
 
+/* Whether it is neither an array nor a tile. */
+static inline bool vm_is_plain(vm_type type) {
+    return !type.rank && !type.shape;
+}
+
 static inline bool vm_same_type(vm_type a, vm_type b) {
-    return a.element == b.element && a.rank == b.rank && a.space == b.space;
+    return a.element == b.element && a.rank == b.rank && a.space == b.space && a.shape == b.shape;
 }
 
 static inline bool vm_is_signed(kernel_type type) {
@@ -59,6 +65,11 @@ static inline bool vm_is_scalar(kernel_type type) {
 kernel_type vm_signed(kernel_type type);
 kernel_type vm_unsigned(kernel_type type);
 
+/* The scalar type that an element loads as: f32 for f16 and bf16. */
+static inline kernel_type vm_loaded_as(kernel_type element) {
+    return vm_is_scalar(element) ? element : KERNEL_F32;
+}
+
 /* The scalar type that memory holds for an element: u8 for bool, u16 for f16 and bf16. */
 kernel_type vm_stored_as(kernel_type element);
 
@@ -78,7 +89,7 @@ const char *vm_space_name(kernel_space space);
 
 /* A type as the text form spells it, such as "f32[,]". */
 typedef struct vm_type_name {
-    char text[24];
+    char text[80];
 } vm_type_name;
 vm_type_name vm_name_type(vm_type type);
 

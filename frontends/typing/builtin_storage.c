@@ -60,7 +60,7 @@ static const char *name_of_result(const frame *f, kernel_space space) {
 static const value *new_part(typer *t, const layout *wanted, uint64_t fresh) {
     ambient *outer = ARENA_NEW(&t->memory, ambient, 1);
     vm_type type = {(uint8_t)(wanted->type & ~VALUE_COMPLEX_TYPE), (uint8_t)wanted->rank,
-                    wanted->space};
+                    .space = wanted->space};
     term *made = term_create(t, TERM_AMBIENT, type);
     if (typer_failed(t))
         return t->no_value;
@@ -95,7 +95,7 @@ static const value *declare(typer *t, const layout *wanted) {
     bool local = wanted->space == KERNEL_LOCAL;
     int limit = local ? VM_MAX_LOCAL_BYTES : VM_MAX_PRIVATE_BYTES;
     vm_type type = {(uint8_t)(wanted->type & ~VALUE_COMPLEX_TYPE), (uint8_t)wanted->rank,
-                    wanted->space};
+                    .space = wanted->space};
     if (vm_array_bytes(type, wanted->extent) > (uint64_t)limit)
         typer_fail(t, "this %s array is past the limit of %d bytes\npass it in as an argument",
                    vm_space_name(wanted->space), limit);

@@ -182,7 +182,7 @@ static const value *field_value(typer *t, object *o, const kernel_field *field, 
         return records_value(t, o, field, part, rank);
     if (!is_element(field->type, field->is_complex))
         return NULL;
-    vm_type type = {(uint8_t)field->type, (uint8_t)rank, KERNEL_GLOBAL};
+    vm_type type = {(uint8_t)field->type, .rank = (uint8_t)rank};
     const value *real = array_of(t, new_input(t, o, part, type));
     if (!field->is_complex)
         return real;

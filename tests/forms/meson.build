@@ -9,7 +9,7 @@ comma_locale = custom_target('comma-locale',
   build_by_default: true,
 )
 
-foreach name : ['text', 'constants', 'verifier', 'binary', 'builder', 'jumps', 'arrays']
+foreach name : ['text', 'constants', 'verifier', 'binary', 'builder', 'jumps', 'arrays', 'tiles']
   program = executable('forms-' + name, name + '.c', 'common.c',
     c_args: folder,
     dependencies: [harness_dep, kernelcast_dep],

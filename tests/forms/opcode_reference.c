@@ -25,7 +25,8 @@ static const char introduction[] =
     "call\n"
     "the popped values a, b and c. `T` is one type throughout an instruction, and `U` is the type\n"
     "of its operand. [bytecode.md](bytecode.md) describes the text around the instructions,\n"
-    "and [cooperation.md](cooperation.md) each `ORDERING`, `OPERATOR` and `COUNT`.\n";
+    "[cooperation.md](cooperation.md) each `ORDERING`, `OPERATOR` and `COUNT`, and\n"
+    "[tiles.md](tiles.md) each `SHAPE`, `ORDER`, `FOLD` and `PRECISION`.\n";
 
 static const char *const sections[][2] = {
     {"CONTROL", "Control flow"},
@@ -36,6 +37,7 @@ static const char *const sections[][2] = {
     {"EFFECT", "Effects"},
     {"ATOMIC", "Atomics"},
     {"GROUP", "What the active items of a group do together"},
+    {"TILE", "Tiles"},
     {"PURE", "Exact arithmetic"},
     {"LIBRARY", "Operations that are themselves written in bytecode"},
     {"MATH", "Maths functions, within an ulp bound"},

@@ -28,7 +28,7 @@ static bool moves_any_element(kernel_op op) {
 }
 
 bool coverage_is_legal(kernel_op op, int type, int to) {
-    if (!vm_opcodes[op].name)
+    if (!vm_opcodes[op].name || vm_opcodes[op].kind == VM_KIND_TILE)
         return false;
     if (moves_any_element(op))
         return type != COVERAGE_UNTYPED && to == COVERAGE_UNTYPED;

@@ -28,6 +28,9 @@ enum { FORMS_FAST_MATH = 1 };
 /* Added to the space of an array that a kernel declares, whose extents and elements then follow. */
 enum { FORMS_DECLARED = 0x80 };
 
+/* Stands for the rank of a tile, whose shape then follows. */
+enum { FORMS_TILE = 0x80 };
+
 /* The CRC-32 of a whole file's bytes from FORMS_VERSION_AT on. */
 static inline uint32_t forms_checksum(const uint8_t *file, size_t size) {
     uint32_t crc = UINT32_MAX;

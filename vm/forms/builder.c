@@ -5,6 +5,7 @@
 #include "vm/forms/names.h"
 #include "vm/view.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,7 +115,7 @@ kernel_function kernel_declare_host(kernel_builder *builder, const char *name) {
 static vm_type make_type(kernel_builder *builder, kernel_type element, int rank) {
     if (rank < 0 || rank > KERNEL_MAX_RANK)
         builder_fail(builder, "the rank %d is not from 0 to %d", rank, KERNEL_MAX_RANK);
-    return (vm_type){kernel_type_name(element) ? element : 0, (uint8_t)rank, KERNEL_GLOBAL};
+    return (vm_type){kernel_type_name(element) ? element : 0, .rank = (uint8_t)rank};
 }
 
 static uint8_t make_space(kernel_builder *builder, kernel_space space) {
@@ -239,6 +240,40 @@ kernel_variable kernel_add_constant(kernel_builder *builder, kernel_function ker
                                     const char *name, kernel_view elements) {
     elements.data = copy_elements(builder, &elements);
     return add_storage(builder, kernel, name, KERNEL_GLOBAL, &elements);
+}
+
+/* ---- Tiles ---- */
+
+vm_list builder_list(kernel_builder *builder, vm_list_adder *add, int count,
+                     const int64_t *numbers) {
+    vm_list list = 0;
+    make_type(builder, KERNEL_BOOL, count);
+    for (int n = 0; n < count && builder_is_sound(builder); n++) {
+        const char *wanted = add(&list, numbers[n]);
+        if (wanted)
+            builder_fail(builder, "a tile needs %s, not %" PRId64, wanted, numbers[n]);
+    }
+    return builder_is_sound(builder) ? list : 0;
+}
+
+vm_shape builder_shape(kernel_builder *builder, kernel_shape shape) {
+    return builder_list(builder, vm_add_extent, shape.rank, shape.extent);
+}
+
+void kernel_set_shape(kernel_builder *builder, kernel_variable variable, kernel_shape shape) {
+    vm_variable *found = find_variable(builder, variable);
+    if (found && found->type.rank)
+        builder_fail(builder, "an array cannot be a tile; add the variable with a rank of 0");
+    else if (found)
+        found->type.shape = builder_shape(builder, shape);
+}
+
+void kernel_add_tile_result(kernel_builder *builder, kernel_function function, kernel_type type,
+                            kernel_shape shape) {
+    kernel_add_result(builder, function, type, 0);
+    vm_function *owner = builder_function(builder, function);
+    if (owner)
+        VECTOR_LAST(&owner->results).shape = builder_shape(builder, shape);
 }
 
 /* ---- Lifetime ---- */

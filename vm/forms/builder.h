@@ -46,6 +46,11 @@ bool builder_allocated(kernel_builder *builder, bool worked);
 /* A copy in the module, or NULL with an error recorded. `what` names it in that error. */
 const char *builder_copy(kernel_builder *builder, const char *string, const char *what);
 
+/* Both give 0, with an error recorded, for what the module could not hold. */
+vm_list builder_list(kernel_builder *builder, vm_list_adder *add, int count,
+                     const int64_t *numbers);
+vm_shape builder_shape(kernel_builder *builder, kernel_shape shape);
+
 /* The function behind a handle, or NULL with an error recorded. Declarations move it. */
 vm_function *builder_function(kernel_builder *builder, kernel_function function);
 

@@ -50,7 +50,11 @@ typedef enum emitter {
     CALL,
     BREAK,
     ORDERED,
-    COLLECTIVE
+    COLLECTIVE,
+    SHAPE,
+    PERMUTE,
+    ALONG,
+    MMA,
 } emitter;
 
 static emitter emitter_for(kernel_op op) {
@@ -64,6 +68,10 @@ static emitter emitter_for(kernel_op op) {
     case VM_OPERAND_TYPE: return TYPE;
     case VM_OPERAND_ORDERING: return ORDERED;
     case VM_OPERAND_OPERATOR: return COLLECTIVE;
+    case VM_OPERAND_SHAPE: return SHAPE;
+    case VM_OPERAND_ORDER: return PERMUTE;
+    case VM_OPERAND_FOLD: return ALONG;
+    case VM_OPERAND_PRECISION: return MMA;
     case VM_OPERAND_COUNT:
     case VM_OPERAND_AXIS:
     case VM_OPERAND_DIMENSION: return INDEX;
@@ -85,6 +93,10 @@ static bool accepts(kernel_builder *builder, kernel_op op, emitter used) {
         [BREAK] = "_break or _break_if",
         [ORDERED] = "_ordered",
         [COLLECTIVE] = "_collective",
+        [SHAPE] = "_shape",
+        [PERMUTE] = "_permute",
+        [ALONG] = "_along",
+        [MMA] = "_mma",
     };
     if (!current_body(builder))
         return false;
@@ -117,13 +129,16 @@ void kernel_emit(kernel_builder *builder, kernel_op op) {
     append(builder, op, 0, 0);
 }
 
-void kernel_emit_index(kernel_builder *builder, kernel_op op, int index) {
-    if (!accepts(builder, op, INDEX))
-        return;
+static uint64_t as_index(kernel_builder *builder, kernel_op op, int index) {
     if (index < 0)
         builder_fail(builder, "'%s' has the index %d; it counts from 0", vm_opcodes[op].name,
                      index);
-    append(builder, op, 0, (uint64_t)index);
+    return (uint64_t)index;
+}
+
+void kernel_emit_index(kernel_builder *builder, kernel_op op, int index) {
+    if (accepts(builder, op, INDEX))
+        append(builder, op, 0, as_index(builder, op, index));
 }
 
 void kernel_emit_type(kernel_builder *builder, kernel_op op, kernel_type type) {
@@ -157,6 +172,29 @@ void kernel_emit_collective(kernel_builder *builder, kernel_op op, kernel_op com
 void kernel_emit_collective_call(kernel_builder *builder, kernel_op op, kernel_function combine) {
     if (accepts(builder, op, COLLECTIVE) && builder_function(builder, combine))
         append(builder, op, KERNEL_OP_CALL, combine.id - 1);
+}
+
+void kernel_emit_shape(kernel_builder *builder, kernel_op op, kernel_shape shape) {
+    if (accepts(builder, op, SHAPE))
+        append(builder, op, 0, builder_shape(builder, shape));
+}
+
+void kernel_emit_along(kernel_builder *builder, kernel_op op, kernel_op combine, int dimension) {
+    if (accepts(builder, op, ALONG))
+        append(builder, op, combine, as_index(builder, op, dimension));
+}
+
+void kernel_emit_permute(kernel_builder *builder, int rank, const int *order) {
+    int64_t numbers[KERNEL_MAX_RANK] = {0};
+    if (!order)
+        builder_fail(builder, "the order is NULL");
+    for (int d = 0; order && d < rank && d < KERNEL_MAX_RANK; d++)
+        numbers[d] = order[d];
+    append(builder, KERNEL_OP_PERMUTE, 0, builder_list(builder, vm_add_dimension, rank, numbers));
+}
+
+void kernel_emit_mma(kernel_builder *builder, kernel_precision precision) {
+    append(builder, KERNEL_OP_MMA, 0, precision);
 }
 
 void kernel_emit_bits(kernel_builder *builder, kernel_type type, uint64_t bits) {

@@ -90,6 +90,8 @@ static const char *read_string(decoder *d) {
 static vm_type read_type(decoder *d) {
     vm_type type = {.element = read_byte(d)};
     type.rank = read_byte(d);
+    if (type.rank == FORMS_TILE)
+        return (vm_type){type.element, .shape = (vm_shape)read_number(d, UINT32_MAX)};
     type.space = type.rank ? read_byte(d) : KERNEL_GLOBAL;
     return type;
 }
@@ -137,6 +139,7 @@ static void read_instruction(decoder *d, vm_instruction *instruction) {
         if (instruction->type == KERNEL_OP_CALL)
             instruction->operand = read_number(d, UINT32_MAX);
         break;
+    case VM_OPERAND_FOLD:
     case VM_OPERAND_ORDERING:
     case VM_OPERAND_CONSTANT:
         instruction->type = read_byte(d);

@@ -100,6 +100,8 @@ static bool ends_statement(const printer *p, const vm_instruction *instruction) 
         return p->module->functions.at[instruction->operand].results.count == 0;
     if (opcode->kind == VM_KIND_ATOMIC)
         return instruction->op == KERNEL_OP_ATOMIC_STORE;
+    if (opcode->kind == VM_KIND_TILE)
+        return instruction->op == KERNEL_OP_TILE_STORE || instruction->op == KERNEL_OP_SCATTER;
     if (opcode->effect[0] == '*')
         return instruction->op != KERNEL_OP_GET && instruction->op != KERNEL_OP_LOAD &&
                instruction->op != KERNEL_OP_VLOAD;
@@ -162,6 +164,14 @@ static void print_operand(const printer *p, const vm_instruction *instruction, b
         fprintf(p->out, " %s", vm_opcodes[instruction->type].name);
         if (instruction->type == KERNEL_OP_CALL)
             print_name(p->out, " ", p->module->functions.at[operand].name);
+        break;
+    case VM_OPERAND_SHAPE: fprintf(p->out, " %s", vm_name_shape((vm_shape)operand).text); break;
+    case VM_OPERAND_ORDER: fprintf(p->out, " %s", vm_name_order((vm_list)operand).text); break;
+    case VM_OPERAND_FOLD:
+        fprintf(p->out, " %s %" PRIu64, vm_opcodes[instruction->type].name, operand);
+        break;
+    case VM_OPERAND_PRECISION:
+        fprintf(p->out, "%s%s", operand ? " " : "", vm_precision_name(operand));
         break;
     case VM_OPERAND_COUNT:
     case VM_OPERAND_AXIS:

@@ -19,7 +19,9 @@ static void write_string(FILE *out, const char *string) {
 
 static void write_type(FILE *out, vm_type type) {
     fputc(type.element, out);
-    fputc(type.rank, out);
+    fputc(type.shape ? FORMS_TILE : type.rank, out);
+    if (type.shape)
+        write_number(out, type.shape);
     if (type.rank)
         fputc(type.space, out);
 }
@@ -46,6 +48,7 @@ static void write_instruction(FILE *out, const kernel_module *module, vm_instruc
         if (instruction.type == KERNEL_OP_CALL)
             write_number(out, instruction.operand);
         break;
+    case VM_OPERAND_FOLD:
     case VM_OPERAND_ORDERING:
     case VM_OPERAND_CONSTANT:
         fputc(instruction.type, out);

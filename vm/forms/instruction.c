@@ -118,6 +118,28 @@ static bool parse_operator(forms_parser *parser, const vm_function *function,
            (instruction->type != KERNEL_OP_CALL || parse_callee(parser, function));
 }
 
+static bool parse_list(forms_parser *parser, vm_list_adder *add, vm_instruction *instruction) {
+    vm_list list;
+    bool parsed = forms_parse_list(parser, add, &list);
+    instruction->operand = list;
+    return parsed;
+}
+
+static bool parse_fold(forms_parser *parser, vm_instruction *instruction) {
+    instruction->type = (uint8_t)forms_names_get(&parser->opcodes, parser->lexer.token.written);
+    if (!vm_library_combines(instruction->type) || instruction->type == KERNEL_OP_CALL)
+        return forms_expected(parser, "an operator (add, mul, min, max, and, or, xor)");
+    return forms_advance(&parser->lexer) &&
+           parse_index(parser, "the number of a dimension", instruction);
+}
+
+static bool parse_precision(forms_parser *parser, vm_instruction *instruction) {
+    uint8_t precision = KERNEL_PRECISION_FULL;
+    bool parsed = parse_choice(parser, vm_precision_name, &precision);
+    instruction->operand = precision;
+    return parsed;
+}
+
 static bool parse_operand(forms_parser *parser, const vm_function *function, forms_token opcode,
                           vm_instruction *instruction) {
     switch (vm_opcodes[instruction->op].operand) {
@@ -133,6 +155,10 @@ static bool parse_operand(forms_parser *parser, const vm_function *function, for
     case VM_OPERAND_COUNT: return parse_index(parser, "a number of elements", instruction);
     case VM_OPERAND_ORDERING: return parse_ordering(parser, instruction);
     case VM_OPERAND_OPERATOR: return parse_operator(parser, function, instruction);
+    case VM_OPERAND_SHAPE: return parse_list(parser, vm_add_extent, instruction);
+    case VM_OPERAND_ORDER: return parse_list(parser, vm_add_dimension, instruction);
+    case VM_OPERAND_FOLD: return parse_fold(parser, instruction);
+    case VM_OPERAND_PRECISION: return parse_precision(parser, instruction);
     }
     return true;
 }

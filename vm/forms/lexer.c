@@ -169,7 +169,7 @@ bool forms_advance(forms_lexer *lexer) {
     const char *instruction = instruction_for_sign(c);
     if (instruction)
         return forms_fail(&lexer->source, c, "'%c' is not an instruction; use %s", *c, instruction);
-    if (strchr("()[],:=", *c) || (c[0] == '-' && c[1] == '>')) {
+    if (strchr("()[]<>,:=", *c) || (c[0] == '-' && c[1] == '>')) {
         token->kind = FORMS_PUNCTUATION;
         end = c + (*c == '-' ? 2 : 1);
     } else {

@@ -96,9 +96,30 @@ static bool parse_extent(forms_parser *parser, int64_t *extent) {
     return parsed;
 }
 
+bool forms_parse_list(forms_parser *parser, vm_list_adder *add, vm_list *list) {
+    *list = 0;
+    if (!forms_parse_punctuation(parser, "<"))
+        return false;
+    while (*list ? forms_next_is(parser, ",") : !forms_next_is(parser, ">")) {
+        if (vm_list_length(*list) == KERNEL_MAX_RANK)
+            return FORMS_FAIL_AT(parser, parser->lexer.token, "a tile has at most %d dimensions",
+                                 KERNEL_MAX_RANK);
+        if (*list && !forms_advance(&parser->lexer))
+            return false;
+        uint64_t number;
+        const char *wanted =
+            add(list, forms_is_count(parser->lexer.token.written, &number) ? (int64_t)number : -1);
+        if (wanted ? !forms_expected(parser, wanted) : !forms_advance(&parser->lexer))
+            return false;
+    }
+    return forms_parse_punctuation(parser, ">");
+}
+
 bool forms_parse_shape(forms_parser *parser, vm_type *type, int64_t *extent) {
     if (!forms_parse_element(parser, &type->element))
         return false;
+    if (!extent && forms_next_is(parser, "<"))
+        return forms_parse_list(parser, vm_add_extent, &type->shape);
     if (!forms_next_is(parser, "["))
         return !extent || forms_expected(parser, "'[' and the array's extents");
     do {

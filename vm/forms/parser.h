@@ -67,6 +67,9 @@ bool forms_parse_type(forms_parser *parser, vm_type *type);
  * number for each dimension. */
 bool forms_parse_shape(forms_parser *parser, vm_type *type, int64_t *extent);
 
+/* Numbers between angle brackets. */
+bool forms_parse_list(forms_parser *parser, vm_list_adder *add, vm_list *list);
+
 /* The place to store for a token. The line may be a directive's, so it is the offset that leads a
  * verifier's error back into the text. */
 void forms_locate(const forms_parser *parser, forms_token token, uint32_t *line, uint32_t *offset);

@@ -1,5 +1,5 @@
-/* The instructions that move elements: loads and stores, their vector forms, and atomics. Each
- * takes an array, its indices and some values, and marks the array with what it does to it. */
+/* The instructions that move elements: loads and stores, their vector and tile forms, and atomics.
+ * Each takes an array, its indices and some values, and marks the array with what it does to it. */
 #include "vm/verifier/verifier.h"
 
 static bool emit_half_conversion(verifier *v, kernel_op op, kernel_type from) {
@@ -51,13 +51,14 @@ typedef struct traffic {
     kernel_type type;  /* of those values */
     kernel_type added; /* or, unless it is 0, of those that are popped */
     unsigned marks;
+    vm_shape popped_shape, pushed_shape;
 } traffic;
 
 static bool move_values(verifier *v, vm_type array, traffic moved) {
     verify_value value;
+    vm_type popped = {moved.added ? moved.added : moved.type, .shape = moved.popped_shape};
     for (uint32_t i = 0; i < moved.popped; i++)
-        if (!verify_pop_type(v, "a value", vm_scalar(moved.added ? moved.added : moved.type),
-                             &value))
+        if (!verify_pop_type(v, "a value", popped, &value))
             return false;
     for (int d = 0; d < array.rank; d++)
         if (!verify_pop_type(v, "an index", vm_scalar(KERNEL_I64), &value))
@@ -67,7 +68,7 @@ static bool move_values(verifier *v, vm_type array, traffic moved) {
     if (v->reachable)
         graph_mark(&v->origins, value.origin, moved.marks);
     for (uint32_t i = 0; i < moved.pushed; i++)
-        if (!verify_push(v, (verify_value){.type = vm_scalar(moved.type)}))
+        if (!verify_push(v, (verify_value){.type = {moved.type, .shape = moved.pushed_shape}}))
             return false;
     return true;
 }
@@ -84,7 +85,7 @@ static bool check_element(verifier *v, bool loading) {
     if (!find_array(v, moved.popped, &step.type))
         return false;
     kernel_type element = step.type.element;
-    moved.type = vm_is_scalar(element) ? element : KERNEL_F32;
+    moved.type = vm_loaded_as(element);
     if (!move_values(v, step.type, moved))
         return false;
     return loading ? verify_emit(v, step) && emit_element_conversion(v, element, true)
@@ -97,6 +98,25 @@ static bool check_vector(verifier *v, bool loading) {
     if (!find_array(v, moved.popped, &step.type))
         return false;
     moved.type = vm_stored_as(step.type.element);
+    return move_values(v, step.type, moved) && verify_emit(v, step);
+}
+
+/* A load pops its padding where a store pops its value. */
+static bool check_tile(verifier *v, bool loading) {
+    vm_step step = {.op = v->at->op, .bits = v->at->operand};
+    traffic moved = plain_traffic(loading, 1);
+    moved.popped = 1;
+    if (!find_array(v, moved.popped, &step.type))
+        return false;
+    moved.type = vm_loaded_as(step.type.element);
+    if (!v->lifts) {
+        vm_shape shape = loading ? (vm_shape)step.bits : VECTOR_LAST(&v->stack).type.shape;
+        if (vm_list_length(shape) != step.type.rank)
+            return verify_fail(v, "'%s' on %s needs a tile of rank %d, but the shape is %s",
+                               verify_name(v), vm_name_type(step.type).text, step.type.rank,
+                               vm_name_shape(shape).text);
+        *(loading ? &moved.pushed_shape : &moved.popped_shape) = shape;
+    }
     return move_values(v, step.type, moved) && verify_emit(v, step);
 }
 
@@ -145,6 +165,10 @@ bool verify_access(verifier *v) {
     case KERNEL_OP_STORE: return check_element(v, false);
     case KERNEL_OP_VLOAD: return check_vector(v, true);
     case KERNEL_OP_VSTORE: return check_vector(v, false);
+    case KERNEL_OP_TILE_LOAD:
+    case KERNEL_OP_GATHER: return check_tile(v, true);
+    case KERNEL_OP_TILE_STORE:
+    case KERNEL_OP_SCATTER: return check_tile(v, false);
     default: return check_atomic(v);
     }
 }

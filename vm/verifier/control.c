@@ -7,6 +7,11 @@
 bool verify_push(verifier *v, verify_value value) {
     if (v->stack.count == VM_MAX_STACK)
         return verify_fail(v, "the stack grows past the limit of %d values", VM_MAX_STACK);
+    if (v->lifted && value.type.rank)
+        return verify_fail(v, "a tile cannot choose between arrays");
+    value.type.shape = v->lifts ? v->lifted : value.type.shape;
+    if (value.type.shape && !verify_shape(v, value.type.shape))
+        return false;
     v->stack_slots += vm_slot_count(value.type);
     if (v->stack_slots > v->function->stack_slots)
         v->function->stack_slots = v->stack_slots;
@@ -20,7 +25,7 @@ bool verify_pop(verifier *v, const char *role, verify_value *value) {
                            v->stack.count ? " in this region" : "");
     *value = v->stack.at[--v->stack.count];
     v->stack_slots -= vm_slot_count(value->type);
-    return true;
+    return !v->lifts || verify_lift(v, &value->type);
 }
 
 bool verify_pop_type(verifier *v, const char *role, vm_type type, verify_value *value) {
@@ -31,9 +36,9 @@ bool verify_pop_type(verifier *v, const char *role, vm_type type, verify_value *
     vm_type_name wanted = vm_name_type(type);
     verify_fail(v, "'%s' needs %s of type %s, but found %s", verify_name(v), role, wanted.text,
                 vm_name_type(value->type).text);
-    if (!type.rank && !value->type.rank)
+    if (!type.rank && !value->type.rank && type.shape == value->type.shape)
         text_append(error_current()->message, sizeof error_current()->message, "; use 'convert %s'",
-                    wanted.text);
+                    kernel_type_name(type.element));
     return false;
 }
 
@@ -177,11 +182,20 @@ const vm_function *verify_callee(verifier *v) {
     return callee;
 }
 
+/* Whether a function takes scalars and gives one, and so can be called for each element. */
+static bool can_be_mapped(const vm_function *callee) {
+    bool scalars = callee->results.count == 1 && vm_is_plain(callee->results.at[0]);
+    for (uint32_t i = 0; i < callee->parameter_count; i++)
+        scalars &= vm_is_plain(callee->variables.at[i].type);
+    return scalars;
+}
+
 static bool check_call(verifier *v) {
     const vm_function *callee = verify_callee(v);
     if (!callee)
         return false;
     verify_value arguments[VM_MAX_PARAMETERS];
+    v->lifts = can_be_mapped(callee);
     for (uint32_t i = callee->parameter_count; i-- > 0;) {
         const vm_variable *parameter = &callee->variables.at[i];
         if (callee->role == VM_KERNEL && (parameter->storage || parameter->type.space))
@@ -196,6 +210,8 @@ static bool check_call(verifier *v) {
         if (parameter->type.rank && v->reachable)
             graph_connect(&v->origins, v->first_origin[callee->index] + i, arguments[i].origin);
     }
+    if (v->lifted && !VECTOR_PUSH(&v->scratch, &v->mappings, {v->function, v->at}))
+        return verify_out_of_memory();
     return verify_emit(v, (vm_step){.op = KERNEL_OP_CALL, .callee = callee}) &&
            push_results(v, callee, arguments);
 }
@@ -204,6 +220,9 @@ static bool check_instruction(verifier *v) {
     kernel_op op = v->at->op;
     if (!vm_opcodes[op].name)
         return verify_fail(v, "0x%02x is not an opcode", op);
+    v->lifts = vm_is_elementwise(op) || vm_opcodes[op].kind == VM_KIND_ATOMIC ||
+               op == KERNEL_OP_GATHER || op == KERNEL_OP_SCATTER;
+    v->lifted = 0;
     switch (op) {
     case KERNEL_OP_BLOCK:
     case KERNEL_OP_LOOP:
@@ -227,5 +246,7 @@ bool verify_code(verifier *v) {
     for (v->at = f->code.at; v->at < f->code.at + f->code.count; v->at++)
         if (!check_instruction(v))
             return false;
+    if (graph_marks(&v->calls, f->index) & VM_USES_TILES)
+        return true;
     return vm_decode(v->function, &v->module->memory) || verify_out_of_memory();
 }

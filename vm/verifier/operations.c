@@ -51,9 +51,9 @@ bool verify_ordering(verifier *v, vm_ordering *ordering) {
 /* ---- Opcodes with a fixed effect ---- */
 
 const char *verify_outside_domain(vm_domain domain, vm_type type) {
-    bool flag = !type.rank && type.element == KERNEL_BOOL;
-    bool integer = !type.rank && vm_is_integer(type.element);
-    bool real = !type.rank && vm_is_float(type.element);
+    bool flag = vm_is_plain(type) && type.element == KERNEL_BOOL;
+    bool integer = vm_is_plain(type) && vm_is_integer(type.element);
+    bool real = vm_is_plain(type) && vm_is_float(type.element);
     switch (domain) {
     case VM_DOMAIN_SCALAR: return flag || integer || real ? NULL : "scalars";
     case VM_DOMAIN_NUMBER: return integer || real ? NULL : "integers and floats";
@@ -142,6 +142,9 @@ static bool complete_step(verifier *v, vm_step *step, verify_value *generic) {
                 kernel_type_size(at->type) == kernel_type_size(step->type.element)) ||
                verify_fail(v, "'bitcast' needs two number types of one width, not %s and %s",
                            vm_name_type(step->type).text, kernel_type_name(at->type));
+    case KERNEL_OP_GLOBAL_ID:
+    case KERNEL_OP_GLOBAL_SIZE:
+    case KERNEL_OP_GLOBAL_OFFSET: verify_uses(v, VERIFY_SEES_RANGE); return true;
     case KERNEL_OP_LOCAL_ID:
     case KERNEL_OP_GROUP_ID:
     case KERNEL_OP_GROUP_SIZE:
@@ -210,7 +213,7 @@ static bool check_print(verifier *v) {
         verify_value value;
         if (!verify_pop(v, "a value for each {}", &value))
             return false;
-        if (value.type.rank)
+        if (!vm_is_plain(value.type))
             return verify_fail(v, "'print' works on scalars, but found %s",
                                vm_name_type(value.type).text);
         format->types[i] = value.type.element;
@@ -222,6 +225,8 @@ static bool check_print(verifier *v) {
 bool verify_operation(verifier *v) {
     if (!check_operand(v))
         return false;
+    if (vm_opcodes[v->at->op].kind == VM_KIND_TILE)
+        return verify_tile(v);
     switch (v->at->op) {
     case KERNEL_OP_GET:
     case KERNEL_OP_SET: return check_variable(v);

@@ -6,7 +6,7 @@ static unsigned features_of(unsigned marks) {
     bool looks = marks & VERIFY_POLLS || (marks & VERIFY_OBSERVES && marks & VM_USES_GROUPS);
     if (looks && marks & (VM_USES_LOOPS | VM_USES_RECURSION))
         marks |= VM_MAY_WAIT;
-    return (marks & ~(unsigned)(VERIFY_OBSERVES | VERIFY_POLLS)) |
+    return (marks & ~(unsigned)(VERIFY_OBSERVES | VERIFY_POLLS | VERIFY_SEES_RANGE)) |
            (marks & VM_MAY_WAIT ? VM_COOPERATES : 0);
 }
 
@@ -62,5 +62,5 @@ bool verify_summarise(verifier *v) {
         if (!summarise_arrays(v))
             return false;
     }
-    return true;
+    return verify_tile_functions(v);
 }

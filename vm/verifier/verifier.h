@@ -19,8 +19,9 @@ enum {
 /* The marks of a function, beside each vm_feature. */
 enum {
     VERIFY_GROUP_WORK = VM_USES_GROUPS | VM_COOPERATES,
-    VERIFY_OBSERVES = 1 << 16, /* it uses the value of an atomic in global memory */
-    VERIFY_POLLS = 1 << 17,    /* of one that can leave the element as it is: a load, say */
+    VERIFY_OBSERVES = 1 << 16,   /* it uses the value of an atomic in global memory */
+    VERIFY_POLLS = 1 << 17,      /* of one that can leave the element as it is: a load, say */
+    VERIFY_SEES_RANGE = 1 << 18, /* it asks for an id, a size or an offset */
 };
 
 typedef struct verify_value {
@@ -37,6 +38,12 @@ typedef struct verify_region {
     bool exited;    /* whether its end is */
 } verify_region;
 
+/* A call of a function of scalars for each element of some tiles. */
+typedef struct verify_mapping {
+    vm_function *caller;
+    const vm_instruction *call;
+} verify_mapping;
+
 typedef struct verifier {
     kernel_module *module;
     arena scratch;
@@ -44,6 +51,7 @@ typedef struct verifier {
     uint32_t *first_origin; /* by function: the node of its first variable */
     graph calls;            /* by function, marked with vm_feature; from callee to caller */
     vm_function *(*collectives)[VM_COLLECTIVES]; /* by function: those that it is the operator of */
+    VECTOR(verify_mapping) mappings;
 
     /* The walk through one function: */
     vm_function *function;
@@ -52,6 +60,10 @@ typedef struct verifier {
     uint32_t stack_slots;
     VECTOR(verify_region) regions;
     bool reachable;
+    /* While an instruction lifts, tiles are popped as scalars, and their shapes broadcast into
+     * `lifted`, which is then the shape of what it pushes. */
+    bool lifts;
+    vm_shape lifted;
 } verifier;
 
 static inline const char *verify_name(const verifier *v) {
@@ -77,6 +89,22 @@ bool verify_operation(verifier *v);
 
 /* Checks v->at, which moves elements of an array. */
 bool verify_access(verifier *v);
+
+/* Checks v->at, which is a TILE instruction. */
+bool verify_tile(verifier *v);
+
+bool verify_shape(verifier *v, uint64_t shape);
+
+/* Takes a popped type's shape into v->lifted. */
+bool verify_lift(verifier *v, vm_type *type);
+
+/* Once functions have their features: checks those that use tiles, or are mapped over them. */
+bool verify_tile_functions(verifier *v);
+
+/* Even unreachable code counts, as a variable does. */
+static inline void verify_uses_tiles(verifier *v) {
+    graph_mark(&v->calls, v->function->index, VM_USES_TILES);
+}
 
 /* Checks the operator of v->at, a scan or a reduction of that type, and emits its call. */
 bool verify_collective(verifier *v, vm_type type);

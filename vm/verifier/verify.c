@@ -45,7 +45,11 @@ static bool check_type(verifier *v, vm_type type) {
     if (!type.rank && !vm_is_scalar(type.element))
         return verify_fail(v, "%s is for array elements only; use f32 for the value",
                            kernel_type_name(type.element));
-    if (type.rank && v->function->role == VM_HOST)
+    if (type.shape && !verify_shape(v, type.shape))
+        return false;
+    if (type.shape)
+        verify_uses_tiles(v);
+    if ((type.rank || type.shape) && v->function->role == VM_HOST)
         return verify_fail(v, "host function '%s' may take and give scalars only",
                            v->function->name);
     return true;
@@ -82,6 +86,11 @@ static bool check_variables(verifier *v, vm_function *f) {
         variable->slot = f->frame_slots;
         f->frame_slots += vm_slot_count(variable->type);
         if (i < f->parameter_count) {
+            if (f->role == VM_KERNEL && variable->type.shape)
+                return verify_fail(v,
+                                   "parameter '%s' of kernel '%s' cannot be a tile; take an array, "
+                                   "and use 'tile_load'",
+                                   variable->name, f->name);
             f->parameter_slots = f->frame_slots;
             variable->word = f->word_count;
             f->word_count = vm_stride_word(variable, variable->type.rank);

@@ -272,6 +272,8 @@ static void walk_module(finder *f) {
     }
     f->usages = ARENA_NEW(f->memory, usage, slots);
     for (uint32_t i = 0; i < count && !f->memory->failed; i++) {
+        if (functions[i].features & VM_USES_TILES)
+            continue;
         if (!(functions[i].features & VM_USES_LOOPS))
             walk_function(f, &functions[i]);
         else if (functions[i].features & VM_USES_ATOMICS)
