@@ -18,16 +18,16 @@ static int compare(cublasHandle_t handle, int n, int repeats) {
     double ours = INFINITY, direct = INFINITY;
     int failed = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        double start = seconds_now();
+        double start = bench_seconds();
         for (int i = 0; i < repeats; i++)
             failed |= (int)cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, device[0],
                                        n, device[1], n, &zero, device[2], n);
         failed |= (int)cudaDeviceSynchronize();
-        double middle = seconds_now();
+        double middle = bench_seconds();
         for (int i = 0; i < repeats; i++)
             cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, one, host[0], n,
                         host[1], n, zero, host[2], n);
-        direct = fmin(direct, seconds_now() - middle);
+        direct = fmin(direct, bench_seconds() - middle);
         ours = fmin(ours, middle - start);
     }
     printf("%4d: cublasSgemm %9.1f us, cblas_sgemm %9.1f us\n", n, 1e6 * ours / repeats,

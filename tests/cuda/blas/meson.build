@@ -1,7 +1,7 @@
 blas_programs = {}
 foreach name : ['absent', 'handles', 'routines']
   blas_programs += {name: executable(name, name + '.c', 'operands.c',
-    dependencies: [harness_dep, cublas_dep, cc.find_library('dl')])}
+    dependencies: [harness_dep, kernelcast_dep, cublas_dep, cc.find_library('dl')])}
 endforeach
 refusing_clblast = shared_module('refusing', 'refusing.c')
 
