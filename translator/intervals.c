@@ -395,7 +395,9 @@ void ir_apply_intervals(const ir_function *from, ir_function *to) {
     if (!ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < from->code.count; v++) {
-        bool decided = ir_type_of(from, v).element == KERNEL_BOOL && of[v].low == of[v].high;
+        /* An argument or a result must keep its place, however well it is known. */
+        bool decided = ir_type_of(from, v).element == KERNEL_BOOL && of[v].low == of[v].high &&
+                       ir_class_of(ir_at(from, v)->op) == IR_CLASS_PURE;
         r.map[v] = decided ? ir_bool(to, of[v].low) : divide_by_shifting(&r, of, v);
         if (!r.map[v])
             ir_copy(&r, v);
