@@ -1,3 +1,7 @@
+foreach name : ['language', 'threads', 'maths', 'intrinsics']
+  cuda_tests += {'name': 'cuda-' + name, 'sources': files(name + '.cu')}
+endforeach
+
 dialect_module = custom_target(input: 'dialect.cl', output: 'dialect.kcb', depfile: 'dialect.d',
   command: [cuda_compiler, '--bytecode', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@'])
 test_dialect = executable('test_dialect', 'dialect.c', dependencies: [harness_dep, kernelcast_dep])

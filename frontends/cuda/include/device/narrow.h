@@ -48,6 +48,16 @@ struct __KC_ONE {
     __KC_FROM_AND_TO(, long, )
     __KC_FROM_AND_TO(, unsigned long, )
     __KC_EACH_INTEGER(__KC_FROM_AND_TO, )
+
+    /* For volatile values. Being templates, the first two leave the type trivial to copy. */
+    template <int = 0> __KC_METHOD __KC_ONE(const volatile __KC_ONE &other) : __x(other.__x) {
+    }
+    template <int = 0> __KC_METHOD void operator=(__KC_ONE other) volatile {
+        __x = other.__x;
+    }
+    __KC_METHOD operator float() const volatile {
+        return __KC_FORMAT::decode(__x);
+    }
 };
 #undef __KC_FROM
 #undef __KC_FROM_AND_TO

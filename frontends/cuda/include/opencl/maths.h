@@ -9,33 +9,33 @@
 
 /* ---- What CUDA has no need of ---- */
 
-/* The error in 1 / n is magnified by the logarithm, and a step of Newton's takes it out. */
-#define __KC_HELPERS(T, ...)                                                                \
-    __KC_DEFINE T __maths_rootn(T x, int n) {                                               \
-        if (n == 0 || (x < 0 && n % 2 == 0))                                                \
-            return NAN;                                                                     \
-        T size = __maths_fabs(x), root = __maths_pow(size, 1 / (T)n);                       \
-        T excess = __maths_pow(root, (T)n) / size - 1;                                      \
-        root -= __maths_isfinite(excess) && __maths_isnormal(size) ? root * excess / n : 0; \
-        return n % 2 ? __maths_copysign(root, x) : root;                                    \
-    }                                                                                       \
-    __KC_DEFINE T __maths_pown(T x, int n) {                                                \
-        T size = __maths_pow(__maths_fabs(x), (T)n);                                        \
-        return n % 2 ? __maths_copysign(size, x) : size;                                    \
-    }                                                                                       \
-    __KC_DEFINE T __maths_powr(T x, T y) {                                                  \
-        T size = __maths_fabs(x), exponent = y * (size == 0 ? -INFINITY : size - 1);        \
-        return x < 0 || exponent != exponent ? NAN : __maths_pow(size, y);                  \
-    }                                                                                       \
-    __KC_DEFINE T __maths_fract(T x) {                                                      \
-        T part = x - __maths_floor(x);                                                      \
-        return x == 0 || __maths_isinf(x) ? __maths_copysign((T)0, x)                       \
-               : part == 1                ? __maths_nextafter(part, (T)0)                   \
-                                          : part;                                                          \
-    }                                                                                       \
-    __KC_DEFINE int __maths_gamma_sign(T x) {                                               \
-        bool is_pole = x <= 0 && x == __maths_floor(x);                                     \
-        return is_pole ? 0 : x < 0 && __maths_fmod(__maths_floor(x), (T)2) != 0 ? -1 : 1;   \
+/* A root takes whole powers of two out first, or the logarithm would magnify the error in 1 / n. */
+#define __KC_HELPERS(T, ...)                                                              \
+    __KC_DEFINE T __maths_rootn(T x, int n) {                                             \
+        if (n == 0 || (x < 0 && n % 2 == 0))                                              \
+            return NAN;                                                                   \
+        int whole = __maths_exponent(x) / n;                                              \
+        T rest = __maths_ldexp(__maths_fabs(x), -whole * n);                              \
+        T root = __maths_ldexp(__maths_pow(rest, 1 / (T)n), whole);                       \
+        return n % 2 ? __maths_copysign(root, x) : root;                                  \
+    }                                                                                     \
+    __KC_DEFINE T __maths_pown(T x, int n) {                                              \
+        T size = __maths_pow(__maths_fabs(x), (T)n);                                      \
+        return n % 2 ? __maths_copysign(size, x) : size;                                  \
+    }                                                                                     \
+    __KC_DEFINE T __maths_powr(T x, T y) {                                                \
+        T size = __maths_fabs(x), exponent = y * (size == 0 ? -INFINITY : size - 1);      \
+        return x < 0 || exponent != exponent ? NAN : __maths_pow(size, y);                \
+    }                                                                                     \
+    __KC_DEFINE T __maths_fract(T x) {                                                    \
+        T part = x - __maths_floor(x);                                                    \
+        return x == 0 || __maths_isinf(x) ? __maths_copysign((T)0, x)                     \
+               : part == 1                ? __maths_nextafter(part, (T)0)                 \
+                                          : part;                                                        \
+    }                                                                                     \
+    __KC_DEFINE int __maths_gamma_sign(T x) {                                             \
+        bool is_pole = x <= 0 && x == __maths_floor(x);                                   \
+        return is_pole ? 0 : x < 0 && __maths_fmod(__maths_floor(x), (T)2) != 0 ? -1 : 1; \
     }
 __KC_REALS(__KC_HELPERS, )
 
@@ -152,7 +152,7 @@ __KC_VECTORS(__KC_TESTS, double, long, long, DBL_MIN)
     __KC_DEFINE T##n normalize(T##n x) {                                                         \
         T most = __largest(fabs(x));                                                             \
         if (isinf(most))                                                                         \
-            return fast_normalize(fabs(x) == most ? sign(x) : 0 * sign(x) + (x != x ? x : 0));   \
+            return fast_normalize(fabs(x) == most ? sign(x) : 0 * x);                            \
         return fast_normalize(ldexp(x, -__exponent(most)));                                      \
     }
 #define __KC_SPACES(T, ...)                                                                      \
