@@ -202,6 +202,12 @@ struct format {
 
 static const format of_half = {11, 15}, of_bfloat16 = {8, 127};
 
+/* Exact, or else between the same two doubles as the exact value, so that it rounds alike. */
+static wide near_fused(double x, double y, double z) {
+    wide below = IN_MODE(FE_DOWNWARD, fma(opaque(x), y, z));
+    return (below + IN_MODE(FE_UPWARD, fma(opaque(x), y, z))) / 2;
+}
+
 #define NARROW(name, word) __ushort_as_##name(word >> 16)
 #define NARROWING_CASES(X, name, suffix, mode)                                                     \
     X((float)__float2##name##_##suffix(x), of_##name.round(x, mode))                               \
@@ -213,7 +219,7 @@ static const format of_half = {11, 15}, of_bfloat16 = {8, 127};
     X(__##name##2float(A), m) X((float)__double2##name(u), of_##name.round(u))                     \
     X((float)(A + B), of_##name.round((wide)m + n)) X((float)__hsub(A, B), of_##name.round((wide)m - n)) \
     X((float)(A * B), of_##name.round((wide)m * n)) X((float)(A / B), of_##name.round((wide)m / n)) \
-    X((float)__hfma(A, B, C), of_##name.round(fmal(m, n, o)))                                      \
+    X((float)__hfma(A, B, C), of_##name.round(near_fused(m, n, o)))                                      \
     X((float)-A, -m) X((float)hsqrt(A), of_##name.round(sqrtl(m))) X((float)hfloor(A), floorf(m))  \
     X((float)__hmax(A, B), m == n && m == 0 ? m + n : fmaxf(m, n))                                 \
     X((float)__hmul_sat(A, B), m * n > 0 ? fminf(of_##name.round((wide)m * n), 1) + 0 : 0)         \

@@ -1,7 +1,7 @@
 // The maths library and its fast intrinsics, against the host's libm in long double.
 #include "tests/cuda/device/running.h"
 
-#include <float.h>
+#include <cuComplex.h>
 #include <math_constants.h>
 
 #ifndef SAMPLES
@@ -36,11 +36,12 @@ static wide modified_bessel(int order, wide x) {
 /* ---- Results that come through a pointer ---- */
 
 #define SECOND(type, call) ({ type second; call; second; })
+#define FIRST(type, call) ({ type second; call; })
 #define SINCOS(function, which) ({ T both[2]; function(x, &both[0], &both[1]); both[which]; })
 #define F(name, ...) (sizeof(T) == 4 ? name##f(__VA_ARGS__) : name(__VA_ARGS__))
 
-/* Each has the device's expression, the host's, the range of x and y, and a bound in ulp. Those
- * with a range of 0 to 0 take any operands, and the special ones first. */
+/* Each case has the device's expression, the host's, the range of x and y, and a bound in ulp that
+ * holds on any device. With ANY they are every pair of special values, and then random bits. */
 #define LIBM1(X, name, ...) X(name(x), name##l(x), __VA_ARGS__)
 #define LIBM2(X, name, ...) X(name(x, y), name##l(x, y), __VA_ARGS__)
 #define ANY 0, 0
@@ -53,13 +54,14 @@ static wide modified_bessel(int order, wide x) {
     LIBM2(X, fmod, ANY, 0) LIBM2(X, remainder, ANY, 0) LIBM2(X, copysign, -9, 9, 0)                \
     X(min(x, (T)NAN), x, ANY, 0) X(max(x, 1), fmaxl(x, 1), ANY, 0) X(abs(x), fabsl(x), ANY, 0)     \
     X(fma(x, y, -(x * y)), fmal(x, y, -(T)((T)x * (T)y)), -9, 9, 0)                                \
+    X(x * y + x, fmal(x, y, x), -9, 9, 0.5)                                                        \
     X(nextafter(x, y), std::nextafter((T)x, (T)y), ANY, 0)                                         \
     X(ldexp(x, 3 * i - 200), ldexpl(x, 3 * i - 200), ANY, 0.5)                                     \
     X(scalbln(x, (i - 64) * 40l), scalblnl(x, (i - 64) * 40l), ANY, 0.5)                           \
-    X(ilogb(x), x != x ? INT_MIN : ilogbl(x), -99, 99, 0)                                          \
-    X(({ int n; frexp(x, &n); }), ({ int n; frexpl(x, &n); }), ANY, 0)                             \
+    X(ilogb(x), ilogbl(x), -99, 99, 0)                                          \
+    X(FIRST(int, frexp(x, &second)), FIRST(int, frexpl(x, &second)), ANY, 0)                             \
     X(SECOND(int, frexp(x, &second)), SECOND(int, frexpl(x, &second)), ANY, 0)                     \
-    X(({ T n; modf(x, &n); }), ({ wide n; modfl(x, &n); }), ANY, 0)                                \
+    X(FIRST(T, modf(x, &second)), FIRST(wide, modfl(x, &second)), ANY, 0)                                \
     X(SECOND(T, modf(x, &second)), truncl(x), ANY, 0)                                              \
     X(SECOND(int, remquo(x, y, &second)) % 8, SECOND(int, remquol(x, y, &second)) % 8, -9, 9, 0)   \
     X(isnan(x) + 2 * isinf(x) + 4 * isfinite(x) + 8 * (x == x && signbit(x)),                      \
@@ -107,6 +109,12 @@ static wide modified_bessel(int order, wide x) {
     X(__saturatef(x), x > 0 ? fminl(x, 1) : 0, ANY, 0) X(__frsqrt_rn(x), 1 / sqrtl(x), ANY, 0.5)   \
     X(sqrtf(x) * CUDART_PI_F, sqrtl(x) * pi, 0, 9, 2)
 
+#define Z(x, y) make_cuComplex(x, y)
+#define COMPLEX_CASES(X)                                                                           \
+    X(cuCabsf(cuCsubf(Z(x, y), cuConjf(Z(x, y)))), 2 * y, 1, 9, 4)                                 \
+    X(cuCimagf(cuCfmaf(Z(x, y), Z(y, x), Z(0, 1))), x * x + y * y + 1, 1, 9, 2)                    \
+    X(cuCrealf(cuCdivf(Z(y, x), Z(x, y))), 2 * x * y / (x * x + y * y), 1e30, 9e30, 8)
+
 #define COMMON_CASES(X) EXACT_CASES(X) ELEMENTARY_CASES(X) SPECIAL_CASES(X)
 
 /* ---- Running them ---- */
@@ -129,7 +137,7 @@ template <class T> __global__ void evaluate(const T *xs, const T *ys, T *out) {
     int i = blockIdx.x * blockDim.x + threadIdx.x, place = i;
     COMMON_CASES(EVALUATE)
     if constexpr (sizeof(T) == sizeof(float)) {
-        FAST_CASES(EVALUATE)
+        FAST_CASES(EVALUATE) COMPLEX_CASES(EVALUATE)
     } else {
         BESSEL_CASES(EVALUATE)
     }
@@ -177,16 +185,13 @@ template <class T, size_t count> static void compare(const function (&functions)
                 snprintf(message, sizeof message, "%s at %a, %a is %a, off by %.2Lf ulp", f.text,
                          xs[place], ys[place], out[place], worst = error);
         }
-#ifdef SHOW
-        puts(message);
-#endif
         expect(worst <= f.bound, message, __FILE__, __LINE__);
     }
 }
 
 static void floats() {
     typedef float T;
-    compare<T>({COMMON_CASES(DESCRIBE) FAST_CASES(DESCRIBE)});
+    compare<T>({COMMON_CASES(DESCRIBE) FAST_CASES(DESCRIBE) COMPLEX_CASES(DESCRIBE)});
 }
 
 static void doubles() {

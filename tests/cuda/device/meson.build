@@ -1,5 +1,8 @@
-foreach name : ['language', 'threads', 'maths', 'intrinsics']
-  cuda_tests += {'name': 'cuda-' + name, 'sources': files(name + '.cu')}
+cuda_tests += {'name': 'cuda-language', 'sources': files('language.cu')}
+
+# These test the headers, whose code no sanitizer sees, and a device takes seconds to build them.
+foreach name : ['threads', 'maths', 'intrinsics']
+  cuda_tests += {'name': 'cuda-' + name, 'sources': files(name + '.cu'), 'suite': ['unsanitized']}
 endforeach
 
 dialect_module = custom_target(input: 'dialect.cl', output: 'dialect.kcb', depfile: 'dialect.d',

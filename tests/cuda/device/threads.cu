@@ -69,7 +69,7 @@ enum { THREADS = 128 };
     X(__reduce_max_sync(ALL, (unsigned)v), FOLD(32, (unsigned)value_of(j) > all, 0, (unsigned)value_of(j))) \
     X(__reduce_xor_sync(ALL, (unsigned)v), FOLD(32, true, 0, all ^ (unsigned)value_of(j)))         \
     X(pass_round(i, v), value_of(i / 32 * 32 + (i + 1) % 32))                                      \
-    X(sum_in_lockstep(i, v), i % 32 ? 0 : SUM(32, true))
+    X(sum_in_lockstep<__half>(i, v), i % 32 ? 0 : SUM(32, true))
 
 __device__ int pass_round(int i, int v) {
     __shared__ int slots[THREADS];
@@ -79,13 +79,13 @@ __device__ int pass_round(int i, int v) {
 }
 
 /* As programs did before there was __syncwarp. */
-__device__ int sum_in_lockstep(int i, int v) {
-    __shared__ volatile int sums[THREADS];
-    sums[i] = v;
+template <class T> __device__ int sum_in_lockstep(int i, int v) {
+    __shared__ volatile T sums[THREADS];
+    sums[i] = (T)v;
     if (i % 32 < 16)
         for (int apart = 16; apart; apart /= 2)
-            sums[i] += sums[i + apart];
-    return i % 32 ? 0 : sums[i];
+            sums[i] = (T)sums[i] + (T)sums[i + apart];
+    return i % 32 ? 0 : (int)sums[i];
 }
 
 __global__ void use_warps(long long *out) {

@@ -60,7 +60,7 @@ __KC_STORE(__stwb) __KC_STORE(__stcg) __KC_STORE(__stcs) __KC_STORE(__stwt)
 __KC_TEXTURES(1D) __KC_TEXTURES(2D) __KC_TEXTURES(3D) __KC_TEXTURES(Cubemap)
 __KC_TEXTURES(1DLayered) __KC_TEXTURES(2DLayered) __KC_TEXTURES(CubemapLayered)
 __KC_ABSENT(tex1Dfetch, "textures") __KC_ABSENT(tex2Dgather, "textures")
-__KC_ABSENT(clock64, "clocks in device code")
+__KC_ABSENT(clock, "clocks in device code") __KC_ABSENT(clock64, "clocks in device code")
 // clang-format on
 #undef __KC_LOAD
 #undef __KC_STORE

@@ -1,0 +1,2 @@
+/* A name that programs include by habit. */
+#include "builtin_types.h"
