@@ -70,7 +70,9 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return hash;
 }
 
-/* clang names static kernels and variables after this, to keep them apart when files are linked. */
+/* clang names static kernels and variables after this, to keep them apart when files are linked.
+ * Its driver would not give it to a pass for the host alone, so it goes straight to the compiler.
+ */
 static const char *identity_flag(const cc_options *options, cc_input source) {
     cc_bytes contents = cc_read(source.text);
     char folder[4096];
@@ -93,16 +95,16 @@ static cc_words start_clang(void) {
 static cc_words start_cuda(const cc_options *options, cc_input source) {
     cc_words command = start_clang();
     CC_ADD(&command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-           "--no-offload-new-driver", cc_format("--cuda-gpu-arch=sm_%d", CC_ARCHITECTURE),
-           "-Xclang", "-target-sdk-version=" CC_CUDA_MAJOR "." CC_CUDA_MINOR,
+           "--no-offload-new-driver", "-fuse-cuid=none",
+           cc_format("--cuda-gpu-arch=sm_%d", CC_ARCHITECTURE), "-Xclang",
+           "-target-sdk-version=" CC_CUDA_MAJOR "." CC_CUDA_MINOR,
            standard_flag(options, KIND_CUDA), "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",
            "-D__CUDACC_RELAXED_CONSTEXPR__",
            cc_format("-D__CUDA_ARCH_LIST__=%d0", options->architecture),
            options->per_thread_stream ? "-fgpu-default-stream=per-thread" : NULL);
     if (options->relocatable)
-        CC_ADD(&command, "-fgpu-rdc", "-D__CUDACC_RDC__", identity_flag(options, source));
-    else
-        CC_ADD(&command, "-fuse-cuid=none");
+        CC_ADD(&command, "-fgpu-rdc", "-D__CUDACC_RDC__", "-Xclang",
+               identity_flag(options, source));
     add_nvcc_macros(&command, options);
     CC_ADD(&command, "-include", "cuda_runtime.h");
     add_preprocessor(&command, options);
