@@ -27,3 +27,5 @@ subdir('typing')
 subdir('python')
 subdir('lua')
 subdir('cuda')
+
+alias_target('race-tests', race_programs)

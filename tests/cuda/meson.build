@@ -15,7 +15,6 @@ subdir('runtime')
 subdir('blas')
 
 # Meson links them, so that they get the sanitizers' libraries where ours need those.
-cuda_race_programs = []
 foreach each : cuda_tests
   compile = generator(cuda_compiler, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
     arguments: ['-c', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@', '-g',
@@ -26,7 +25,6 @@ foreach each : cuda_tests
     link_args: '-lstdc++',
     link_language: 'c',
   )
-  cuda_race_programs += 'races' in each.get('suite', []) ? [program] : []
   foreach unit : each.get('units', units)
     if have_jit or unit != 'jit'
       test('@0@ on @1@'.format(each['name'], unit), program, args: each.get('args', []),
@@ -35,6 +33,3 @@ foreach each : cuda_tests
     endif
   endforeach
 endforeach
-if cuda_race_programs.length() > 0
-  alias_target('cuda-race-tests', cuda_race_programs)
-endif

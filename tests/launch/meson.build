@@ -26,7 +26,6 @@ race_programs = []
 foreach name : on_every_unit + on_the_pool + once_for_races
   race_programs += programs[name]
 endforeach
-alias_target('race-tests', race_programs)
 
 foreach unit : units
   variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}

@@ -49,6 +49,7 @@ static void extend(struct CUstream_st *stream, cuda_ticket ticket) {
         raise_to(&legacy.last, ticket);
 }
 
+/* It waits even after a fault, since callbacks still run then. */
 static cudaError_t synchronize(cuda_ticket ticket) {
     cuda_await(ticket);
     return cuda_deliver_fault();
@@ -87,7 +88,7 @@ cudaError_t cuda_submit(cudaStream_t stream, cuda_job *job, bool wait) {
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
-    return CUDA_CALL(synchronize(cuda_latest()));
+    return CUDA_QUERY(synchronize(cuda_latest()));
 }
 
 /* ---- Streams ---- */
@@ -143,7 +144,8 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return CUDA_STREAM_CALL(stream, synchronize(find_stream(stream)->last));
+    return CUDA_QUERY(cuda_is_stream(stream) ? synchronize(find_stream(stream)->last)
+                                             : cudaErrorInvalidResourceHandle);
 }
 
 /* ---- Callbacks ---- */
@@ -261,7 +263,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    return EVENT_CALL(event, synchronize(event->last));
+    return CUDA_QUERY(cuda_handle_exists(CUDA_EVENT, event) ? synchronize(event->last)
+                                                            : cudaErrorInvalidResourceHandle);
 }
 
 static cudaError_t follow(cudaStream_t handle, cudaEvent_t event) {
