@@ -16,13 +16,32 @@ static void permit_inlining(translation *t, LLVMValueRef function) {
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+static bool has_calls_to_inline(translation *t) {
+    for (uint32_t k = 0; k < t->kernels.count; k++) {
+        listing code = cuda_list(t, t->kernels.at[k].function);
+        for (uint32_t i = 0; i < code.count; i++) {
+            LLVMValueRef callee =
+                LLVMIsACallInst(code.at[i]) ? LLVMGetCalledValue(code.at[i]) : NULL;
+            if (LLVMIsAFunction(callee) && !LLVMIsDeclaration(callee))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Inlining may show which function a pointer or a virtual call leads to, for another round. */
 void cuda_inline_calls(translation *t) {
+    enum { MOST_ROUNDS = 16 };
     for (LLVMValueRef f = LLVMGetFirstFunction(t->ir); f; f = LLVMGetNextFunction(f))
         if (!LLVMIsDeclaration(f))
             permit_inlining(t, f);
     for (uint32_t i = 0; i < t->kernels.count; i++)
         LLVMSetLinkage(t->kernels.at[i].function, LLVMExternalLinkage);
-    cuda_run_passes(t, "globaldce,function(sroa,lower-expect),always-inline,globaldce");
+    int rounds = 0;
+    do
+        cuda_run_passes(t, "globaldce,function(sroa,lower-expect),always-inline,"
+                           "function(sroa,instsimplify,early-cse<memssa>),globaldce");
+    while (++rounds < MOST_ROUNDS && has_calls_to_inline(t));
 }
 
 /* ---- printf and assert ---- */
@@ -135,7 +154,9 @@ static void check_call(translation *t, LLVMValueRef call) {
     if (LLVMIsAInlineAsm(callee))
         cuda_refuse(t, call, "inline assembly is not supported");
     else if (!LLVMIsAFunction(callee))
-        cuda_refuse(t, call, "calls of function pointers and virtual functions are not supported");
+        cuda_refuse(t, call,
+                    "calls of function pointers and virtual functions are not supported, unless "
+                    "the function is known at build time");
     else if (!LLVMIsDeclaration(callee))
         cuda_refuse(t, call, "'%s' is recursive, which is not supported",
                     cuda_source_name(t, callee));

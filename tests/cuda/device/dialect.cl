@@ -50,7 +50,8 @@ kernel void functions(global int *lines, int zero) {
     SAME(convert_int4_rte(f / 2), (int4)(0, -1, 2, -2));
     SAME(convert_int2_rtn(f.xy / 4) + 10 * convert_int2_rtp(f.xy / 4), (int2)(10, -1));
     HOLDS(convert_int_sat(F(1e20f)) == INT_MAX && convert_short_sat(F(NAN)) == 0);
-    HOLDS(convert_float_rtp(I(0x1000001)) == 0x1000002 && convert_float_rtz(I(UINT_MAX)) == 0x1p32f - 256);
+    HOLDS(convert_float_rtp(I(0x1000001)) == 0x1000002);
+    HOLDS(convert_float_rtz(I(UINT_MAX)) == 0x1p32f - 256);
     HOLDS(convert_float_rtn(I(-1 - 0x1p-40)) == -1 - 0x1p-23f);
 
     /* Halves */

@@ -79,6 +79,38 @@ static void templates_lambdas_and_structs() {
                      (i > 24 ? i : 24) + 5) + 1);
 }
 
+typedef int operation(int);
+
+__device__ int doubled(int x) {
+    return 2 * x;
+}
+__device__ int twice(operation *f, int x) {
+    return f(f(x));
+}
+
+struct figure {
+    int side;
+    __device__ virtual int area() const = 0;
+};
+struct square : figure {
+    __device__ int area() const override {
+        return twice(doubled, side) * side / 4;
+    }
+};
+
+__global__ void call_through_pointers(int *out) {
+    square s;
+    figure &any = s;
+    any.side = threadIdx.x;
+    out[threadIdx.x] = twice(doubled, any.area());
+}
+
+static void known_callees() {
+    mirror<int> out(8);
+    launch(call_through_pointers, {1, 8}, out);
+    EXPECT_EACH(8, out[i], 4 * i * i);
+}
+
 /* ---- Vector types, casts and doubles ---- */
 
 static_assert(sizeof(float3) == 12 && alignof(float3) == 4 && alignof(float2) == 8 &&
@@ -265,6 +297,6 @@ static void asserting() {
     EXPECT_INT(cudaDeviceReset(), cudaSuccess);
 }
 
-TEST_MAIN(TEST(positions), TEST(templates_lambdas_and_structs), TEST(vectors_and_casts),
-          TEST(shared_tile), TEST(shared_of_any_size), TEST(variables), TEST(stored_pointers),
-          TEST(printing), TEST(asserting))
+TEST_MAIN(TEST(positions), TEST(templates_lambdas_and_structs), TEST(known_callees),
+          TEST(vectors_and_casts), TEST(shared_tile), TEST(shared_of_any_size), TEST(variables),
+          TEST(stored_pointers), TEST(printing), TEST(asserting))

@@ -5,10 +5,15 @@ foreach name : ['threads', 'maths', 'intrinsics']
   cuda_tests += {'name': 'cuda-' + name, 'sources': files(name + '.cu'), 'suite': ['unsanitized']}
 endforeach
 
-dialect_module = custom_target(input: 'dialect.cl', output: 'dialect.kcb', depfile: 'dialect.d',
-  command: [cuda_compiler, '--bytecode', '@INPUT@', '-o', '@OUTPUT@', '-MD', '-MF', '@DEPFILE@'])
+# From 2.0 on, pointers are generic, and the header has other overloads for them.
 test_dialect = executable('test_dialect', 'dialect.c', dependencies: [harness_dep, kernelcast_dep])
-foreach unit : units
-  test('opencl-c on ' + unit, test_dialect, depends: dialect_module, suite: 'cuda', timeout: 120,
-    env: {'KERNELCAST_UNIT': unit, 'DIALECT': dialect_module.full_path()})
+foreach version, its_units : {'1.2': units, '2.0': ['vm']}
+  made = custom_target(input: 'dialect.cl', output: 'dialect-@0@.kcb'.format(version),
+    depfile: 'dialect-@0@.d'.format(version),
+    command: [cuda_compiler, '--bytecode', '-cl-std=CL' + version, '@INPUT@', '-o', '@OUTPUT@',
+      '-MD', '-MF', '@DEPFILE@'])
+  foreach unit : its_units
+    test('opencl-c-@0@ on @1@'.format(version, unit), test_dialect, depends: made, suite: 'cuda',
+      env: {'KERNELCAST_UNIT': unit, 'DIALECT': made.full_path()}, timeout: 120)
+  endforeach
 endforeach

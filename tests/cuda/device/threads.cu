@@ -14,21 +14,21 @@ __host__ __device__ static int value_of(int i) {
 
 /* A row for each expression of a list, and in it a column for each thread. */
 #define STORE(found, expected) (*out = (found), out += THREADS);
-#define COMPARE(found, expected)                                                              \
-    for (int i = 0; i < THREADS; i++)                                                         \
-        if (!expect_int(out[row * THREADS + i], expected, #found, __FILE__, __LINE__))        \
-            break;                                                                            \
+#define COMPARE(found, expected)                                                       \
+    for (int i = 0; i < THREADS; i++)                                                  \
+        if (!expect_int(out[row * THREADS + i], expected, #found, __FILE__, __LINE__)) \
+            break;                                                                     \
     row++;
 #define COUNT(found, expected) +1
 enum { THREADS = 128 };
 
 /* These go over the threads j in i's run of `size`, for which the condition holds. */
-#define FOLD(size, condition, start, step) \
-    [&] { \
-        long long all = start; \
+#define FOLD(size, condition, start, step)                       \
+    [&] {                                                        \
+        long long all = start;                                   \
         for (int j = i / size * size; j / size == i / size; j++) \
-            all = (condition) ? (step) : all; \
-        return all; \
+            all = (condition) ? (step) : all;                    \
+        return all;                                              \
     }()
 #define SUM(size, condition) FOLD(size, condition, 0, all + value_of(j))
 #define HOW_MANY(size, condition) FOLD(size, condition, 0, all + 1)
@@ -38,37 +38,39 @@ enum { THREADS = 128 };
 
 #define ALL 0xffffffff
 #define OWN_HALF (i & 16 ? 0xffff0000 : 0xffff)
-#define WARP_CASES(X)                                                                              \
-    X(__syncthreads_count(v > 0), HOW_MANY(THREADS, value_of(j) > 0))                              \
-    X(!!__syncthreads_and(i != 77) + 2 * !!__syncthreads_and(v + 99), 2)                           \
-    X(!!__syncthreads_or(i == 77) + 2 * !!__syncthreads_or(v > 99), 1)                             \
-    X(__shfl_sync(ALL, v, 5), value_of(i / 32 * 32 + 5))                                           \
-    X(__shfl_sync(ALL, v, i + 3, 8), value_of(i / 8 * 8 + (i + 3) % 8))                            \
-    X(__shfl_up_sync(ALL, (float)v, 3), value_of(i % 32 < 3 ? i : i - 3))                          \
-    X(__shfl_up_sync(ALL, (short)v, 1, 4), value_of(i % 4 ? i - 1 : i))                            \
-    X(__shfl_down_sync(ALL, v * 0x1p40, 7), value_of(i % 32 < 25 ? i + 7 : i) * (1ll << 40))       \
-    X(__shfl_down_sync(ALL, v * (1l << 35), 2, 16), value_of(i % 16 < 14 ? i + 2 : i) * (1l << 35)) \
-    X(__shfl_xor_sync(ALL, v, 21), value_of(i ^ 21))                                               \
-    X(__shfl_xor_sync(ALL, v, 8, 8), value_of(i & 8 ? i ^ 8 : i))                                  \
-    X((float)__shfl_xor_sync(ALL, __floats2half2_rn(0, v), 1).y, value_of(i ^ 1))                  \
-    X(__shfl_down(v, 1), value_of(i % 32 < 31 ? i + 1 : i))                                        \
-    X(__ballot_sync(ALL, v < 0), BITS(32, value_of(j) < 0))                                        \
-    X(__ballot_sync(OWN_HALF, v < 0), BITS(32, j / 16 == i / 16 && value_of(j) < 0))               \
-    X(!!__any_sync(ALL, i == 40), i / 32 == 1)                                                     \
-    X(!!__all_sync(ALL, i != 40), i / 32 != 1)                                                     \
-    X(!!__all_sync(OWN_HALF, i != 40), i / 16 != 2)                                                \
-    X(!!__uni_sync(ALL, i < 40), i / 32 != 1)                                                      \
-    X(v > 0 ? __activemask() : 0, value_of(i) > 0 ? BITS(32, value_of(j) > 0) : 0)                 \
-    X(__match_any_sync(ALL, v & 3), BITS(32, (value_of(j) & 3) == (value_of(i) & 3)))              \
-    X(__match_any_sync(ALL, 1.0 * (i % 3)), BITS(32, j % 3 == i % 3))                              \
-    X(__match_all_sync(ALL, i / 40, &alike), i < 32 ? ALL : 0)                                     \
-    X(alike, i < 32)                                                                               \
-    X(__reduce_add_sync(ALL, i % 32 + 1), 528)                                                     \
-    X(__reduce_add_sync(OWN_HALF, v), SUM(16, true))                                               \
-    X(__reduce_min_sync(ALL, v), FOLD(32, value_of(j) < all, 99, value_of(j)))                     \
-    X(__reduce_max_sync(ALL, (unsigned)v), FOLD(32, (unsigned)value_of(j) > all, 0, (unsigned)value_of(j))) \
-    X(__reduce_xor_sync(ALL, (unsigned)v), FOLD(32, true, 0, all ^ (unsigned)value_of(j)))         \
-    X(pass_round(i, v), value_of(i / 32 * 32 + (i + 1) % 32))                                      \
+#define WARP_CASES(X)                                                                        \
+    X(__syncthreads_count(v > 0), HOW_MANY(THREADS, value_of(j) > 0))                        \
+    X(!!__syncthreads_and(i != 77) + 2 * !!__syncthreads_and(v + 99), 2)                     \
+    X(!!__syncthreads_or(i == 77) + 2 * !!__syncthreads_or(v > 99), 1)                       \
+    X(__shfl_sync(ALL, v, 5), value_of(i / 32 * 32 + 5))                                     \
+    X(__shfl_sync(ALL, v, i + 3, 8), value_of(i / 8 * 8 + (i + 3) % 8))                      \
+    X(__shfl_up_sync(ALL, (float)v, 3), value_of(i % 32 < 3 ? i : i - 3))                    \
+    X(__shfl_up_sync(ALL, (short)v, 1, 4), value_of(i % 4 ? i - 1 : i))                      \
+    X(__shfl_down_sync(ALL, v * 0x1p40, 7), value_of(i % 32 < 25 ? i + 7 : i) * (1ll << 40)) \
+    X(__shfl_down_sync(ALL, v * (1l << 35), 2, 16),                                          \
+      value_of(i % 16 < 14 ? i + 2 : i) * (1l << 35))                                        \
+    X(__shfl_xor_sync(ALL, v, 21), value_of(i ^ 21))                                         \
+    X(__shfl_xor_sync(ALL, v, 8, 8), value_of(i & 8 ? i ^ 8 : i))                            \
+    X((float)__shfl_xor_sync(ALL, __floats2half2_rn(0, v), 1).y, value_of(i ^ 1))            \
+    X(__shfl_down(v, 1), value_of(i % 32 < 31 ? i + 1 : i))                                  \
+    X(__ballot_sync(ALL, v < 0), BITS(32, value_of(j) < 0))                                  \
+    X(__ballot_sync(OWN_HALF, v < 0), BITS(32, j / 16 == i / 16 && value_of(j) < 0))         \
+    X(!!__any_sync(ALL, i == 40), i / 32 == 1)                                               \
+    X(!!__all_sync(ALL, i != 40), i / 32 != 1)                                               \
+    X(!!__all_sync(OWN_HALF, i != 40), i / 16 != 2)                                          \
+    X(!!__uni_sync(ALL, i < 40), i / 32 != 1)                                                \
+    X(v > 0 ? __activemask() : 0, value_of(i) > 0 ? BITS(32, value_of(j) > 0) : 0)           \
+    X(__match_any_sync(ALL, v & 3), BITS(32, (value_of(j) & 3) == (value_of(i) & 3)))        \
+    X(__match_any_sync(ALL, 1.0 * (i % 3)), BITS(32, j % 3 == i % 3))                        \
+    X(__match_all_sync(ALL, i / 40, &alike), i < 32 ? ALL : 0)                               \
+    X(alike, i < 32)                                                                         \
+    X(__reduce_add_sync(ALL, i % 32 + 1), 528)                                               \
+    X(__reduce_add_sync(OWN_HALF, v), SUM(16, true))                                         \
+    X(__reduce_min_sync(ALL, v), FOLD(32, value_of(j) < all, 99, value_of(j)))               \
+    X(__reduce_max_sync(ALL, (unsigned)v),                                                   \
+      FOLD(32, (unsigned)value_of(j) > all, 0, (unsigned)value_of(j)))                       \
+    X(__reduce_xor_sync(ALL, (unsigned)v), FOLD(32, true, 0, all ^ (unsigned)value_of(j)))   \
+    X(pass_round(i, v), value_of(i / 32 * 32 + (i + 1) % 32))                                \
     X(sum_in_lockstep<__half>(i, v), i % 32 ? 0 : SUM(32, true))
 
 __device__ int pass_round(int i, int v) {
@@ -104,33 +106,37 @@ static void barriers_and_warps() {
 /* ---- Cooperative groups ---- */
 
 #define ALIKE (j % 3 == i % 3)
-#define GROUP_CASES(X)                                                                             \
-    X(block.thread_rank() + 1000 * block.size(), i + 1000 * THREADS)                               \
-    X(block.thread_index().y + 100 * block.group_dim().x, i / 8 + 800)                             \
-    X(cg::this_grid().thread_rank() + cg::this_grid().size(), i + THREADS)                         \
-    X(sum_through_memory(block, v), SUM(THREADS, true))                                            \
-    X(sum_through_memory(cg::tiled_partition(block, 16), v), SUM(16, true))                        \
-    X(eight.thread_rank() + 10 * eight.meta_group_rank() + 100 * eight.meta_group_size(),          \
-      i % 8 + 10 * (i / 8 % 4) + 400)                                                              \
-    X(eight.shfl(v, 2), value_of(i / 8 * 8 + 2))                                                   \
-    X(eight.shfl_up(v, 3), value_of(i % 8 < 3 ? i : i - 3))                                        \
-    X(eight.shfl_down(make_int3(0, 0, v), 3).z, value_of(i % 8 < 5 ? i + 3 : i))                   \
-    X(eight.shfl_xor(v, 5), value_of(i ^ 5))                                                       \
-    X(eight.ballot(v < 0), BITS(8, value_of(j) < 0))                                               \
-    X(eight.match_any(i % 3), BITS(8, ALIKE))                                                      \
-    X(!!eight.any(i == 42) + 2 * !!eight.all(i != 9), (i / 8 == 5) + 2 * (i / 8 != 1))             \
-    X(cg::reduce(warp, v, cg::plus<int>()), SUM(32, true))                                         \
-    X(cg::reduce(eight, (float)v, cg::greater<float>()), FOLD(8, value_of(j) > all, -99, value_of(j))) \
-    X(cg::inclusive_scan(eight, v), SUM(8, j <= i))                                                \
-    X(cg::exclusive_scan(warp, v), SUM(32, j < i))                                                 \
-    X(cg::reduce(wide, v, cg::plus<int>()), SUM(64, true))                                         \
-    X(!!wide.any(i == 70), i >= 64)                                                                \
-    X(i < 64 ? 0 : wide.shfl(v, 40), i < 64 ? 0 : value_of(104))                                   \
-    X(thirds.thread_rank() + 100 * thirds.size(), HOW_MANY(32, ALIKE && j < i) + 100 * HOW_MANY(32, ALIKE)) \
-    X(cg::inclusive_scan(thirds, v), SUM(32, ALIKE && j <= i))                                     \
-    X(thirds.ballot(i % 32 >= 6), (1 << HOW_MANY(32, ALIKE)) - 4)                                  \
-    X(cg::binary_partition(warp, v < 0).size(), HOW_MANY(32, (value_of(j) < 0) == (value_of(i) < 0))) \
-    X(v > 0 ? cg::coalesced_threads().thread_rank() : 0, value_of(i) > 0 ? HOW_MANY(32, value_of(j) > 0 && j < i) : 0)
+#define GROUP_CASES(X)                                                                    \
+    X(block.thread_rank() + 1000 * block.size(), i + 1000 * THREADS)                      \
+    X(block.thread_index().y + 100 * block.group_dim().x, i / 8 + 800)                    \
+    X(cg::this_grid().thread_rank() + cg::this_grid().size(), i + THREADS)                \
+    X(sum_through_memory(block, v), SUM(THREADS, true))                                   \
+    X(sum_through_memory(cg::tiled_partition(block, 16), v), SUM(16, true))               \
+    X(eight.thread_rank() + 10 * eight.meta_group_rank() + 100 * eight.meta_group_size(), \
+      i % 8 + 10 * (i / 8 % 4) + 400)                                                     \
+    X(eight.shfl(v, 2), value_of(i / 8 * 8 + 2))                                          \
+    X(eight.shfl_up(v, 3), value_of(i % 8 < 3 ? i : i - 3))                               \
+    X(eight.shfl_down(make_int3(0, 0, v), 3).z, value_of(i % 8 < 5 ? i + 3 : i))          \
+    X(eight.shfl_xor(v, 5), value_of(i ^ 5))                                              \
+    X(eight.ballot(v < 0), BITS(8, value_of(j) < 0))                                      \
+    X(eight.match_any(i % 3), BITS(8, ALIKE))                                             \
+    X(!!eight.any(i == 42) + 2 * !!eight.all(i != 9), (i / 8 == 5) + 2 * (i / 8 != 1))    \
+    X(cg::reduce(warp, v, cg::plus<int>()), SUM(32, true))                                \
+    X(cg::reduce(eight, (float)v, cg::greater<float>()),                                  \
+      FOLD(8, value_of(j) > all, -99, value_of(j)))                                       \
+    X(cg::inclusive_scan(eight, v), SUM(8, j <= i))                                       \
+    X(cg::exclusive_scan(warp, v), SUM(32, j < i))                                        \
+    X(cg::reduce(wide, v, cg::plus<int>()), SUM(64, true))                                \
+    X(!!wide.any(i == 70), i >= 64)                                                       \
+    X(i < 64 ? 0 : wide.shfl(v, 40), i < 64 ? 0 : value_of(104))                          \
+    X(thirds.thread_rank() + 100 * thirds.size(),                                         \
+      HOW_MANY(32, ALIKE && j < i) + 100 * HOW_MANY(32, ALIKE))                           \
+    X(cg::inclusive_scan(thirds, v), SUM(32, ALIKE && j <= i))                            \
+    X(thirds.ballot(i % 32 >= 6), (1 << HOW_MANY(32, ALIKE)) - 4)                         \
+    X(cg::binary_partition(warp, v < 0).size(),                                           \
+      HOW_MANY(32, (value_of(j) < 0) == (value_of(i) < 0)))                               \
+    X(v > 0 ? cg::coalesced_threads().thread_rank() : 0,                                  \
+      value_of(i) > 0 ? HOW_MANY(32, value_of(j) > 0 && j < i) : 0)
 
 __device__ int sum_through_memory(cg::thread_group group, int v) {
     __shared__ int slots[THREADS];

@@ -107,13 +107,13 @@ __KC_FAST(native_) __KC_FAST(half_)
     __KC_IS(T##n, frexp, (T##n x, space int##n *to), *to = __exponent(x), __significand(x))       \
     __KC_IS(T##n, lgamma_r, (T##n x, space int##n *to), *to = __gamma_sign(x), lgamma(x))         \
     __KC_IS(T##n, remquo, (T##n x, T##n y, space int##n *to), *to = __quotient(x, y), remainder(x, y))
+#define __KC_SECOND_IN(space, T) __KC_WIDTHS(__KC_SECOND, T, space)
 #define __KC_PART(result, name, T) __KC_UNARY(result, __##name, T, __maths_##name(x))
 #define __KC_SECONDS(T, ...)                                                      \
     __KC_PART(T, fract, T) __KC_PART(T, fraction, T) __KC_PART(T, significand, T) \
     __KC_PART(int, exponent, T) __KC_PART(int, gamma_sign, T)                     \
     __KC_BINARY(int, __quotient, T, T, __maths_quotient(x, y))                    \
-    __KC_WIDTHS(__KC_SECOND, T, __private) __KC_WIDTHS(__KC_SECOND, T, __local)   \
-    __KC_WIDTHS(__KC_SECOND, T, __global)
+    __KC_WRITABLE(__KC_SECOND_IN, T)
 __KC_REALS(__KC_SECONDS, )
 
 /* ---- Tests, which give 1 for a scalar and all ones for a lane, as the operators do ---- */

@@ -52,9 +52,6 @@ __KC_ALL_ATOMICS(__global) __KC_ALL_ATOMICS(__local)
 
 /* ---- Vectors in arrays of scalars ---- */
 
-#define __KC_WRITABLE(X, ...) X(__global, __VA_ARGS__) X(__local, __VA_ARGS__) X(__private, __VA_ARGS__)
-#define __KC_READABLE(X, ...) __KC_WRITABLE(X, __VA_ARGS__) X(__constant, __VA_ARGS__)
-
 #define __KC_LOAD(space, n, T) \
     __KC_BY_LANES(n, T, vload##n, (size_t index, const space T *from), from[index * n + i])
 #define __KC_STORE(space, n, T)                                      \

@@ -2,6 +2,9 @@
 #ifndef KERNELCAST_OPENCL_TYPES_H
 #define KERNELCAST_OPENCL_TYPES_H
 
+/* OpenCL C 1.1 has no `static` without this. */
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+
 /* Being `nodebug`, a function's code has the line of its caller. */
 #define __KC_DEFINE static __attribute__((overloadable, nodebug))
 #define __KC_OPCODE __attribute__((const))
@@ -44,6 +47,17 @@
 
 /* The form whose second argument is one scalar for all lanes. */
 #define __KC_SPREAD(n, name, X, Y) __KC_IS(X##n, name, (X##n x, Y y), name(x, (Y##n)y))
+
+/* ---- Address spaces ---- */
+
+/* Each calls X with a space, and then the other arguments. */
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#define __KC_WRITABLE(X, ...) X(__generic, __VA_ARGS__)
+#else
+#define __KC_WRITABLE(X, ...) \
+    X(__global, __VA_ARGS__) X(__local, __VA_ARGS__) X(__private, __VA_ARGS__)
+#endif
+#define __KC_READABLE(X, ...) __KC_WRITABLE(X, __VA_ARGS__) X(__constant, __VA_ARGS__)
 
 /* ---- Types ---- */
 
