@@ -115,7 +115,9 @@ static void lower_format(translation *t, LLVMValueRef call) {
     unsigned count = 1, next = 2;
     LLVMPositionBuilderBefore(t->build, call);
     for (const char *c = format; c && *c && strcmp(c, "\n") != 0; c++) {
-        if (*c != '%' || *++c == '%') {
+        bool is_escape = *c == '%';
+        c += is_escape;
+        if (!is_escape || *c == '%') {
             text_append(line, sizeof line, strchr("{}", *c) ? "%c%c" : "%c", *c, *c);
             continue;
         }
