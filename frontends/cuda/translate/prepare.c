@@ -149,6 +149,39 @@ void cuda_lower_literals(translation *t) {
     }
 }
 
+/* ---- Shifts ---- */
+
+static bool is_scalar_shift(LLVMValueRef at) {
+    LLVMOpcode op = LLVMGetInstructionOpcode(at);
+    return (op == LLVMShl || op == LLVMLShr || op == LLVMAShr) &&
+           LLVMGetTypeKind(LLVMTypeOf(at)) == LLVMIntegerTypeKind;
+}
+
+static void clamp_shift(translation *t, LLVMValueRef shift) {
+    LLVMOpcode op = LLVMGetInstructionOpcode(shift);
+    LLVMTypeRef type = LLVMTypeOf(shift);
+    LLVMValueRef value = LLVMGetOperand(shift, 0), count = LLVMGetOperand(shift, 1),
+                 most = LLVMConstInt(type, LLVMGetIntTypeWidth(type) - 1, false);
+    LLVMPositionBuilderBefore(t->build, shift);
+    LLVMValueRef fits = LLVMBuildICmp(t->build, LLVMIntULE, count, most, "");
+    if (fits == LLVMConstAllOnes(t->i1))
+        return;
+    LLVMValueRef shifted = LLVMBuildBinOp(t->build, op, value, count, "");
+    LLVMValueRef emptied =
+        op == LLVMAShr ? LLVMBuildAShr(t->build, value, most, "") : LLVMConstNull(type);
+    cuda_replace(shift, LLVMBuildSelect(t->build, fits, shifted, emptied, ""));
+}
+
+/* C leaves a count of the width or more undefined, but NVIDIA's devices then shift every bit out,
+ * and programs rely on it. The test folds away where the count is masked, as all are in OpenCL C.
+ */
+void cuda_clamp_shifts(translation *t) {
+    listing code = cuda_list(t, t->function);
+    for (uint32_t i = 0; i < code.count; i++)
+        if (is_scalar_shift(code.at[i]))
+            clamp_shift(t, code.at[i]);
+}
+
 /* ---- What is left ---- */
 
 static void check_call(translation *t, LLVMValueRef call) {

@@ -82,6 +82,7 @@ static void lower_memory(translation *t) {
 
 static void translate_kernels(translation *t) {
     for_each_kernel(t, cuda_lower_printf);
+    for_each_kernel(t, cuda_clamp_shifts);
     for_each_kernel(t, cuda_lower_arguments);
     cuda_run_passes(t, "function(sroa,instsimplify)");
     for_each_kernel(t, cuda_lower_literals);

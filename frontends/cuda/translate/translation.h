@@ -162,6 +162,7 @@ kernel_type cuda_declared_type(const translation *t, uint32_t argument);
 
 void cuda_inline_calls(translation *t);
 void cuda_lower_printf(translation *t);
+void cuda_clamp_shifts(translation *t);
 void cuda_lower_literals(translation *t);
 void cuda_check_calls(translation *t);
 

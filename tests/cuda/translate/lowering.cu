@@ -242,6 +242,30 @@ static void items_meet_after_a_loop_and_share_a_lock(void) {
     EXPECT_INT(cudaFree(out), cudaSuccess);
 }
 
-TEST_MAIN(TEST(structs_pointers_and_numbers), TEST(pointers_in_memory),
-          TEST(atomics_of_several_sizes_share_a_struct),
+__global__ void shift(long long (*out)[4], int negative) {
+    unsigned count = threadIdx.x;
+    out[count][0] = (unsigned)negative << count;
+    out[count][1] = (unsigned)negative >> count;
+    out[count][2] = negative >> count;
+    out[count][3] = 1LL << count;
+}
+
+/* PTX's shl and shr clamp their counts to the width. */
+static void long_shifts_leave_no_bits(void) {
+    enum { COUNTS = 70 };
+    long long(*out)[4];
+    EXPECT_INT(cudaMallocManaged(&out, COUNTS * sizeof *out), cudaSuccess);
+    shift<<<1, COUNTS>>>(out, -1001);
+    EXPECT_INT(cudaDeviceSynchronize(), cudaSuccess);
+    for (int count = 0; count < COUNTS; count++) {
+        EXPECT_INT(out[count][0], count < 32 ? -1001u << count : 0);
+        EXPECT_INT(out[count][1], count < 32 ? -1001u >> count : 0);
+        EXPECT_INT(out[count][2], count < 32 ? -1001 >> count : -1);
+        EXPECT_INT(out[count][3], count < 64 ? (long long)(1ULL << count) : 0);
+    }
+    EXPECT_INT(cudaFree(out), cudaSuccess);
+}
+
+TEST_MAIN(TEST(long_shifts_leave_no_bits), TEST(structs_pointers_and_numbers),
+          TEST(pointers_in_memory), TEST(atomics_of_several_sizes_share_a_struct),
           TEST(items_meet_after_a_loop_and_share_a_lock))
