@@ -45,8 +45,9 @@ foreach each : cuda_libraries
   installed_toolkit += installed_libraries / soname
 endforeach
 lay_out_toolkit = find_program('cc/toolkit')
-run_command(lay_out_toolkit, built_toolkit, check: true)
-meson.add_install_script(lay_out_toolkit, installed_toolkit)
+absent_headers = files('cc/absent.txt')
+run_command(lay_out_toolkit, absent_headers, built_toolkit, check: true)
+meson.add_install_script(lay_out_toolkit, absent_headers, installed_toolkit)
 
 foreach name, what : {'cuda': 'The CUDA runtime', 'cublas': 'cuBLAS'}
   import('pkgconfig').generate(

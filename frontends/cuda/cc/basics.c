@@ -89,8 +89,20 @@ const char *cc_folder(const char *path) {
     return slash ? cc_format("%.*s", (int)(slash - path) + (slash == path), path) : ".";
 }
 
+const char *cc_resolve(const char *path) {
+    char *real = realpath(path, NULL);
+    const char *kept = real ? cc_format("%s", real) : NULL;
+    free(real);
+    return kept;
+}
+
 bool cc_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+bool cc_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool cc_is_folder(const char *path) {
@@ -100,8 +112,9 @@ bool cc_is_folder(const char *path) {
 
 bool cc_same_file(const char *path, const char *other) {
     struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 &&
+           (S_ISREG(a.st_mode) || S_ISDIR(a.st_mode)) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 cc_bytes cc_copy(const void *data, size_t size) {

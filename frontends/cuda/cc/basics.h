@@ -45,8 +45,14 @@ const char *cc_suffix(const char *path);
 const char *cc_with_suffix(const char *path, const char *suffix);
 const char *cc_folder(const char *path);
 
+/* With links followed, or NULL if there is no such file. */
+const char *cc_resolve(const char *path);
+
 bool cc_exists(const char *path);
+bool cc_is_file(const char *path);
 bool cc_is_folder(const char *path);
+
+/* Whether both name one regular file, or one folder. */
 bool cc_same_file(const char *path, const char *other);
 
 typedef struct cc_bytes {

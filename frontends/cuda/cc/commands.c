@@ -1,6 +1,8 @@
 /* clang reads CUDA and OpenCL C. Plain C and C++ go to the host's compiler, as with nvcc. */
 #include "frontends/cuda/cc/commands.h"
 
+#include "frontends/cuda/cc/chevrons.h"
+#include "frontends/cuda/cc/nvidia.h"
 #include "frontends/cuda/cc/places.h"
 
 #include <inttypes.h>
@@ -43,8 +45,8 @@ static bool changes_reading(const char *flag) {
 
 static void add_preprocessor(cc_words *command, const cc_options *options) {
     CC_ADD(command, "-D__KERNELCAST__", options->fast_math ? "-D__KERNELCAST_FAST_MATH__" : NULL);
+    nvidia_replace_headers(command, options);
     cc_extend(command, &options->preprocessor);
-    CC_ADD(command, "-isystem", places_headers());
 }
 
 static void add_nvcc_macros(cc_words *command, const cc_options *options) {
@@ -108,6 +110,7 @@ static cc_words start_cuda(const cc_options *options, cc_input source) {
     add_nvcc_macros(&command, options);
     CC_ADD(&command, "-include", "cuda_runtime.h");
     add_preprocessor(&command, options);
+    chevrons_mend(&command, options, source.text);
     return command;
 }
 

@@ -41,8 +41,8 @@ static const flag flags[] = {
     {"-toolkit", "--toolkit", BARE, FLAG_TOOLKIT},
     {"-h", "--help", BARE, FLAG_HELP},
 
-    {"-I", "--include-path", LIST, FLAG_INCLUDE_FOLDER},
-    {"-isystem", "--system-include", LIST, FLAG_INCLUDE_FOLDER},
+    {"-I", "--include-path", LIST, FLAG_PREPROCESSOR},
+    {"-isystem", "--system-include", LIST, FLAG_PREPROCESSOR},
     {"-include", "--pre-include", LIST, FLAG_PREPROCESSOR},
     {"-D", "--define-macro", LIST, FLAG_PREPROCESSOR},
     {"-U", "--undefine-macro", LIST, FLAG_PREPROCESSOR},

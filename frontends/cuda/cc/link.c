@@ -1,26 +1,9 @@
 /* Has the host's compiler link, with our libraries in place of NVIDIA's. */
 #include "frontends/cuda/cc/link.h"
 
+#include "frontends/cuda/cc/nvidia.h"
 #include "frontends/cuda/cc/places.h"
 #include "frontends/cuda/cc/process.h"
-
-static const char runtime_names[] = "cudart cuda cudadevrt culibos";
-static const char absent_names[] =
-    "cublasLt cudnn cufft cufftw cufile cupti curand cusolver cusolverMg cusparse cusparseLt "
-    "cutensor nccl nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps nvblas "
-    "nvcuvid nvgraph nvidia-ml nvJitLink nvjpeg nvrtc nvToolsExt nvvm";
-
-static const char *plain_name(const char *name) {
-    const char *suffix = strstr(name, "_static");
-    return suffix ? cc_format("%.*s", (int)(suffix - name), name) : name;
-}
-
-void link_check_library(const char *name) {
-    if (cc_among(plain_name(name), absent_names))
-        CC_FAIL("-l%s is not supported: of NVIDIA's libraries, Kernelcast stands in for cudart, "
-                "cuda and cublas",
-                name);
-}
 
 /* The program finds the library again where it is now. */
 static void add_shared_library(cc_words *command, const char *path) {
@@ -28,11 +11,12 @@ static void add_shared_library(cc_words *command, const char *path) {
            "-rpath", "-Xlinker", cc_folder(path));
 }
 
-static void add_library(cc_words *command, const char *name) {
-    if (cc_equal(plain_name(name), "cublas"))
+/* The runtime is always linked, so it need not be named. */
+static void add_input(cc_words *command, cc_input input) {
+    if (nvidia_library_of(input) == NVIDIA_BLAS)
         add_shared_library(command, places_blas());
-    else if (!cc_among(plain_name(name), runtime_names))
-        CC_ADD(command, cc_format("-l%s", name));
+    else if (nvidia_library_of(input) == NVIDIA_NONE)
+        CC_ADD(command, cc_spelling(input));
 }
 
 static bool uses_openmp(const cc_options *options) {
@@ -59,10 +43,7 @@ void link_program(const cc_options *options, const cc_inputs *inputs, const char
     /* As with nvcc, a library may come before the files that need it. */
     CC_ADD(&command, "-Wl,--start-group");
     for (uint32_t i = 0; i < inputs->count; i++)
-        if (inputs->at[i].kind == KIND_LIBRARY)
-            add_library(&command, inputs->at[i].text);
-        else
-            CC_ADD(&command, inputs->at[i].text);
+        add_input(&command, inputs->at[i]);
     add_shared_library(&command, places_runtime());
     CC_ADD(&command, "-Wl,--end-group", "-lstdc++", "-lm", "-pthread");
     process_run(&command);

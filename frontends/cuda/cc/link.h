@@ -4,9 +4,6 @@
 
 #include "frontends/cuda/cc/options.h"
 
-/* Exits if -lNAME is one of NVIDIA's libraries that we have nothing in place of. */
-void link_check_library(const char *name);
-
 /* Links the relocatable device code that no earlier device link has covered into an object, which
  * registers it. Gives false if there is none; the object is then written only if `always`. */
 bool link_device(const cc_options *options, const cc_inputs *inputs, const char *object,

@@ -3,6 +3,7 @@
 #include "frontends/cuda/cc/link.h"
 
 #include "frontends/cuda/cc/device.h"
+#include "frontends/cuda/cc/nvidia.h"
 #include "frontends/cuda/cc/objects.h"
 #include "frontends/cuda/cc/places.h"
 #include "frontends/cuda/cc/process.h"
@@ -47,7 +48,7 @@ static objects_found search_inputs(const cc_options *options, const cc_inputs *i
         const char *path =
             input.kind == KIND_LIBRARY ? find_archive(options, input.text) : input.text;
         bool is_archive = path && cc_equal(cc_suffix(path), ".a") && cc_exists(path);
-        if (input.kind == KIND_BINARY || is_archive)
+        if ((input.kind == KIND_BINARY || is_archive) && nvidia_library_of(input) == NVIDIA_NONE)
             objects_search(path, &found);
     }
     return found;

@@ -1,6 +1,7 @@
 /* `kernelcast cc`: works out which files the command line asks for, and builds them. */
 #include "frontends/cuda/cc/compile.h"
 #include "frontends/cuda/cc/link.h"
+#include "frontends/cuda/cc/nvidia.h"
 #include "frontends/cuda/cc/process.h"
 
 #include <errno.h>
@@ -57,9 +58,12 @@ static compile_job job_for(const cc_options *options, cc_input source) {
 }
 
 static void check_input(const cc_options *options, cc_input input) {
-    if (input.kind == KIND_LIBRARY && options->goal == GOAL_PROGRAM)
-        link_check_library(input.text);
-    if (input.kind > KIND_BINARY)
+    nvidia_library library = nvidia_library_of(input);
+    if (library == NVIDIA_ABSENT && options->goal == GOAL_PROGRAM)
+        CC_FAIL("%s is not supported: of NVIDIA's libraries, Kernelcast stands in for cudart, cuda "
+                "and cublas",
+                cc_spelling(input));
+    if (input.kind > KIND_BINARY || (library != NVIDIA_NONE && is_linking(options)))
         return;
     if (access(input.text, R_OK) != 0 || cc_is_folder(input.text))
         CC_FAIL("cannot read %s: %s", input.text,

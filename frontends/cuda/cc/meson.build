@@ -1,6 +1,6 @@
 cuda_compiler = executable('kernelcast-cc',
-  files('basics.c', 'commands.c', 'compile.c', 'device.c', 'flags.c', 'link.c', 'link_device.c',
-    'main.c', 'objects.c', 'options.c', 'places.c', 'process.c'),
+  files('basics.c', 'chevrons.c', 'commands.c', 'compile.c', 'device.c', 'flags.c', 'link.c',
+    'link_device.c', 'main.c', 'nvidia.c', 'objects.c', 'options.c', 'places.c', 'process.c'),
   c_args: [
     '-DLLVM_PROGRAMS="@0@"'.format(llvm['bindir']),
     '-DLLVM_LIBRARIES="@0@"'.format(llvm['libdir']),

@@ -81,23 +81,8 @@ static void add_architectures(cc_options *options, flag_use use) {
                   use.name, use.value);
 }
 
-/* Makefiles name the toolkit's folder, and where it is installed its headers would hide ours. */
-static void add_include_folder(cc_options *options, flag_use use) {
-    if (!cc_exists(cc_format("%s/crt/host_runtime.h", use.value)))
-        CC_ADD(&options->preprocessor, use.name, use.value);
-}
-
 static void add_input(cc_options *options, cc_kind kind, const char *text) {
     CC_PUSH(&options->inputs, (cc_input){kind, text});
-}
-
-static void add_host_flag(cc_options *options, const char *word) {
-    if (cc_starts(word, "-l"))
-        add_input(options, KIND_LIBRARY, word + 2);
-    else if (cc_starts(word, "-Wl,"))
-        add_input(options, KIND_LINKER, word);
-    else
-        CC_ADD(&options->host, word);
 }
 
 static void add_linker_flag(cc_options *options, const char *word) {
@@ -107,6 +92,16 @@ static void add_linker_flag(cc_options *options, const char *word) {
         add_input(options, KIND_LINKER, "-Xlinker");
         add_input(options, KIND_LINKER, word);
     }
+}
+
+static void add_host_flag(cc_options *options, const char *word) {
+    if (cc_starts(word, "-l"))
+        add_input(options, KIND_LIBRARY, word + 2);
+    else if (cc_starts(word, "-Wl,"))
+        for (char *rest = cc_format("%s", word + strlen("-Wl,")); rest;)
+            add_linker_flag(options, strsep(&rest, ","));
+    else
+        CC_ADD(&options->host, word);
 }
 
 static void apply_to_goal(cc_options *options, pending *later, flag_use use) {
@@ -143,7 +138,6 @@ static void apply(cc_options *options, pending *later, flag_use use) {
     case FLAG_HELP: print_and_exit(help);
     case FLAG_HOST_COMPILER: options->host_compiler = use.value; break;
     case FLAG_HOST_OPTIONS: add_host_flag(options, use.value); break;
-    case FLAG_INCLUDE_FOLDER: add_include_folder(options, use); break;
     case FLAG_LANGUAGE: later->language = choice(use, "cu cl c c++"); break;
     case FLAG_LIBRARY: add_input(options, KIND_LIBRARY, use.value); break;
     case FLAG_LIBRARY_FOLDER: CC_ADD(&options->library_folders, use.value); break;

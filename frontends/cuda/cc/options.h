@@ -40,6 +40,11 @@ static inline bool cc_is_source(cc_input input) {
     return input.kind <= KIND_CXX;
 }
 
+/* As a command line has it. */
+static inline const char *cc_spelling(cc_input input) {
+    return input.kind == KIND_LIBRARY ? cc_format("-l%s", input.text) : input.text;
+}
+
 typedef struct cc_options {
     cc_goal goal;
     cc_inputs inputs;

@@ -3,18 +3,8 @@
 
 #include "frontends/cuda/cc/basics.h"
 
-#include <stdlib.h>
-
-/* With links followed, or NULL. */
-static const char *resolve(const char *path) {
-    char *real = realpath(path, NULL);
-    const char *kept = real ? cc_format("%s", real) : NULL;
-    free(real);
-    return kept;
-}
-
 static const char *require(const char *path) {
-    const char *real = resolve(path);
+    const char *real = cc_resolve(path);
     if (!real)
         CC_FAIL("Kernelcast is not wholly built or installed: %s is missing", path);
     return real;
@@ -38,6 +28,10 @@ const char *places_headers(void) {
     return require(cc_format("%s/include", places_toolkit()));
 }
 
+const char *places_absent_headers(void) {
+    return require(cc_format("%s/absent", places_toolkit()));
+}
+
 const char *places_runtime(void) {
     return require(cc_format("%s/lib64/libcudart.so", places_toolkit()));
 }
@@ -47,5 +41,5 @@ const char *places_blas(void) {
 }
 
 const char *places_openmp(void) {
-    return resolve(LLVM_LIBRARIES "/libomp.so");
+    return cc_resolve(LLVM_LIBRARIES "/libomp.so");
 }

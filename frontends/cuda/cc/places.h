@@ -8,6 +8,9 @@ const char *places_clang(void);
 const char *places_toolkit(void);
 const char *places_headers(void);
 
+/* A folder of headers that are named as NVIDIA's, and stop the build. */
+const char *places_absent_headers(void);
+
 /* Each is a shared library's path. OpenMP may be absent, and is then NULL. */
 const char *places_runtime(void);
 const char *places_blas(void);

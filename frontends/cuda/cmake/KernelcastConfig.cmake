@@ -22,6 +22,13 @@ endif()
 function(_kernelcast_import name)
   get_filename_component(file "${Kernelcast_TOOLKIT}/lib64/lib${name}.so" REALPATH)
   get_filename_component(headers "${Kernelcast_TOOLKIT}/include" REALPATH)
+  # Where the host's compiler would find NVIDIA's headers, it first finds ones that stop the build.
+  foreach(folder IN LISTS CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+    if(EXISTS "${folder}/cuda_device_runtime_api.h")
+      list(APPEND headers "${Kernelcast_TOOLKIT}/absent")
+      break()
+    endif()
+  endforeach()
   if(NOT TARGET Kernelcast::${name})
     add_library(Kernelcast::${name} SHARED IMPORTED)
     set_target_properties(Kernelcast::${name} PROPERTIES IMPORTED_LOCATION "${file}"

@@ -6,7 +6,8 @@ with_command = environment({'PACKAGE': meson.project_build_root() / 'frontends/c
 with_command.prepend('PATH', meson.project_build_root() / 'cli')
 parts = {
   'flags': ['wrong_usage', 'spellings', 'dependencies', 'inputs_are_safe', 'interruption'],
-  'modules': ['bytecode', 'failures'],
+  'sources': ['bytecode', 'launches_with_spaces'],
+  'refusals': ['failures', 'unsupported_code', 'beside_nvidias_toolkit'],
   'linking': ['relocatable_code', 'a_shared_library'],
 }
 if find_program('make', required: false).found()

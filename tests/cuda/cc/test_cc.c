@@ -3,6 +3,7 @@
 #include "tests/cli/shell.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,6 +108,55 @@ static void bytecode(void) {
                      "out=counts.npy && kernelcast run show.kca -k integers -r 3 x=counts.npy");
 }
 
+/* Each macro lets in the line of refused.cu that follows its name. `failures` has inline PTX. */
+static void unsupported_code(void) {
+    start();
+    static const char *const cases[][2] = {
+        {"RECURSION", "'fibonacci' is recursive"},
+        {"FUNCTION_POINTER", "calls of function pointers"},
+        {"FUNCTION_ADDRESS", "the address of 'fibonacci'"},
+        {"VIRTUAL_CALL", "virtual functions"},
+        {"MALLOC", "'malloc'"},
+        {"TEXTURE", "does not support textures"},
+        {"LAUNCH", "__global__ function 'child'"},
+        {"UNDEFINED_FUNCTION", "'elsewhere' has no definition"},
+        {"UNDEFINED_VARIABLE", "'outside' has no definition"},
+        {"ALLOCA", "arrays of variable size"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        EXPECT_SUCCEEDS("grep -n '(%s)' refused.cu", cases[i][0]);
+        char place[64];
+        snprintf(place, sizeof place, "refused.cu:%ld:", strtol(shell_output, NULL, 10) + 1);
+        EXPECT_SAYS(1, place, CC "-c -D%s refused.cu", cases[i][0]);
+        EXPECT_CONTAINS(shell_errors, cases[i][1]);
+    }
+}
+
+/* The folder stands for NVIDIA's, and has another's header too. */
+static void beside_nvidias_toolkit(void) {
+    start();
+    EXPECT_SUCCEEDS("mkdir theirs && cd theirs && touch cuda_device_runtime_api.h cufft.h other.h "
+                    "&& echo '#error theirs' > cuda_runtime.h && echo text > libcudart.so");
+    EXPECT_SUCCEEDS("printf '#include <other.h>\\n#include <cufft.h>\\n' > fft.c");
+    static const char *const ways[] = {CC "-Itheirs", CC "-isystem theirs", "CPATH=:theirs " CC,
+                                       CC "-Xcompiler -I,theirs", CC "-x cu -Itheirs"};
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        EXPECT_SAYS(1, "cufft.h is not supported", "%s -c fft.c", ways[i]);
+        EXPECT_CONTAINS(shell_errors, "fft.c:2");
+    }
+    EXPECT_SUCCEEDS("unset LD_LIBRARY_PATH; " CC "-Itheirs -Ltheirs blas.c theirs/libcudart.so "
+                    "-Wl,-O1,-lcudart absent/libcublas_static.a && ./a.out");
+    EXPECT_SAYS(1, "-lcufft is not supported", CC "blas.c -Wl,-O1,-lcufft");
+    EXPECT_SAYS(1, "libcurand.so.10 is not supported", CC "blas.c theirs/libcurand.so.10");
+    EXPECT_SAYS(1, "-l:libnccl.so is not supported", CC "blas.c -l:libnccl.so");
+}
+
+static void launches_with_spaces(void) {
+    start();
+    EXPECT_SUCCEEDS("mkdir headers && mv spaced.cuh headers");
+    EXPECT_PRINTS("<< < >> > \" << < 111 at spaced.cu:23\n", CC "-Iheaders spaced.cu && ./a.out");
+}
+
 static void failures(void) {
     start();
     EXPECT_SAYS(1, "bad.cu:2: ",
@@ -171,5 +221,6 @@ static void cmake_package(void) {
 }
 
 TEST_MAIN(TEST(wrong_usage), TEST(spellings), TEST(dependencies), TEST(inputs_are_safe),
-          TEST(interruption), TEST(bytecode), TEST(failures), TEST(an_old_project),
-          TEST(relocatable_code), TEST(a_shared_library), TEST(cmake_package))
+          TEST(interruption), TEST(bytecode), TEST(unsupported_code), TEST(beside_nvidias_toolkit),
+          TEST(launches_with_spaces), TEST(failures), TEST(an_old_project), TEST(relocatable_code),
+          TEST(a_shared_library), TEST(cmake_package))
