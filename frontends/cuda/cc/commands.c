@@ -116,7 +116,8 @@ static cc_words start_cuda(const cc_options *options, cc_input source) {
 
 static cc_words cuda_host(const cc_options *options, cc_input source) {
     cc_words command = start_cuda(options, source);
-    CC_ADD(&command, "--cuda-host-only", "-ffp-contract=off");
+    /* Programs that only g++ has compiled overflow an int where clang would exploit that. */
+    CC_ADD(&command, "--cuda-host-only", "-ffp-contract=off", "-fwrapv");
     cc_extend(&command, &options->host);
     cc_add(&command, leniencies, COUNT_OF(leniencies));
     /* The host's linker could not read clang's bitcode. Errors reach the terminal by a file. */

@@ -25,6 +25,9 @@ int main() {
 #pragma omp parallel num_threads(3) reduction(+ : threads)
     threads += omp_get_num_threads();
 
+    if (threads * 0x10000000 >= 0)
+        return 1;
+
     float out[2], *device;
     cudaMalloc((void **)&device, sizeof out);
     probe<<<grid, 1>>>(1 + 1.0f / 8192, device);
