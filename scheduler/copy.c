@@ -81,8 +81,9 @@ static size_t dense_size(const kernel_view *view) {
 static device_address address_of(const lease *l, const side *s) {
     if (!s->place)
         return (device_address){.host = s->view.data};
-    return (device_address){.memory = &lease_find(l, &s->view)->memory,
-                            .offset = (size_t)((char *)s->view.data - s->block->base)};
+    const holding *h = lease_find(l, &s->view);
+    return (device_address){.memory = &h->memory,
+                            .offset = (size_t)((char *)s->view.data - h->block->base)};
 }
 
 /* `to` is dense, and so is `from`, unless it is one element on the host. */
@@ -91,7 +92,9 @@ static kernel_status transfer(const side *to, const side *from) {
     lease l;
     lease_open(&l, NULL, NULL);
     kernel_status status = lease_add(&l, &to->view, false, true);
-    if (!status && !(status = lease_add(&l, &from->view, true, false)))
+    if (!status)
+        status = lease_add(&l, &from->view, true, false);
+    if (!status)
         status = lease_begin(&l, to->place ? to->place : from->place);
     if (!status) {
         if (!l.place)
@@ -111,7 +114,7 @@ static kernel_status transfer(const side *to, const side *from) {
 
 static kernel_status copy_by_way_of_host(const side *to, const side *from) {
     side between = {.view = kernel_view_nd(to->view.type, NULL, to->view.rank, to->view.extent)};
-    between.view.data = malloc(dense_size(&between.view));
+    between.view.data = malloc((size_t)(between.view.extent[0] * between.view.stride[0]));
     if (!between.view.data)
         return error_out_of_memory();
     kernel_status status = copy(between, *from);
@@ -221,7 +224,9 @@ kernel_status kernel_copy(kernel_view to, kernel_view from) {
     lease l;
     lease_open(&l, NULL, NULL);
     status = lease_add(&l, &to, false, true);
-    if (!status && !(status = lease_add(&l, &from, true, false)))
+    if (!status)
+        status = lease_add(&l, &from, true, false);
+    if (!status)
         status = copy_held(&l, to, from);
     lease_close(&l);
     return status;

@@ -68,7 +68,9 @@ static kernel_status choose_variant(kernel_instance *kernel, unit_kind tiers) {
 kernel_status offer_to_pool(offer *o, unit_kind tiers, const portion *part) {
     kernel_instance *kernel = o->kernel;
     kernel_status status = choose_variant(kernel, tiers);
-    if (status || (status = lease_begin(&o->lease, NULL)))
+    if (!status)
+        status = lease_begin(&o->lease, NULL);
+    if (status)
         return status;
     cpu_request request = {tiers, kernel->variant, kernel->pinned || vm_inside_host(), part};
     cpu_outcome outcome = cpu_execute(&request, &kernel->launch);

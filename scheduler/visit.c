@@ -99,7 +99,9 @@ kernel_status kernel_visit(const char *units, const kernel_view *views, int coun
     visit v = {.views = views, .count = count, .visitor = visitor, .user = user};
     lease_open(&v.lease, NULL, NULL);
     kernel_status status = hold_views(&v);
-    if (!status && !(status = await_streams(&v)))
+    if (!status)
+        status = await_streams(&v);
+    if (!status)
         status = attempt_in_turn(&v, &order);
     lease_close(&v.lease);
     return status;

@@ -46,9 +46,9 @@ static kernel_status create(device *d, size_t size, cl_mem *buffer) {
 
 kernel_status buffer_take(device *d, size_t size, cl_mem *buffer) {
     size = size_class(d, size);
-    int at = d->spare_count;
-    while (at-- > 0 && d->spares[at].size != size)
-        continue;
+    int at = d->spare_count - 1;
+    while (at >= 0 && d->spares[at].size != size)
+        at--;
     if (at >= 0) {
         *buffer = remove_spare(d, at);
     } else if (create(d, size, buffer)) {

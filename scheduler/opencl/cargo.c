@@ -44,17 +44,23 @@ static bool has_borrowed(const staging *s) {
     return false;
 }
 
+static kernel_status upload_borrowed(cargo *c) {
+    const staging *s = c->staging;
+    if (device_enter(c->device, false))
+        return KERNEL_ERROR_UNIT;
+    kernel_status status = KERNEL_OK;
+    for (uint32_t i = 0; !status && i < s->buffer_count; i++)
+        if (staged_is_borrowed(&s->buffers[i]))
+            status = upload(c, &s->buffers[i], &c->buffers[i]);
+    device_leave(c->device);
+    return status;
+}
+
 kernel_status cargo_upload(cargo *c) {
     const staging *s = c->staging;
     for (uint32_t i = 0; i < s->buffer_count; i++)
         c->buffers[i] = s->buffers[i].holding ? s->buffers[i].holding->memory.buffer : NULL;
-    kernel_status status = KERNEL_OK;
-    if (has_borrowed(s) && !(status = device_enter(c->device, false))) {
-        for (uint32_t i = 0; !status && i < s->buffer_count; i++)
-            if (staged_is_borrowed(&s->buffers[i]))
-                status = upload(c, &s->buffers[i], &c->buffers[i]);
-        device_leave(c->device);
-    }
+    kernel_status status = has_borrowed(s) ? upload_borrowed(c) : KERNEL_OK;
     for (uint32_t i = 0; i < s->array_count; i++)
         c->arrays[i] = s->arrays[i].buffer ? c->buffers[s->arrays[i].buffer - s->buffers] : NULL;
     return status;

@@ -28,8 +28,11 @@ static kernel_status attempt(const device_request *request, const staging *s, de
     if (!status)
         status = job_run(job);
     start = clock_now();
-    if (!status && has_finished(job) && !(status = cargo_download(&c)))
-        staging_commit(s);
+    if (!status && has_finished(job)) {
+        status = cargo_download(&c);
+        if (!status)
+            staging_commit(s);
+    }
     cargo_release(&c, status);
     request->report->transfer_time += clock_seconds_since(start);
     job->arrays = NULL;
@@ -96,7 +99,9 @@ static kernel_status run(const device_request *request, staging *s, device_progr
     find_overwritten(request, s, program);
     kernel_status status = staging_gather(s);
     request->report->transfer_time += clock_seconds_since(start);
-    if (!status && !(status = run_until_lines_fit(request, s, &job)))
+    if (!status)
+        status = run_until_lines_fit(request, s, &job);
+    if (!status)
         status = check_waits(request, &job);
     request->report->compile_time += (double)job.compile_time / SECOND;
     lease *l = request->lease;

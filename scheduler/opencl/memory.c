@@ -1,6 +1,7 @@
 /* The memory of arrays that live on a device. */
 #include "scheduler/opencl/buffers.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -41,6 +42,7 @@ void device_release(device_memory *memory) {
 }
 
 kernel_status device_transfer(device_address to, device_address from, size_t size) {
+    assert(to.memory || from.memory);
     device *d = (to.memory ? to.memory : from.memory)->device;
     if (device_enter(d, false))
         return KERNEL_ERROR_UNIT;

@@ -109,7 +109,8 @@ typedef struct take {
 
 static take start_take(const scene *s) {
     take t = {s, .values = calloc((size_t)s->length, sizeof *t.values)};
-    CU_ASSERT_PTR_NOT_NULL_FATAL(t.values);
+    if (!t.values)
+        abort();
     for (int32_t i = 0; i < s->length; i++)
         t.values[i] = i;
     t.view = t.host = kernel_view_1d(KERNEL_I32, t.values, s->length);

@@ -107,7 +107,7 @@ SHIM_TEST(fast_math_keeps_a_compensated_sum) {
                     "    $out 1 $sum store\n"
                     "end\n",
                     "opencl");
-    float a[TERMS] = {1 << 26}, out[2] = {0};
+    float a[TERMS] = {0x1p26F}, out[2] = {0};
     for (int i = 1; i < TERMS; i++)
         a[i] = 1;
     EXPECT_OK(kernel_bind_array(kernel, "a", kernel_view_1d(KERNEL_F32, a, TERMS)));

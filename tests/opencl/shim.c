@@ -42,7 +42,8 @@ static bool fails(const char *function) {
     if (!controls.failing ||
         (strcmp(function, controls.failing) != 0 && strcmp(SHIM_ANY, controls.failing) != 0))
         return false;
-    return --controls.countdown == 0 || (controls.dies && controls.countdown < 0);
+    controls.countdown--;
+    return controls.countdown == 0 || (controls.dies && controls.countdown < 0);
 }
 
 int64_t shim_skew(void) {

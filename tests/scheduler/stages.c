@@ -45,7 +45,7 @@ static void stages_cover_the_launch(void) {
         for (stages s = stages_start(&launch, &all); !stages_are_done(&s);) {
             EXPECT(stages_items_left(&s) == left);
             portion stage =
-                stages_peek(&s, rand_r(&seed) % 8 ? 1 + rand_r(&seed) % 9000 : INFINITY);
+                stages_peek(&s, rand_r(&seed) % 8 ? 1.0 + rand_r(&seed) % 9000 : INFINITY);
             EXPECT(round % 3 < 2 || vm_slice_items(&stage.box) == vm_slice_items(&all.box));
             run(&stage, &all, &words[VM_WORD_GROUP]);
             left -= portion_items(&stage);
