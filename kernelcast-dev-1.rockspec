@@ -1,4 +1,5 @@
 -- Builds the Lua module from this checkout: luarocks --lua-version 5.4 make
+-- It is compiled as the tests are. MESON_OPTIONS, in the environment, is passed to `meson setup`.
 rockspec_format = "3.0"
 package = "kernelcast"
 version = "dev-1"
@@ -17,9 +18,9 @@ build = {
   type = "command",
   build_command = [[
     rm -rf build-rock &&
-    meson setup build-rock --buildtype=release -Dlua=enabled -Dpython=disabled -Dtests=disabled \
-      -Dexamples=disabled -Dcuda=disabled "-Dc_args=['-I$(LUA_INCDIR)']" &&
+    meson setup build-rock -Dlua=enabled -Dpython=disabled -Dtests=disabled -Dexamples=disabled \
+      -Dcuda=disabled "-Dc_args=['-I$(LUA_INCDIR)']" $MESON_OPTIONS &&
     meson compile -C build-rock rock]],
-  install_command = [[install -D build-rock/frontends/lua/rock.so "$(LIBDIR)/kernelcast.so"]],
+  install_command = [[install -Ds build-rock/frontends/lua/rock.so "$(LIBDIR)/kernelcast.so"]],
   copy_directories = {},
 }
