@@ -18,16 +18,19 @@ ir_sample ir_try(const ir_function *f, ir_value v, const ir_sample *operands) {
                                         at->type.element, f->context->kernel->fast_math, bits)};
 }
 
-static ir_sample from_launch(const ir_context *context, const ir_instruction *at) {
+static ir_sample from_launch(const ir_sampler *s, const ir_instruction *at) {
+    const ir_context *context = s->f->context;
     const uint64_t *words = context->assumptions.words;
     if (!words || (at->op == IR_WORD && at->immediate >= context->kernel->word_count))
         return (ir_sample){0};
     if (at->op == IR_WORD)
         return (ir_sample){true, vm_wrap(at->type.element, words[at->immediate])};
-    if (at->immediate == IR_LOOP_AXIS || context->kernel->features & VM_COOPERATES)
+    if (at->immediate == IR_LOOP_AXIS)
         return (ir_sample){true, 0};
-    return (ir_sample){true, words[VM_WORD_OFFSET + at->immediate] +
-                                 words[VM_WORD_SIZE + at->immediate] / 2};
+    uint64_t middle =
+        words[VM_WORD_OFFSET + at->immediate] + words[VM_WORD_SIZE + at->immediate] / 2;
+    return (ir_sample){true, (context->kernel->features & VM_COOPERATES ? 0 : middle) +
+                                 s->step[at->immediate]};
 }
 
 static ir_sample take(const ir_sampler *s, ir_value v) {
@@ -39,7 +42,7 @@ static ir_sample take(const ir_sampler *s, ir_value v) {
     case IR_CONST: return (ir_sample){true, at->immediate};
     case IR_SPREAD: return (ir_sample){true, 1};
     case IR_WORD:
-    case IR_ID: return from_launch(s->f->context, at);
+    case IR_ID: return from_launch(s, at);
     case IR_ARGUMENT: return s->of.at[ir_first_of(s->f, v)];
     case IR_CHECK:
     case IR_PROVEN: return operands[0];

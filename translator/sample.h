@@ -10,9 +10,10 @@ typedef struct ir_sample {
     uint64_t bits;
 } ir_sample;
 
-/* Zeroed but for the function, which may still be growing. */
+/* Zeroed but for the function, which may still be growing, and any step to a nearby item. */
 typedef struct ir_sampler {
     const ir_function *f;
+    int step[KERNEL_MAX_AXES];
     VECTOR(ir_sample) of;
 } ir_sampler;
 

@@ -66,11 +66,22 @@ double jit_registers_for(const jit_costing *p, ir_value v) {
     return jit_parts_along(p, p->of[v].varies) * vectors_for(p, ir_type_of(p->f, v).element);
 }
 
+/* The lines that an access in a loop finds evicted, by the batch's other rows, in each trip. */
+static double lines_crowded_out(const jit_costing *p, ir_value v) {
+    enum { WAYS = 8 };
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        if (p->pricer->sets[v][a] && jit_span(&p->schedule, a) > WAYS * p->pricer->sets[v][a])
+            return jit_span(&p->schedule, a);
+    return 0;
+}
+
 /* The cache lines that a batch's access touches and the next will not, beyond those that it uses
- * up. Within a loop the next trip is taken to come back to them. */
+ * up. Within a loop the next trip is taken to come back to those that remain. */
 static double lines_left(const jit_costing *p, ir_value v) {
     const ir_axes *offset = &p->of[ir_operand(p->f, v, 1)];
-    if (p->depth || p->pricer->phase || offset->along[p->schedule.axis].gait != IR_IRREGULAR)
+    if (p->depth)
+        return lines_crowded_out(p, v);
+    if (p->pricer->phase || offset->along[p->schedule.axis].gait != IR_IRREGULAR)
         return 0;
     double lines = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)

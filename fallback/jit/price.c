@@ -184,6 +184,23 @@ static float likely_trips(ir_sampler *sampler, ir_value v) {
     return (float)(loop.spread ? -trips : trips);
 }
 
+/* Rows that are a large power of two apart all want the same few sets. */
+static void find_sets(const jit_pricer *pricer, ir_sampler *here, int axis) {
+    enum { WAY_BYTES = 4096, LEAST_CROWDING_STRIDE = 512 };
+    const ir_function *f = pricer->f;
+    ir_sampler next = {.f = f};
+    next.step[axis] = 1;
+    for (ir_value v = 1; v < f->code.count && !f->context->memory.failed; v++) {
+        if ((ir_at(f, v)->op != IR_LOAD && ir_at(f, v)->op != IR_STORE) || !ir_parent(f, v))
+            continue;
+        ir_sample one = ir_sample_of(here, ir_operand(f, v, 1)),
+                  other = ir_sample_of(&next, ir_operand(f, v, 1));
+        uint64_t stride = one.known && other.known ? other.bits - one.bits : 0;
+        if (stride && stride % LEAST_CROWDING_STRIDE == 0)
+            pricer->sets[v][axis] = (uint8_t)(WAY_BYTES >> __builtin_ctzll(stride | WAY_BYTES));
+    }
+}
+
 jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bool *bets) {
     arena *memory = &f->context->memory;
     jit_pricer pricer = {.f = f,
@@ -191,11 +208,15 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
                          .size = size,
                          .records = jit_find_records(f),
                          .scratch = ARENA_NEW(memory, float, f->code.count),
-                         .trips = ARENA_NEW(memory, float, f->code.count)};
+                         .trips = ARENA_NEW(memory, float, f->code.count),
+                         .sets = arena_array(memory, f->code.count, sizeof *pricer.sets)};
     ir_sampler sampler = {.f = f};
     for (ir_value v = 1; v < f->code.count && !memory->failed; v++)
         if (ir_at(f, v)->op == IR_LOOP)
             pricer.trips[v] = likely_trips(&sampler, v);
+    for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
+        if (size[axis] > 1 && ir_contains(f, IR_LOOP))
+            find_sets(&pricer, &sampler, axis);
     return pricer;
 }
 

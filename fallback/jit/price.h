@@ -14,6 +14,9 @@ typedef struct jit_pricer {
     const jit_record *const *records;
     float *scratch; /* by value */
     float *trips;   /* by LOOP: how many it is likely to make; negative if they are spread */
+    /* By access in a loop: how many sets of the nearest cache the items along each axis are likely
+     * to fall in, or 0 if that is no concern. */
+    uint8_t (*sets)[KERNEL_MAX_AXES];
 } jit_pricer;
 
 /* A failure shows in the context. */

@@ -19,9 +19,12 @@ typedef struct search {
     jit_pricer pricer;
     jit_schedule best;
     double lowest;
+    bool one_part;
 } search;
 
 static void consider(search *s, jit_schedule schedule) {
+    if (s->one_part && jit_part_count(&schedule) > 1)
+        return;
     double price = jit_price(&s->pricer, &schedule);
     if (price < s->lowest)
         s->lowest = price, s->best = schedule;
@@ -136,7 +139,7 @@ static void keep_to_items(jit_schedule *schedule) {
 }
 
 static search begin_search(const ir_function *f, const int64_t *size, const bool *bets) {
-    return (search){jit_begin_pricing(f, size, bets), jit_scalar_schedule, INFINITY};
+    return (search){jit_begin_pricing(f, size, bets), jit_scalar_schedule, INFINITY, false};
 }
 
 /* Then no price can tell how long the lanes will wait for one another. */
@@ -209,7 +212,7 @@ static jit_schedule find_fallback(search *without_bets, const jit_schedule *hope
     return without_bets->best;
 }
 
-jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
+jit_phase_plan *jit_plan_phases(const ir_function *f, bool copies, jit_schedule *costliest) {
     int64_t size[KERNEL_MAX_AXES], count = 0;
     find_group_size(&f->context->assumptions, size);
     for (ir_value v = 1; v < f->code.count; v++)
@@ -221,6 +224,7 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest) {
     if (ir_status(f->context) || find_forced(f, costliest, &settled))
         return NULL;
     keep_to_items(costliest);
+    s.one_part = !copies;
     double highest = 0;
     for (ir_value v = 1; v < f->code.count; v++) {
         if (ir_at(f, v)->op != IR_PHASE)

@@ -80,8 +80,9 @@ typedef struct jit_phase_plan {
 } jit_phase_plan;
 
 /* The same for each phase in turn, in the context's arena, or NULL with the error set. `costliest`
- * gets the schedule of the phase that is likely to take longest. */
-jit_phase_plan *jit_plan_phases(const ir_function *f, jit_schedule *costliest);
+ * gets the schedule of the phase that is likely to take longest. Without `copies`, the code is
+ * smaller. */
+jit_phase_plan *jit_plan_phases(const ir_function *f, bool copies, jit_schedule *costliest);
 
 /* As KERNELCAST_SCHEDULE spells it. */
 void jit_name_schedule(const jit_schedule *schedule, char *text, size_t size);

@@ -175,10 +175,11 @@ static kernel_status widen_for_groups(ir_function f, jit_versions *out) {
     if (ir_cooperate(&f))
         return error_current()->status;
     f = placed(f);
-    const jit_phase_plan *plans = jit_plan_phases(&f, out->schedule);
+    jit_dump_ir("scalar.ir", &f);
+    const jit_phase_plan *plans =
+        jit_plan_phases(&f, compile_time(&f) <= LONGEST_FOR_HOPE, out->schedule);
     if (!plans)
         return error_current()->status;
-    jit_dump_ir("scalar.ir", &f);
     out->general = jit_widen_phases(&f, plans);
     return ir_status(f.context);
 }

@@ -57,8 +57,9 @@ typedef enum cuda_binding_kind {
     CUDA_BIND_SHARED,
     /* These two are for pointers that are read from memory, and keep a kernel to the host's units.
      * The heap is an array of rank 1 whose element 0 is at address CUDA_HEAP_START, and that
-     * reaches every allocation. The table is a u64[], with the first address of each allocation and
-     * the one past its last, in ascending order. */
+     * reaches every allocation. The table is an i64[] of pairs, in ascending order: the first
+     * address of an allocation, and the one past its last. Empty pairs, at CUDA_HEAP_START, come
+     * first, so that the number of pairs is a power of two. */
     CUDA_BIND_HEAP,
     CUDA_BIND_TABLE,
 } cuda_binding_kind;

@@ -1,6 +1,7 @@
 /* The tree of allocations, and its flat form for kernels. */
 #include "frontends/cuda/runtime/allocations.h"
 
+#include "frontends/cuda/image.h"
 #include "frontends/cuda/runtime/units.h"
 
 #include <pthread.h>
@@ -148,15 +149,24 @@ static void add_bounds(const void *node, VISIT visit, int depth) {
         table.at[table.count++] = (bounds){a->base, a->base + a->size};
 }
 
-/* Without memory the table is empty, and every access through it faults. */
+/* Without memory the table is empty, and every use of it faults. */
 static void refresh_table(void) {
+    static const union {
+        uintptr_t address;
+        char *pointer;
+    } start = {CUDA_HEAP_START};
     pthread_mutex_lock(&all.lock);
-    if (all.has_changed) {
+    if (all.has_changed || !table.at) {
+        size_t pairs = 1;
+        while (pairs <= all.count)
+            pairs *= 2;
         free(table.at);
-        table.count = 0;
-        if ((table.at = calloc(all.count + 1, sizeof *table.at)))
+        table.at = calloc(pairs, sizeof *table.at);
+        for (table.count = 0; table.at && table.count < pairs - all.count;)
+            table.at[table.count++] = (bounds){start.pointer, start.pointer};
+        if (table.at)
             twalk(all.tree, add_bounds);
-        all.has_changed = !table.at;
+        all.has_changed = false;
     }
     pthread_mutex_unlock(&all.lock);
 }
@@ -169,12 +179,13 @@ static const char *stay(void *user, kernel_site *site) {
 
 kernel_status cuda_gather(kernel_view *view) {
     refresh_table();
-    *view = kernel_view_1d(KERNEL_U64, table.at, 2 * (int64_t)table.count);
+    *view = kernel_view_1d(KERNEL_I64, table.at, 2 * (int64_t)table.count);
     kernel_status status = KERNEL_OK;
     for (size_t i = 0; cuda_may_leave_host(CUDA_REACH_DEVICE) && !status && i < table.count; i++) {
         bounds b = table.at[i];
         kernel_view whole = kernel_view_1d(KERNEL_U8, b.first, b.end - b.first);
-        status = kernel_visit("cpu", &whole, 1, stay, NULL);
+        if (b.end > b.first)
+            status = kernel_visit("cpu", &whole, 1, stay, NULL);
     }
     return status;
 }

@@ -69,6 +69,9 @@ void cuda_emit_block_access(emitter *e, LLVMValueRef call);
 
 /* ---- lookup.c ---- */
 
+void cuda_emit_locate(emitter *e, LLVMValueRef call);
+void cuda_emit_bound(emitter *e, LLVMValueRef call);
+
 /* Writes the body of t->lookup, if any kernel has called it. */
 void cuda_emit_lookup(translation *t);
 

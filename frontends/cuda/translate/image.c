@@ -49,6 +49,10 @@ static uint64_t bits_of(contents *c, LLVMValueRef constant, uint64_t place) {
             offset += (uint64_t)step.scale;
         }
     }
+    if (LLVMIsAFunction(constant) && !LLVMIsGlobalConstant(t->variables.at[c->variable]))
+        cuda_refuse(
+            t, NULL, "'%s' holds the address of '%s', and function pointers are not supported",
+            cuda_source_name(t, t->variables.at[c->variable]), cuda_source_name(t, constant));
     uint32_t target = cuda_variable_number(t, constant);
     if (target < t->variables.count)
         (void)VECTOR_PUSH(&t->memory, &c->relocations,

@@ -13,7 +13,7 @@ typedef struct operand {
 typedef struct visit {
     const site *site;
     LLVMValueRef number; /* of the root */
-    LLVMValueRef index, bit;
+    LLVMValueRef index, first, end, bit;
     operand step; /* unless it is zeroed, it is added to the index */
     operand values[2];
 } visit;
@@ -42,11 +42,22 @@ static void push_index(emitter *e, const visit *v) {
     }
 }
 
+static void push_in_heap(emitter *e, LLVMValueRef index, const root *heap) {
+    cuda_push(e, index);
+    kernel_emit_int(e->b, KERNEL_I64, CUDA_HEAP_START / (int64_t)kernel_type_size(heap->type));
+    kernel_emit(e->b, KERNEL_OP_SUB);
+}
+
 static void push_element(emitter *e, const visit *v, const root *r) {
     kernel_emit_get(e->b, r->array);
+    if (r->kind == ROOT_HEAP) {
+        push_in_heap(e, v->first, r);
+        push_in_heap(e, v->end, r);
+        kernel_emit_index(e->b, KERNEL_OP_SLICE, 0);
+    }
     push_index(e, v);
     if (r->kind == ROOT_HEAP) {
-        kernel_emit_int(e->b, KERNEL_I64, CUDA_HEAP_START / (int64_t)kernel_type_size(r->type));
+        cuda_push(e, v->first);
         kernel_emit(e->b, KERNEL_OP_SUB);
     }
 }
@@ -174,21 +185,6 @@ static void access_field(emitter *e, const visit *v, const root *r) {
 
 /* ---- Roots ---- */
 
-static void check_allocation(emitter *e, const visit *v, const root *heap) {
-    translation *t = e->t;
-    uint64_t size = kernel_type_size(heap->type);
-    if (!t->lookup.id)
-        t->lookup = kernel_declare_function(e->b, cuda_claim_name(t, &t->names, "is_allocated"));
-    kernel_emit_get(e->b, e->table);
-    push_index(e, v);
-    cuda_convert(e, KERNEL_I64, KERNEL_U64);
-    kernel_emit_bits(e->b, KERNEL_U64, size);
-    kernel_emit(e->b, KERNEL_OP_MUL);
-    kernel_emit_bits(e->b, KERNEL_U64, size);
-    kernel_emit_call(e->b, t->lookup);
-    kernel_emit_string(e->b, KERNEL_OP_ASSERT, CUDA_BAD_POINTER);
-}
-
 /* Code for a warp that runs in lockstep marks its shared memory as volatile. */
 static void access_root(emitter *e, const visit *v, const root *r) {
     const site *s = v->site;
@@ -200,8 +196,6 @@ static void access_root(emitter *e, const visit *v, const root *r) {
         return;
     }
     bool in_lockstep = s->is_volatile && !is_global(r) && r->kind != ROOT_PRIVATE;
-    if (r->kind == ROOT_HEAP)
-        check_allocation(e, v, r);
     if (in_lockstep)
         kernel_emit(e->b, KERNEL_OP_SUBGROUP_BARRIER);
     (suits(s, r) ? access_element : access_field)(e, v, r);
@@ -244,15 +238,16 @@ static void access_any_root(emitter *e, const visit *v) {
         kernel_emit_get(e->b, result);
 }
 
-/* From the three operands at `first`. */
-static visit visit_of(const emitter *e, LLVMValueRef call, unsigned first) {
-    return (visit){.site = &e->m->sites.at[cuda_constant(call, first)],
-                   .number = LLVMGetOperand(call, first + 1),
-                   .index = LLVMGetOperand(call, first + 2)};
+static visit visit_of(const emitter *e, LLVMValueRef call, unsigned place) {
+    return (visit){.site = &e->m->sites.at[cuda_constant(call, place + PLACE_SITE)],
+                   .number = LLVMGetOperand(call, place + PLACE_ROOT),
+                   .index = LLVMGetOperand(call, place + PLACE_INDEX),
+                   .first = LLVMGetOperand(call, place + PLACE_FIRST),
+                   .end = LLVMGetOperand(call, place + PLACE_END)};
 }
 
 void cuda_emit_access(emitter *e, LLVMValueRef call) {
-    enum { BIT = 3, VALUES };
+    enum { BIT = PLACE_OPERANDS, VALUES };
     visit v = visit_of(e, call, 0);
     v.bit = LLVMGetOperand(call, BIT);
     for (unsigned i = VALUES; i < LLVMGetNumArgOperands(call); i++)
@@ -264,7 +259,7 @@ void cuda_emit_access(emitter *e, LLVMValueRef call) {
 
 /* ---- Copies and fills ---- */
 
-enum { COUNT = 3, SOURCE };
+enum { COUNT = PLACE_OPERANDS, SOURCE };
 
 /* A copy that may overlap its source runs down if it moves elements up. */
 static void push_step(emitter *e, LLVMValueRef call, kernel_variable trip, const visit *to,

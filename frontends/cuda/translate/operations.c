@@ -290,6 +290,10 @@ static void emit_call(emitter *e, LLVMValueRef call) {
     } else if (cuda_is_primitive(t, call, PRIMITIVE_FILL) ||
                cuda_is_primitive(t, call, PRIMITIVE_COPY)) {
         cuda_emit_block_access(e, call);
+    } else if (cuda_is_primitive(t, call, PRIMITIVE_LOCATE)) {
+        cuda_emit_locate(e, call);
+    } else if (cuda_is_primitive(t, call, PRIMITIVE_BOUND)) {
+        cuda_emit_bound(e, call);
     } else if (cuda_is_primitive(t, call, PRIMITIVE_ASSERT)) {
         emit_assert(e, call);
     } else if (cuda_is_primitive(t, call, PRIMITIVE_PRINT)) {

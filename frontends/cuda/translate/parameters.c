@@ -83,7 +83,7 @@ static void add_root(emitter *e, root *r) {
         return;
     }
     if (r->kind == ROOT_HEAP)
-        add(e, (parameter){{.kind = CUDA_BIND_TABLE}, KERNEL_U64, "allocations", NULL, {0}});
+        add(e, (parameter){{.kind = CUDA_BIND_TABLE}, KERNEL_I64, "allocations", NULL, {0}});
     if (r->kind != ROOT_NOWHERE && r->kind != ROOT_SHARED && r->kind != ROOT_PRIVATE &&
         !is_constant(e, r))
         add(e, p);

@@ -1,8 +1,9 @@
-/* Rewrites each pointer as three integers, and each use of one as arithmetic or as a primitive.
+/* Rewrites each pointer as integers, and each use of one as arithmetic or as a primitive.
  *
  * A pointer's index counts elements, which keeps it as simple as the source's own. Steps that are
  * not whole elements go into a second offset, of bytes. LLVM folds away a root's number that is
- * constant, and such an offset that is zero. */
+ * constant, and such an offset that is zero. A pointer into the heap also has the bounds of its
+ * allocation. */
 #include "frontends/cuda/translate/roots.h"
 
 #include <sys/param.h>
@@ -13,9 +14,9 @@ enum { NUMBER_SHIFT = 56 };
 
 typedef union parts {
     struct {
-        LLVMValueRef root, index, bytes;
+        LLVMValueRef root, index, bytes, first, end;
     };
-    LLVMValueRef all[3];
+    LLVMValueRef all[5];
 } parts;
 
 typedef struct rewriter {
@@ -88,8 +89,35 @@ static LLVMValueRef as_integer(const rewriter *r, LLVMValueRef value) {
     return cuda_is_pointer(value) ? address_of(r, value) : value;
 }
 
+static parts start_of(const rewriter *r, uint32_t number) {
+    LLVMValueRef zero = cuda_i64(r->t, 0);
+    return (parts){{cuda_i32(r->t, number), first_index(r, number), zero, zero, zero}};
+}
+
+static LLVMValueRef consult_table(const rewriter *r, primitive which, LLVMValueRef operand) {
+    LLVMValueRef call = cuda_call(r->t, r->t->primitives[which], r->t->i64, &operand, 1);
+    cuda_mark_pure(r->t, call);
+    return call;
+}
+
+/* The elements that lie in the allocation. Where atomics have made them larger than the accesses,
+ * those that lie partly in it count too. */
+static void find_bounds(const rewriter *r, LLVMValueRef address, parts *p) {
+    const root *family = cuda_family(r->m, ROOT_HEAP);
+    int64_t size = cuda_element_size(family), slack = size - MAX(family->least_access, 1);
+    LLVMValueRef place = consult_table(r, PRIMITIVE_LOCATE, address);
+    LLVMValueRef first = consult_table(r, PRIMITIVE_BOUND, place);
+    LLVMValueRef end = consult_table(r, PRIMITIVE_BOUND, sum(r, place, cuda_i64(r->t, 1)));
+    LLVMValueRef shift = cuda_i64(r->t, __builtin_ctzll(size));
+    p->first = LLVMBuildAShr(r->b, sum(r, first, cuda_i64(r->t, size - 1 - slack)), shift, "");
+    p->end = LLVMBuildAShr(r->b, sum(r, end, cuda_i64(r->t, slack)), shift, "");
+}
+
 static parts from_address(const rewriter *r, LLVMValueRef address) {
-    parts p = {{cuda_i32(r->t, ROOT_HEAP), cuda_i64(r->t, 0), address}};
+    parts p = start_of(r, ROOT_HEAP);
+    p.bytes = address;
+    if (!r->t->options->standalone)
+        find_bounds(r, address, &p);
     LLVMValueRef top = LLVMBuildLShr(r->b, address, cuda_i64(r->t, NUMBER_SHIFT), "");
     top = LLVMBuildTrunc(r->b, top, r->t->i32, "");
     FOR_EACH_ROOT(number, &r->m->wild) {
@@ -144,10 +172,16 @@ static spot spot_of(const rewriter *r, LLVMValueRef pointer, int64_t offset, uns
     return (spot){sum(r, p.index, whole), scaled(r, rest, 8)};
 }
 
-static LLVMValueRef add_site(const rewriter *r, site s, LLVMValueRef pointer) {
+static void set_place(const rewriter *r, site s, LLVMValueRef pointer, LLVMValueRef index,
+                      LLVMValueRef *place) {
+    parts p = parts_of(r, pointer);
     s.roots = *cuda_roots_of(r->m, pointer);
     (void)VECTOR_PUSH(&r->t->memory, &r->m->sites, s);
-    return cuda_i32(r->t, r->m->sites.count - 1);
+    place[PLACE_SITE] = cuda_i32(r->t, r->m->sites.count - 1);
+    place[PLACE_ROOT] = p.root;
+    place[PLACE_INDEX] = index;
+    place[PLACE_FIRST] = p.first;
+    place[PLACE_END] = p.end;
 }
 
 static LLVMValueRef access_piece(const rewriter *r, const memory_use *a, LLVMTypeRef type,
@@ -155,11 +189,11 @@ static LLVMValueRef access_piece(const rewriter *r, const memory_use *a, LLVMTyp
     site s = a->site;
     s.type = type == a->value ? s.type : cuda_type_of(type);
     spot at = spot_of(r, a->pointer, offset, kernel_type_size(s.type));
-    LLVMValueRef arguments[] = {
-        add_site(r, s, a->pointer), parts_of(r, a->pointer).root, at.index, at.bit, first, second};
+    LLVMValueRef arguments[] = {[PLACE_OPERANDS] = at.bit, first, second};
+    set_place(r, s, a->pointer, at.index, arguments);
     bool stores = s.op == KERNEL_OP_STORE || s.op == KERNEL_OP_ATOMIC_STORE;
     return cuda_call(r->t, r->t->primitives[PRIMITIVE_ACCESS], stores ? NULL : type, arguments,
-                     4 + (first != NULL) + (second != NULL));
+                     COUNT_OF(arguments) - !first - !second);
 }
 
 static LLVMValueRef access_in_pieces(const rewriter *r, const memory_use *a, unsigned piece,
@@ -217,24 +251,22 @@ static void lower_block_access(const rewriter *r, LLVMValueRef at, const memory_
     site s = {.op = KERNEL_OP_STORE, .type = cuda_type_of(element)};
     LLVMValueRef length = LLVMBuildIntCast2(r->b, a->length, r->t->i64, false, "");
     check_alignment(r, a->pointer, size);
-    LLVMValueRef arguments[7] = {
-        add_site(r, s, a->pointer), parts_of(r, a->pointer).root,
-        spot_of(r, a->pointer, 0, size).index,
-        LLVMBuildLShr(r->b, length, cuda_i64(r->t, __builtin_ctz(size)), "")};
+    enum { COUNT = PLACE_OPERANDS, SOURCE };
+    LLVMValueRef arguments[SOURCE + PLACE_OPERANDS] = {
+        [COUNT] = LLVMBuildLShr(r->b, length, cuda_i64(r->t, __builtin_ctz(size)), "")};
+    set_place(r, s, a->pointer, spot_of(r, a->pointer, 0, size).index, arguments);
     if (a->source) {
         check_alignment(r, a->source, size);
         s.op = KERNEL_OP_LOAD;
         s.may_overlap = LLVMIsAMemMoveInst(at);
-        arguments[4] = add_site(r, s, a->source);
-        arguments[5] = parts_of(r, a->source).root;
-        arguments[6] = spot_of(r, a->source, 0, size).index;
+        set_place(r, s, a->source, spot_of(r, a->source, 0, size).index, arguments + SOURCE);
     } else {
         LLVMValueRef byte = LLVMBuildZExtOrBitCast(r->b, LLVMGetOperand(at, 1), element, "");
-        arguments[4] = LLVMBuildMul(
+        arguments[SOURCE] = LLVMBuildMul(
             r->b, byte, LLVMConstInt(element, UINT64_MAX / 255 >> (64 - 8 * size), false), "");
     }
     cuda_call(r->t, r->t->primitives[a->source ? PRIMITIVE_COPY : PRIMITIVE_FILL], NULL, arguments,
-              a->source ? 7 : 5);
+              SOURCE + (a->source ? PLACE_OPERANDS : 1));
 }
 
 /* ---- Instructions ---- */
@@ -295,7 +327,7 @@ static LLVMValueRef lower_use(const rewriter *r, LLVMValueRef at) {
 static parts lower_pointer(const rewriter *r, LLVMValueRef at) {
     uint32_t number = cuda_root_made_by(r->m, at);
     if (number < MOST_ROOTS)
-        return (parts){{cuda_i32(r->t, number), first_index(r, number), cuda_i64(r->t, 0)}};
+        return start_of(r, number);
     if (LLVMIsAGetElementPtrInst(at))
         return stepped(r, at);
     if (LLVMIsAAddrSpaceCastInst(at) || LLVMIsAFreezeInst(at))
@@ -344,6 +376,8 @@ static void settle_parts(const rewriter *r, LLVMValueRef at) {
         value.root = cuda_i32(r->t, first);
     if (first != ROOT_NOWHERE && !family_of(r, at)->ragged)
         value.bytes = cuda_i64(r->t, 0);
+    if (!root_set_has(cuda_roots_of(r->m, at), ROOT_HEAP))
+        value.first = value.end = cuda_i64(r->t, 0);
     for (size_t i = 0; i < COUNT_OF(own.all); i++)
         if (value.all[i] != own.all[i])
             LLVMReplaceAllUsesWith(own.all[i], value.all[i]);

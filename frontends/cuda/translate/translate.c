@@ -115,7 +115,8 @@ static void *finish(translation *t, size_t *size) {
 
 void *cuda_translate(LLVMModuleRef ir, const cuda_options *options, size_t *size) {
     static const char *const primitives[PRIMITIVES] = {"kc.parameter", "kc.access", "kc.fill",
-                                                       "kc.copy",      "kc.assert", "kc.print"};
+                                                       "kc.copy",      "kc.locate", "kc.bound",
+                                                       "kc.assert",    "kc.print"};
     LLVMContextRef context = LLVMGetModuleContext(ir);
     translation t = {.options = options,
                      .ir = ir,

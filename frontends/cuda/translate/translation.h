@@ -22,11 +22,16 @@
 
 #include <llvm-c/Target.h>
 
+/* The operands that say where an access is. In the heap, the index is from `first` up to `end`. */
+enum { PLACE_SITE, PLACE_ROOT, PLACE_INDEX, PLACE_FIRST, PLACE_END, PLACE_OPERANDS };
+
 typedef enum primitive {
     PRIMITIVE_PARAMETER, /* (kind, is_variable, source, offset, size), as in cuda_binding */
-    PRIMITIVE_ACCESS,    /* (site, root, index, bit, operands...) */
-    PRIMITIVE_FILL,      /* (site, root, index, count, element) */
-    PRIMITIVE_COPY,      /* (site, root, index, count, source's site, root, index) */
+    PRIMITIVE_ACCESS,    /* (place, bit, operands...) */
+    PRIMITIVE_FILL,      /* (place, count, element) */
+    PRIMITIVE_COPY,      /* (place, count, source's place) */
+    PRIMITIVE_LOCATE,    /* (address), which gives the position of its bounds in the table */
+    PRIMITIVE_BOUND,     /* (position) */
     PRIMITIVE_ASSERT,    /* (string, condition) */
     PRIMITIVE_PRINT,     /* (string, values...) */
     PRIMITIVES,
