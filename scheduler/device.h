@@ -16,6 +16,7 @@ enum {
 /* The device of that number, DEVICE_BEST or DEVICE_GPU; or NULL with the reason. */
 device *device_find(int wanted);
 int device_number(const device *d);
+bool device_takes_ptx(const device *d);
 
 /* Describes it. Fails past the last; for 0 the error says why there is none. */
 kernel_status device_describe(int wanted, kernel_unit_info *info);

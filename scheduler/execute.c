@@ -9,7 +9,7 @@
 
 static kernel_status offer_by_name(offer *o, unit choice, const portion *all) {
     if (choice.kind == UNIT_CHECK)
-        return offer_to_checker(o, all->end_pass);
+        return offer_to_checker(o, all);
     if (choice.kind != UNIT_DEVICE)
         return offer_to_pool(o, choice.kind, all);
     device *d = device_find(choice.device);
@@ -81,8 +81,6 @@ static kernel_status check_and_run(kernel_instance *kernel, const kernel_range *
     if (instance_check_complete(kernel) || range_apply(range, passes, &kernel->launch) ||
         (!kernel->order.count && unit_parse_order(NULL, &kernel->order)))
         return KERNEL_ERROR_ARGUMENT;
-    if (kernel->launch.kernel->features & VM_USES_TILES)
-        return error_set(KERNEL_ERROR_UNIT, "no unit runs tiles");
     kernel_status status = streams_before_launch(kernel);
     return status ? status : run(kernel, passes);
 }

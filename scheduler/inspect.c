@@ -1,5 +1,5 @@
 /* kernel_translate. */
-#include "scheduler/instance.h"
+#include "scheduler/tiled.h"
 
 #include "support/error.h"
 #include "translator/opencl/emit.h"
@@ -26,9 +26,11 @@ char *kernel_translate(const kernel_instance *kernel, kernel_form form) {
         error_set(KERNEL_ERROR_ARGUMENT, kernel ? "unknown kernel_form" : "the kernel is NULL");
         return NULL;
     }
+    ir_context context = {.kernel = tiled_portable_kernel(kernel)};
+    if (!context.kernel)
+        return NULL;
     if (form == KERNEL_FORM_OPENCL)
-        return opencl_source(kernel->launch.kernel);
-    ir_context context = {.kernel = kernel->launch.kernel};
+        return opencl_source(context.kernel);
     ir_function f;
     char *text = ir_translate(&context, &f) ? NULL : printed(&f);
     arena_free(&context.memory);

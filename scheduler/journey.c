@@ -41,13 +41,14 @@ static double staged_bytes(const journey *j) {
 }
 
 workload journey_device_workload(const journey *j, double items, double passes) {
-    double bytes = staged_bytes(j);
+    bool blocks = j->offer->kernel->launch.kernel->features & VM_USES_TILES;
+    double bytes = staged_bytes(j), lanes = blocks ? items * TILE_MOST_ITEMS : items;
     return (workload){
         .items = items,
         .passes = passes,
         .latency = j->gpu->latency,
         .staging = bytes > 0 ? j->gpu->latency + bytes * j->gpu->byte_time : 0,
-        .speedup = fmin(items, j->gpu->lanes) / (CORE_OVER_LANE * fmin(items, pool_size())),
+        .speedup = fmin(lanes, j->gpu->lanes) / (CORE_OVER_LANE * fmin(items, pool_size())),
     };
 }
 
@@ -76,12 +77,11 @@ static bool is_looking_for_gpu(journey *j) {
 /* If there is none, it counts what having one would have saved. */
 static bool has_program(journey *j, double saving) {
     kernel_instance *kernel = j->offer->kernel;
-    device_request request = offer_device_request(j->offer, j->gpu->device, &j->stages.rest);
-    if (device_has_program(&request))
+    if (offer_has_program(j->offer, j->gpu->device, &j->stages.rest))
         return true;
     int64_t more = (int64_t)fmin(plead(&j->pleaded_for_build, saving), WORTH_A_BUILD);
     if (atomic_fetch_add(&kernel->cache->savings_missed, more) + more >= WORTH_A_BUILD &&
-        device_build_in_background(&request, kernel->module))
+        offer_build_in_background(j->offer, j->gpu->device, &j->stages.rest))
         kernel->cache->savings_missed = 0;
     return false;
 }

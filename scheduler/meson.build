@@ -22,6 +22,7 @@ sources += files(
   'stages.c',
   'strided.c',
   'tallies.c',
+  'tiled.c',
   'units.c',
   'variants.c',
   'views.c',

@@ -3,6 +3,7 @@
 
 #include "fallback/compiler.h"
 #include "scheduler/cpu.h"
+#include "scheduler/tiled.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "vm/check/check.h"
@@ -48,7 +49,8 @@ static void name_unit(kernel_report *report, unit taken) {
 
 /* ---- The units ---- */
 
-static kernel_status choose_variant(kernel_instance *kernel, unit_kind tiers) {
+static kernel_status choose_variant(kernel_instance *kernel, unit_kind tiers,
+                                    kernel_report *report) {
     const uint64_t *words = kernel->launch.words;
     if (!kernel->variant)
         kernel->disjoint = instance_is_disjoint(kernel);
@@ -61,60 +63,98 @@ static kernel_status choose_variant(kernel_instance *kernel, unit_kind tiers) {
         return KERNEL_OK;
     int64_t start = clock_now();
     kernel_status status = variant_compile(kernel->variant);
-    kernel->report.compile_time += clock_seconds_since(start);
+    report->compile_time += clock_seconds_since(start);
     return status;
 }
 
-kernel_status offer_to_pool(offer *o, unit_kind tiers, const portion *part) {
-    kernel_instance *kernel = o->kernel;
-    kernel_status status = choose_variant(kernel, tiers);
-    if (!status)
-        status = lease_begin(&o->lease, NULL);
-    if (status)
+/* The work-items of the kernel that so many of the runner's stand for. */
+static int64_t own_items(const tiled_launch *t, int64_t items) {
+    return vm_block_of(t->runner->launch.kernel, items);
+}
+
+static kernel_status run_on_pool(offer *o, unit_kind tiers, const tiled_launch *t) {
+    kernel_instance *runner = t->runner;
+    kernel_report *report = &o->kernel->report;
+    kernel_status status = choose_variant(runner, tiers, report);
+    if (status || (status = lease_begin(&o->lease, NULL)))
         return status;
-    cpu_request request = {tiers, kernel->variant, kernel->pinned || vm_inside_host(), part};
-    cpu_outcome outcome = cpu_execute(&request, &kernel->launch);
+    cpu_request request = {tiers, runner->variant, o->kernel->pinned || vm_inside_host(), &t->part};
+    cpu_outcome outcome = cpu_execute(&request, &runner->launch);
     lease_end(&o->lease, LEASE_DONE);
-    kernel_report *report = &kernel->report;
     name_unit(report, (unit){.kind = outcome.native ? UNIT_JIT : UNIT_VM});
-    report->interpreted += outcome.interpreted;
+    report->interpreted += own_items(t, outcome.interpreted);
     if (outcome.native)
-        memcpy(report->schedule, kernel->variant->native->schedule, sizeof report->schedule);
+        memcpy(report->schedule, runner->variant->native->schedule, sizeof report->schedule);
     return KERNEL_OK;
 }
 
-kernel_status offer_to_checker(offer *o, int64_t passes) {
-    kernel_instance *kernel = o->kernel;
-    kernel_status status = lease_begin(&o->lease, NULL);
-    if (status)
-        return status;
+kernel_status offer_to_pool(offer *o, unit_kind tiers, const portion *part) {
+    tiled_launch t;
+    kernel_status status = tiled_begin(&t, o->kernel, TILE_FOR_POOL, part);
+    if (!status)
+        status = run_on_pool(o, tiers, &t);
+    tiled_end(&t);
+    return status;
+}
+
+static void run_checker(offer *o, const tiled_launch *t) {
     compiler_guard_thread(); /* a host function may call exit() */
-    if (!check_execute(&kernel->launch, passes))
+    if (!check_execute(&t->runner->launch, t->part.end_pass))
         offer_explain(
             o,
             "there were too many releases to tell apart, so a smaller range may show more races");
     lease_end(&o->lease, LEASE_DONE);
-    name_unit(&kernel->report, (unit){.kind = UNIT_CHECK});
-    kernel->report.interpreted = kernel->launch.done;
-    return KERNEL_OK;
+    name_unit(&o->kernel->report, (unit){.kind = UNIT_CHECK});
+    o->kernel->report.interpreted = own_items(t, t->runner->launch.done);
 }
 
-device_request offer_device_request(offer *o, device *d, const portion *part) {
-    kernel_instance *kernel = o->kernel;
-    return (device_request){.device = d,
-                            .cache = &kernel->cache->devices,
-                            .launch = &kernel->launch,
-                            .views = kernel->views,
-                            .lease = &o->lease,
-                            .part = *part,
-                            .report = &kernel->report};
+kernel_status offer_to_checker(offer *o, const portion *all) {
+    tiled_launch t;
+    kernel_status status = tiled_begin(&t, o->kernel, tiled_device_target(NULL), all);
+    if (!status && !(status = lease_begin(&o->lease, NULL)))
+        run_checker(o, &t);
+    tiled_end(&t);
+    return status;
+}
+
+/* tiled_end must follow. */
+static kernel_status begin_request(offer *o, device *d, const portion *part, tiled_launch *t,
+                                   device_request *request) {
+    kernel_status status = tiled_begin(t, o->kernel, tiled_device_target(d), part);
+    *request = (device_request){.device = d,
+                                .cache = &t->runner->cache->devices,
+                                .launch = &t->runner->launch,
+                                .views = t->runner->views,
+                                .lease = &o->lease,
+                                .part = t->part,
+                                .report = &o->kernel->report};
+    return status;
 }
 
 kernel_status offer_to_device(offer *o, device *d, const portion *part, bool *unbuilt) {
-    device_request request = offer_device_request(o, d, part);
+    tiled_launch t;
+    device_request request;
+    kernel_status status = begin_request(o, d, part, &t, &request);
     request.unbuilt = unbuilt;
-    kernel_status status = device_execute(&request);
-    if (!status)
+    if (!status && !(status = device_execute(&request)))
         name_unit(&o->kernel->report, unit_at(d));
+    tiled_end(&t);
     return status;
+}
+
+bool offer_has_program(offer *o, device *d, const portion *part) {
+    tiled_launch t;
+    device_request request;
+    bool has = !begin_request(o, d, part, &t, &request) && device_has_program(&request);
+    tiled_end(&t);
+    return has;
+}
+
+bool offer_build_in_background(offer *o, device *d, const portion *part) {
+    tiled_launch t;
+    device_request request;
+    bool started = !begin_request(o, d, part, &t, &request) &&
+                   device_build_in_background(&request, o->kernel->module);
+    tiled_end(&t);
+    return started;
 }

@@ -18,12 +18,14 @@ static inline bool offer_is_final(kernel_status status) {
 
 /* `tiers` is UNIT_CPU, UNIT_VM or UNIT_JIT. */
 kernel_status offer_to_pool(offer *o, unit_kind tiers, const portion *part);
-kernel_status offer_to_checker(offer *o, int64_t passes);
+kernel_status offer_to_checker(offer *o, const portion *all);
 
 /* `unbuilt` is as in device_request. */
 kernel_status offer_to_device(offer *o, device *d, const portion *part, bool *unbuilt);
 
-device_request offer_device_request(offer *o, device *d, const portion *part);
+/* device_has_program and device_build_in_background, for the launch. */
+bool offer_has_program(offer *o, device *d, const portion *part);
+bool offer_build_in_background(offer *o, device *d, const portion *part);
 
 /* Each adds a clause to the report's reason: any text; why a unit was passed over; and how the
  * pool's tiers shared the launch. */

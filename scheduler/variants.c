@@ -6,6 +6,7 @@
 #include "fallback/compiler.h"
 #include "scheduler/assumptions.h"
 #include "scheduler/tallies.h"
+#include "scheduler/tiled.h"
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -28,6 +29,7 @@ static void free_cache(vm_cache *base) {
         free(v);
     }
     device_cache_free(&cache->devices);
+    tiled_free_forms(cache);
     free(cache);
 }
 

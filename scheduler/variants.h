@@ -7,6 +7,7 @@
 #include "fallback/jit.h"
 #include "scheduler/device.h"
 #include "scheduler/forecast.h"
+#include "vm/tiles/tiles.h"
 
 typedef struct kernel_cache {
     vm_cache base;
@@ -16,6 +17,7 @@ typedef struct kernel_cache {
     device_cache devices;
     forecast forecast;
     _Atomic int64_t savings_missed; /* nanoseconds, for want of a program on the GPU */
+    _Atomic(struct tiled_form *) forms[TILE_TARGETS][2]; /* by whether the arrays are disjoint */
 } kernel_cache;
 
 typedef struct variant {

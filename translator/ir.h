@@ -69,8 +69,10 @@ typedef struct ir_type {
     /* Only for a target with `packs`. Their elements are adjacent, and fill 16 bytes: */ \
     X(LOAD_PACK, "load_pack", EFFECT)    /* as LOAD. Its lanes are read with EXTRACT */ \
     X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
+    /* Only for tensor cores: */ \
+    X(FRAGMENT,  "fragment",  EFFECT)    /* as in vm/tiles/product.h; the factors' type. Has the sums for lanes */ \
     /* Only until the kernel is cut into phases: */ \
-    X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode; that opcode */ \
+    X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode, or the address of mma's vm_product; that opcode */ \
     X(WHOLE,     "whole",     EFFECT)    /* whether all of the group is active. Only for an IF to test */ \
     /* Only after that, within a phase: */ \
     X(PHASE,     "phase",     STRUCTURE) /* ; its END */ \
@@ -79,6 +81,7 @@ typedef struct ir_type {
     X(PEEK,      "peek",      READ)      /* item; cell. Another's copy, for a target with `peeks` */ \
     /* And between phases, where operands are constants that number cells: */ \
     X(BARRIER,   "barrier",   EFFECT) \
+    X(PRODUCT,   "product",   EFFECT)    /* ; the address of a vm_product */ \
     X(GROUP_ANY, "group_any", EFFECT)    /* bool cell. Gives whether it is set in any item */ \
     X(BALLOT,    "ballot",    EFFECT)    /* u32 cell, bool cell. Sets the first to the subgroup's bits */ \
     X(FETCH,     "fetch",     EFFECT)    /* cell, cell, i32 cell. Sets the first to the second of the item \

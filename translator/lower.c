@@ -3,6 +3,7 @@
 #include "translator/lowering.h"
 
 #include "translator/ids.h"
+#include "vm/tiles/product.h"
 
 #include <assert.h>
 
@@ -87,6 +88,20 @@ static void lower_sync(lowering *l, const vm_step *step) {
     ir_value value =
         ir_emit(l->f, IR_SYNC, has_value ? ir_scalar(step->to) : IR_VOID, op, count, operands);
     lower_push_many(l, has_value, &value);
+}
+
+static void lower_product(lowering *l, const vm_step *step) {
+    ir_function *f = l->f;
+    if (!step->type.element) {
+        IR_EMIT(f, IR_SYNC, IR_VOID, KERNEL_OP_MMA, ir_i64(f, (intptr_t)step->product));
+        return;
+    }
+    ir_value operands[VM_FRAGMENT_OPERANDS];
+    lower_pop_many(l, VM_FRAGMENT_OPERANDS, operands);
+    ir_value sums = ir_emit(f, IR_FRAGMENT, (ir_type){step->type.element, VM_FRAGMENT_SUMS},
+                            step->to, VM_FRAGMENT_OPERANDS, operands);
+    for (int i = 0; i < VM_FRAGMENT_SUMS; i++)
+        lower_push(l, IR_EMIT(f, IR_EXTRACT, ir_scalar(step->type.element), 0, sums, ir_i64(f, i)));
 }
 
 /* ---- Control ---- */
@@ -208,6 +223,7 @@ static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     case VM_KIND_ARRAY:
     case VM_KIND_ATOMIC: lower_memory_step(l, step); break;
     case VM_KIND_GROUP: lower_sync(l, step); break;
+    case VM_KIND_TILE: lower_product(l, step); break;
     case VM_KIND_ID:
     case VM_KIND_QUERY: lower_push(l, ir_range_value(l->f, step->op, step->index)); break;
     default: lower_arithmetic(l, step);

@@ -87,12 +87,14 @@ static void lower_view(lowering *l, const vm_step *step) {
 /* ---- Accesses ---- */
 
 /* Pops a reference and its indices, and moves it to the first of `count` elements. */
-static reference pop_place(lowering *l, vm_type type, uint32_t count) {
+static reference pop_place(lowering *l, const vm_step *step, uint32_t count) {
+    vm_type type = step->type;
     ir_value index[KERNEL_MAX_RANK] = {0};
     lower_pop_many(l, type.rank, index);
     reference r = pop_reference(l, type);
     for (int d = 0; d < type.rank; d++) {
-        ir_value first = check(l, &r, VM_FAULT_INDEX, d, index[d], r.extent[d]);
+        ir_value first =
+            step->proven ? index[d] : check(l, &r, VM_FAULT_INDEX, d, index[d], r.extent[d]);
         if (count > 1 && d == type.rank - 1) {
             /* The offset is made from both checks, so that no access can pass either. */
             ir_value reach = ir_i64(l->f, count - 1);
@@ -173,13 +175,13 @@ static uint32_t move_in_packs(lowering *l, transfer *t) {
     return count;
 }
 
-static void lower_transfer(lowering *l, vm_type array, bool storing, uint32_t count) {
-    transfer t = {.type = ir_scalar(vm_stored_as(array.element)),
-                  .space = array.space,
+static void lower_transfer(lowering *l, const vm_step *step, bool storing, uint32_t count) {
+    transfer t = {.type = ir_scalar(vm_stored_as(step->type.element)),
+                  .space = step->type.space,
                   .storing = storing,
                   .count = count};
     lower_pop_many(l, storing ? count : 0, t.values);
-    t.place = pop_place(l, array, count);
+    t.place = pop_place(l, step, count);
     bool packs = l->f->context->target.packs && count > 1 && t.space != KERNEL_PRIVATE;
     move_singly(l, &t, packs ? move_in_packs(l, &t) : 0, count);
     lower_push_many(l, storing ? 0 : count, t.values);
@@ -200,7 +202,7 @@ static void lower_atomic(lowering *l, const vm_step *step) {
     ir_value operands[4];
     int count = vm_atomic_arity(step->op);
     lower_pop_many(l, count, operands + 2);
-    reference r = pop_place(l, step->type, 1);
+    reference r = pop_place(l, step, 1);
     operands[0] = r.array, operands[1] = r.offset;
     ir_value old = ir_emit(l->f, IR_ATOMIC, ir_scalar(vm_stored_as(step->type.element)),
                            describe_atomic(l, step), 2 + count, operands);
@@ -210,10 +212,10 @@ static void lower_atomic(lowering *l, const vm_step *step) {
 void lower_memory_step(lowering *l, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_LOAD:
-    case KERNEL_OP_STORE: lower_transfer(l, step->type, step->op == KERNEL_OP_STORE, 1); break;
+    case KERNEL_OP_STORE: lower_transfer(l, step, step->op == KERNEL_OP_STORE, 1); break;
     case KERNEL_OP_VLOAD:
     case KERNEL_OP_VSTORE:
-        lower_transfer(l, step->type, step->op == KERNEL_OP_VSTORE, step->index);
+        lower_transfer(l, step, step->op == KERNEL_OP_VSTORE, step->index);
         break;
     case KERNEL_OP_FENCE:
         ir_emit(l->f, IR_FENCE, IR_VOID, describe_atomic(l, step), 0, NULL);
@@ -249,6 +251,6 @@ void lower_array_parameter(lowering *l, uint32_t index) {
         bytes = ir_binary(f, KERNEL_OP_MUL, bytes, r.extent[d]);
     }
     push_reference(l, &r);
-    if (array->type.space == KERNEL_PRIVATE && array->read)
+    if (array->type.space == KERNEL_PRIVATE && array->read && !f->context->kernel->block_items)
         zero_private(f, r.array, array->type.element, bytes);
 }

@@ -119,7 +119,7 @@ vm_item_name vm_name_item(const vm_launch *launch, const int64_t *item) {
     vm_item_name name = {""};
     for (int a = 0; a < axes; a++)
         text_append(name.text, sizeof name.text, "%s%" PRId64, a ? ", " : "",
-                    item[a] + launch->module->origin);
+                    (a ? item[a] : vm_block_of(launch->kernel, item[a])) + launch->module->origin);
     return name;
 }
 

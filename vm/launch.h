@@ -160,6 +160,11 @@ bool vm_poll(vm_launch *launch);
 bool vm_raise(vm_launch *launch, const vm_trap *trap);
 bool vm_cancel(vm_launch *launch);
 
+/* The id along axis 0 that the user knows a work-item by. */
+static inline int64_t vm_block_of(const vm_function *kernel, int64_t id) {
+    return kernel->block_items ? id >> __builtin_ctz(kernel->block_items) : id;
+}
+
 /* A work-item's global ids, such as "3, 0", without the axes that the range does not use. */
 typedef struct vm_item_name {
     char text[72];

@@ -14,4 +14,5 @@ sources += files(
 subdir('check')
 subdir('forms')
 subdir('interpreter')
+subdir('tiles')
 subdir('verifier')

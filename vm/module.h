@@ -67,16 +67,18 @@ typedef struct vm_step {
     vm_type type;  /* T; or the type of the constant, the variable or the array */
     bool waits;    /* loop: only what its atomics read can end it, and it has no other effect */
     bool dropped;  /* an atomic: the next step drops the old value */
+    bool proven;   /* an access: its indices are in bounds, whatever the arguments */
     uint32_t line; /* 0 in the library, whose traps belong to the calling line */
     union {
-        uint64_t bits;             /* const */
-        uint32_t slot;             /* get, set: the variable's first slot in the frame */
-        uint32_t index;            /* an axis, a dimension, a count, or a break's depth */
-        uint32_t next;             /* block, loop, if, else: the matching else or end */
-        const vm_function *callee; /* call */
-        const vm_format *format;   /* print */
-        const char *message;       /* assert */
-        vm_ordering ordering;      /* fence, and the atomics */
+        uint64_t bits;                    /* const */
+        uint32_t slot;                    /* get, set: the variable's first slot in the frame */
+        uint32_t index;                   /* an axis, a dimension, a count, or a break's depth */
+        uint32_t next;                    /* block, loop, if, else: the matching else or end */
+        const vm_function *callee;        /* call */
+        const vm_format *format;          /* print */
+        const char *message;              /* assert */
+        vm_ordering ordering;             /* fence, and the atomics */
+        const struct vm_product *product; /* mma, once it is lowered for the pool */
     };
 } vm_step;
 
@@ -129,6 +131,10 @@ struct vm_function {
     uint32_t stack_slots, nesting; /* the most that the function itself needs */
     uint32_t word_count;           /* for a kernel, the words in a launch */
     unsigned features;             /* vm_feature, for the function and all that it may call */
+
+    /* If it is lowered from a kernel with tiles, the size of its group. Its own arrays are then
+     * written before they are read, and need not start at zero. */
+    uint32_t block_items;
 
     _Atomic(vm_cache *) cache;
 };

@@ -29,7 +29,8 @@ static void run_groups(jit_run *run, const vm_slice *slice, void *local) {
                                       (int64_t)run->words[VM_WORD_GROUP + a];
     }
     do {
-        memset(local, 0, run->launch->local_bytes);
+        if (!run->launch->kernel->block_items)
+            memset(local, 0, run->launch->local_bytes);
         run->code->general(run->words, run);
     } while (vm_poll(run->launch) && next_group(run, slice, first_group));
 }

@@ -4,6 +4,7 @@
 
 #include "fallback/jit/groups.h"
 #include "support/error.h"
+#include "vm/tiles/product.h"
 
 #include <assert.h>
 #include <stddef.h>
@@ -172,6 +173,10 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_sleep));
         return NULL;
     case IR_GROUP_ANY: return call_for_group(e, v, (void (*)(void))jit_group_any);
+    case IR_PRODUCT:
+        emit_call(e, (void (*)(void))vm_find_multiplier(), 3,
+                  (llvm_value[]){emit_i64(e, at->immediate), e->words, emit_i64(e, 0)});
+        return NULL;
     case IR_BALLOT: return call_for_group(e, v, (void (*)(void))jit_ballot);
     case IR_RANK: return call_for_group(e, v, (void (*)(void))jit_rank);
     case IR_UPDATE: return emit_update(e, v);

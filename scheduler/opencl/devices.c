@@ -250,6 +250,10 @@ device *device_find(int wanted) {
     return NULL;
 }
 
+bool device_takes_ptx(const device *d) {
+    return d->takes_ptx;
+}
+
 int device_number(const device *d) {
     return d->number;
 }

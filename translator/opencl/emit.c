@@ -66,6 +66,8 @@ static void survey(opencl_writer *w) {
 }
 
 static kernel_status write_sections(opencl_writer *w, section *sections) {
+    if (!(w->variant & OPENCL_PTX) && ir_contains(w->f, IR_FRAGMENT))
+        return error_set(KERNEL_ERROR_UNIT, "tensor cores are out of reach");
     survey(w);
     w->helpers = sections[HELPERS].out;
     w->out = sections[BODY].out;

@@ -204,10 +204,11 @@ void opencl_start_group(opencl_writer *w) {
         opencl_line(w, "if (me < 32) votes[me] = 0;");
         w->interface->local_bytes += VOTE_BYTES;
     }
-    if (w->interface->has_block)
+    bool zeroes = w->interface->has_block && !w->kernel->block_items;
+    if (zeroes)
         opencl_line(w, "for (uint i = me; i < block_size / 16; i += get_local_size(0)) "
                        "block[i] = 0;");
-    if (!opencl_is_serial(w) && (has_ticket || w->votes || w->interface->has_block))
+    if (!opencl_is_serial(w) && (has_ticket || w->votes || zeroes))
         opencl_line(w, "barrier(CLK_LOCAL_MEM_FENCE);");
     write_ids(w);
     if (opencl_is_serial(w))

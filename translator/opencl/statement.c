@@ -97,6 +97,7 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
     case IR_STORE: opencl_write_store(w, v, immediate); break;
     case IR_LOAD_PACK: opencl_write_pack_load(w, v, immediate); break;
     case IR_STORE_PACK: opencl_write_pack_store(w, v, immediate); break;
+    case IR_FRAGMENT: opencl_write_fragment(w, v); break;
     case IR_ATOMIC: opencl_write_atomic(w, v); break;
     case IR_FENCE: opencl_write_fence(w, ir_atomic_at(w->f, v).ordering); break;
     case IR_SLEEP: opencl_write_sleep(w, v); break;

@@ -153,6 +153,9 @@ void opencl_start_group(opencl_writer *w);
 opencl_term opencl_group_any(opencl_writer *w, const char *holds);
 void opencl_write_meeting(opencl_writer *w, ir_value v); /* what stands between phases */
 
+/* fragments.c */
+void opencl_write_fragment(opencl_writer *w, ir_value v);
+
 /* serial.c */
 opencl_term opencl_each_item(opencl_writer *w);
 void opencl_write_serial_meeting(opencl_writer *w, ir_value v);

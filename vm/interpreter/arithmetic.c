@@ -2,24 +2,30 @@
 #include "vm/interpreter/routines.h"
 
 #include "vm/cpu.h"
+#include "vm/tiles/product.h"
 
 #include <assert.h>
 
 static const struct {
     const vm_exact_routines *exact;
     const vm_maths_routines *maths;
+    vm_multiplier *multiply;
 } by_isa[] = {
 #if defined(__x86_64__)
-    [VM_SSE2] = {&vm_exact_sse2, &vm_maths_sse2},
-    [VM_AVX2] = {&vm_exact_avx2, &vm_maths_avx2},
-    [VM_AVX512] = {&vm_exact_avx2, &vm_maths_avx512f},
+    [VM_SSE2] = {&vm_exact_sse2, &vm_maths_sse2, vm_multiply_sse2},
+    [VM_AVX2] = {&vm_exact_avx2, &vm_maths_avx2, vm_multiply_avx2},
+    [VM_AVX512] = {&vm_exact_avx2, &vm_maths_avx512f, vm_multiply_avx512f},
 #else
-    [VM_NEON] = {&vm_exact_advsimd, &vm_maths_advsimd},
+    [VM_NEON] = {&vm_exact_advsimd, &vm_maths_advsimd, vm_multiply_advsimd},
 #endif
 };
 
 const vm_exact_routines *vm_exact(void) {
     return by_isa[vm_cpu_isa()].exact;
+}
+
+vm_multiplier *vm_find_multiplier(void) {
+    return by_isa[vm_cpu_isa()].multiply;
 }
 
 vm_routine *vm_find_routine(kernel_op op, kernel_type type, kernel_type to, bool fast) {

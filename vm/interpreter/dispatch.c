@@ -61,6 +61,7 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
         if (batch->checker)
             check_fence(batch, step->ordering);
         return;
+    case KERNEL_OP_MMA: vm_run_product(batch, step); return;
     case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;
     default: break;
     }
