@@ -76,7 +76,9 @@ static kernel_status run_on_pool(offer *o, unit_kind tiers, const tiled_launch *
     kernel_instance *runner = t->runner;
     kernel_report *report = &o->kernel->report;
     kernel_status status = choose_variant(runner, tiers, report);
-    if (status || (status = lease_begin(&o->lease, NULL)))
+    if (!status)
+        status = lease_begin(&o->lease, NULL);
+    if (status)
         return status;
     cpu_request request = {tiers, runner->variant, o->kernel->pinned || vm_inside_host(), &t->part};
     cpu_outcome outcome = cpu_execute(&request, &runner->launch);
@@ -111,7 +113,9 @@ static void run_checker(offer *o, const tiled_launch *t) {
 kernel_status offer_to_checker(offer *o, const portion *all) {
     tiled_launch t;
     kernel_status status = tiled_begin(&t, o->kernel, tiled_device_target(NULL), all);
-    if (!status && !(status = lease_begin(&o->lease, NULL)))
+    if (!status)
+        status = lease_begin(&o->lease, NULL);
+    if (!status)
         run_checker(o, &t);
     tiled_end(&t);
     return status;
@@ -136,7 +140,9 @@ kernel_status offer_to_device(offer *o, device *d, const portion *part, bool *un
     device_request request;
     kernel_status status = begin_request(o, d, part, &t, &request);
     request.unbuilt = unbuilt;
-    if (!status && !(status = device_execute(&request)))
+    if (!status)
+        status = device_execute(&request);
+    if (!status)
         name_unit(&o->kernel->report, unit_at(d));
     tiled_end(&t);
     return status;

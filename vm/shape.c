@@ -4,6 +4,7 @@
 #include "support/error.h"
 #include "support/vector.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 int vm_list_length(vm_list list) {
@@ -24,6 +25,11 @@ bool vm_is_list(uint64_t operand) {
         if (vm_list_at((vm_list)operand, n) < 0)
             return false;
     return true;
+}
+
+int64_t vm_shape_extent(vm_shape shape, int dimension) {
+    assert(vm_list_at(shape, dimension) >= 0);
+    return INT64_C(1) << vm_list_at(shape, dimension);
 }
 
 int vm_shape_bits(vm_shape shape, int first) {

@@ -25,9 +25,7 @@ vm_list vm_list_with(vm_list list, int n, int number);
 /* Whether an operand is a list, with no gap in it. */
 bool vm_is_list(uint64_t operand);
 
-static inline int64_t vm_shape_extent(vm_shape shape, int dimension) {
-    return INT64_C(1) << vm_list_at(shape, dimension);
-}
+int64_t vm_shape_extent(vm_shape shape, int dimension);
 
 /* The bits that the dimensions from `first` on have together. */
 int vm_shape_bits(vm_shape shape, int first);

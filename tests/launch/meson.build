@@ -38,6 +38,15 @@ foreach unit : units
     suite: unit == 'jit' ? ['launch', 'launch-jit'] : 'slow')
 endforeach
 
+# The checker runs the form that a GPU gets, and so finds any barrier that it lacks.
+tile_cases = ['tile_edges.kca', 'tile_flow.kca', 'tile_folds.kca', 'tile_products.kca',
+  'tile_shapes.kca']
+foreach tensor_cores : ['0', '1']
+  test('tiles on check, tensor cores ' + tensor_cores, programs['cases'], args: tile_cases,
+    env: {'KERNELCAST_UNIT': 'check', 'KERNELCAST_TENSOR_CORES': tensor_cores,
+      'CASES_FOLDER': meson.current_source_dir() / 'cases'}, suite: 'launch')
+endforeach
+
 foreach name : once
   test(name, programs[name], suite: ['launch'] + (name in once_for_races ? ['races'] : []),
     timeout: 300)

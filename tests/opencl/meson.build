@@ -43,6 +43,7 @@ under_oclgrind = {
     'variables.kca'],
   'group-cases': [programs['cases'], 'barrier_print.kca', 'barriers.kca', 'collectives.kca',
     'barrier_long_loop.kca', 'declared_views.kca', 'subgroups.kca', 'vectors.kca'],
+  'tile-cases': [programs['cases'], 'tile_edges.kca', 'tile_flow.kca', 'tile_shapes.kca'],
   'random': [random_kernels, '--units', 'opencl',
     '--count', '16', '--size', '14', '--launches', '1', '--items', '150', '--no-atomics',
     '--cooperating', '60'],

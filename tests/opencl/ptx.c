@@ -4,6 +4,7 @@
 #include "scheduler/assumptions.h"
 #include "scheduler/instance.h"
 #include "translator/opencl/emit.h"
+#include "vm/tiles/tiles.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -36,8 +37,12 @@ static char *emit_for_a_gpu(const vm_function *kernel, unsigned form, opencl_int
 static void write_source(const char *path, const char *text, unsigned form) {
     kernel_instance *kernel = test_kernel(text, NULL);
     opencl_interface interface = {0};
-    char *source = form & OPENCL_GPU ? emit_for_a_gpu(kernel->launch.kernel, form, &interface)
-                                     : opencl_emit(kernel->launch.kernel, form, NULL, &interface);
+    const vm_function *entry = kernel->launch.kernel;
+    if (entry->features & VM_USES_TILES)
+        entry = tile_lower(&interface.memory, entry, TILE_FOR_TENSOR_CORES, true);
+    CU_ASSERT_FATAL(entry != NULL);
+    char *source = form & OPENCL_GPU ? emit_for_a_gpu(entry, form, &interface)
+                                     : opencl_emit(entry, form, NULL, &interface);
     FILE *out = fopen(path, "w");
     EXPECT_OK(source ? KERNEL_OK : kernel_last_error()->status);
     if (source && out)
@@ -266,7 +271,33 @@ static void every_atomic_assembles(void) {
     free(text);
 }
 
+/* Only the factors go through shared memory: the sums stay in registers from trip to trip. */
+static void products_use_tensor_cores(void) {
+    static const char *const cases[][5] = {
+        {"f16", "f32", "f32", "f16", "m16n8k16.row.col.f32.f16.f16.f32"},
+        {"bf16", "f32", "f32", "bf16", "m16n8k16.row.col.f32.bf16.bf16.f32"},
+        {"f32", "f32", "f32", "tf32", "m16n8k8.row.col.f32.tf32.tf32.f32"},
+        {"i8", "i8", "i32", "", "m16n8k32.row.col.s32.s8.s8.s32"},
+        {"u8", "u8", "i32", "", "m16n8k32.row.col.s32.u8.u8.s32"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *const *c = cases[i];
+        char text[512];
+        snprintf(text, sizeof text,
+                 "kernel k(a: %s[,], c: %s[,], n: i64) var sum: %s<32,16>, zero: %s\n"
+                 "loop  $n 0 le break_if  $n 1 sub set $n\n"
+                 "    $a 0 $n $zero tile_load <32,32>  $a $n 0 $zero tile_load <32,16>\n"
+                 "    $sum mma %s  set $sum\n"
+                 "end  $c 0 0 $sum tile_store end",
+                 c[0], c[2], c[2], c[1], c[3]);
+        const char *ptx = compile(text, USUAL);
+        EXPECT_IN_ORDER(ptx, "st.shared.u32", "ld.shared.u32", c[4]);
+        EXPECT_INT(occurrences(ptx, ".shared.f32"), 0);
+    }
+}
+
 TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_checks),
           TEST(a_loop_is_unrolled), TEST(subgroups_are_warps), TEST(groups_vote_and_scan),
           TEST(orders_become_fences), TEST(published_data_is_read_afresh),
-          TEST(float_additions_keep_denormals), TEST(every_atomic_assembles))
+          TEST(float_additions_keep_denormals), TEST(every_atomic_assembles),
+          TEST(products_use_tensor_cores))
