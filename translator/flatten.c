@@ -6,8 +6,8 @@ enum { MOST_SPECULATED = 16, LOAD_COST = 4, LONGEST_NEST = 96 /* instructions */
 
 /* A load has no checks of its own, so here it is safe unless the arm has some. */
 static bool may_speculate(const ir_function *f, ir_value v) {
-    return ir_is_cheap(f, v) || (ir_at(f, v)->op == IR_LOAD &&
-                                 ir_reads_constant_memory(f, IR_LOAD, ir_operand(f, v, 0)));
+    return ir_is_cheap(f, v) ||
+           (ir_at(f, v)->op == IR_LOAD && ir_may_read_early(f, IR_LOAD, ir_operand(f, v, 0)));
 }
 
 static int cost_of(const ir_function *f, ir_value v) {

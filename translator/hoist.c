@@ -12,7 +12,7 @@ typedef struct hoister {
 static bool may_move(const ir_function *f, ir_value v, bool loads) {
     unsigned op = ir_at(f, v)->op;
     return ir_class_of(op) == IR_CLASS_PURE || op == IR_GUARD ||
-           (loads && ir_at(f, v)->count && ir_reads_constant_memory(f, op, ir_operand(f, v, 0)));
+           (loads && ir_at(f, v)->count && ir_may_read_early(f, op, ir_operand(f, v, 0)));
 }
 
 /* Whether it is worth running the instruction even when its arm would not have run. */

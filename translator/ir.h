@@ -319,6 +319,12 @@ const vm_variable *ir_array(const ir_function *f, ir_value array);
 /* Whether the instruction reads memory that nothing changes during the launch. */
 bool ir_reads_constant_memory(const ir_function *f, unsigned op, ir_value array);
 
+/* Whether such a read may also run where it was not going to. In a kernel that had tiles, it is
+ * branches that keep accesses in bounds, and not checks. */
+static inline bool ir_may_read_early(const ir_function *f, unsigned op, ir_value array) {
+    return !f->context->kernel->block_items && ir_reads_constant_memory(f, op, array);
+}
+
 /* Translates context->kernel into optimised scalar IR, which lives in the context's arena. Fails
  * with KERNEL_ERROR_UNIT and the reason if the kernel has no translation. */
 kernel_status ir_translate(ir_context *context, ir_function *result);

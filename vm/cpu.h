@@ -12,6 +12,10 @@ typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
 vm_isa vm_cpu_isa(void);
 const char *vm_isa_name(vm_isa isa);
 
+static inline int vm_vector_bytes(vm_isa isa) {
+    return isa == VM_AVX512 ? 64 : isa == VM_AVX2 ? 32 : 16;
+}
+
 /* Fails if KERNELCAST_ISA is set to anything but such a name. */
 kernel_status vm_cpu_check_setting(void);
 

@@ -98,19 +98,6 @@ static void widen_run(widener *w, jit_mode mode) {
 
 /* ---- Phases ---- */
 
-/* The condition of an `if` that holds all that a phase does, or 0. */
-static ir_value sole_condition(const ir_function *f, ir_value phase) {
-    ir_value v = phase + 1;
-    while (ir_class_of(ir_at(f, v)->op) == IR_CLASS_PURE)
-        v++;
-    if (ir_at(f, v)->op != IR_IF)
-        return 0;
-    ir_value end = ir_end(f, v);
-    bool alone = ir_at(f, end - 2)->op == IR_ELSE && ir_at(f, end - 1)->op == IR_BREAK &&
-                 end + 2 == ir_end(f, phase);
-    return alone ? ir_operand(f, v, 0) : 0;
-}
-
 /* Lowers the limits of a phase's loops to what such a condition allows: `if id < n`, say. */
 static void clip_limits(widener *w, ir_value phase, ir_value condition, ir_value *limits) {
     const ir_function *from = w->from;
@@ -232,7 +219,7 @@ static void widen_phase(widener *w, ir_value phase, const jit_phase_plan *plan) 
     bool once = one_item_is_enough(w->from, phase);
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         box.start[a] = ir_i64(f, 0), box.length[a] = once ? ir_i64(f, 1) : group_size(w, a);
-    clip_limits(w, phase, sole_condition(w->from, phase), box.length);
+    clip_limits(w, phase, jit_sole_condition(w->from, phase), box.length);
     ir_value too_short =
         ir_binary(f, KERNEL_OP_LT, box.length[plan->hopeful.axis], ir_i64(f, plan->hopeful.lanes));
     if (lanes_divide_group(w, &plan->hopeful) && !ir_equals(f, too_short, true) &&

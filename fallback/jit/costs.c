@@ -53,7 +53,7 @@ int jit_parts_along(const jit_costing *p, unsigned axes) {
 
 static double vectors_for(const jit_costing *p, kernel_type type) {
     size_t bytes = p->schedule.lanes * kernel_type_size(type);
-    double vectors = (double)bytes / jit_vector_bytes(vm_cpu_isa());
+    double vectors = (double)bytes / vm_vector_bytes(vm_cpu_isa());
     return vectors <= 1
                ? 1
                : vectors * (1 + (p->pricer->phase ? share.phase_unpacking : share.unpacking) *
@@ -129,7 +129,7 @@ static double access_cost(const jit_costing *p, ir_value v, ir_value data) {
 static double atomic_cost(const jit_costing *p, ir_value v) {
     ir_atomic atomic = ir_atomic_at(p->f, v);
     double lanes = p->schedule.lanes, parts = jit_part_count(&p->schedule);
-    double offsets = fmax(lanes, vectors_for(p, KERNEL_I64) * jit_vector_bytes(vm_cpu_isa()) / 8);
+    double offsets = fmax(lanes, vectors_for(p, KERNEL_I64) * vm_vector_bytes(vm_cpu_isa()) / 8);
     double extracts = lanes > 1 ? cycles.extract_lane * offsets : 0;
     double vector = atomic.alone ? cycles.update_lane * lanes + extracts
                                  : JIT_CALL_CYCLES + cycles.locked * lanes;

@@ -38,7 +38,7 @@ wide widen_ramp(widener *w, wide first, int64_t stride) {
 
 /* They are compared in a type as narrow as a mask's own, if that can count them. */
 wide widen_first_items(widener *w, wide count) {
-    int bytes = jit_vector_bytes(vm_cpu_isa()) / w->schedule.lanes;
+    int bytes = vm_vector_bytes(vm_cpu_isa()) / w->schedule.lanes;
     kernel_type type = bytes >= 4                                                  ? KERNEL_I32
                        : bytes == 2 || jit_span(&w->schedule, w->along) > INT8_MAX ? KERNEL_I16
                                                                                    : KERNEL_I8;

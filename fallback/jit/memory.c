@@ -1,7 +1,8 @@
 /* Widens loads and stores.
  *
  * An offset is made of checked indices. So where one is linear and inside, in a row that has an
- * active item, every lane may be read, whatever the mask. */
+ * active item, every lane may be read, whatever the mask. That is not so in a kernel that had
+ * tiles, which has masks in place of checks. */
 #include "fallback/jit/widener.h"
 
 #include "fallback/jit/workspace.h"
@@ -25,13 +26,18 @@ ir_value widen_array(widener *w, ir_value v) {
     return ir_is_const(w->from, array) ? w->map[array].value.part[0] : ir_i64(w->to, 0);
 }
 
-/* Only in the workspace is an offset surely linear without a check, and there all lanes may be
- * read. */
+static bool is_unchecked(const widener *w, ir_value v) {
+    return w->from->context->kernel->block_items && ir_at(w->from, v)->immediate != KERNEL_PRIVATE;
+}
+
+/* Otherwise it is only in the workspace that an offset is surely linear without a check, and there
+ * all lanes may be read. */
 static bool is_run(const widener *w, ir_value v) {
     ir_value offset = ir_operand(w->from, v, 1);
     return widen_motion(w, ir_operand(w->from, v, 0)).gait == IR_STILL &&
            (widen_motion(w, offset).gait == IR_MOSTLY_LINEAR ||
-            (widen_is_linear(w, offset) && ir_at(w->from, v)->immediate == KERNEL_PRIVATE));
+            (widen_is_linear(w, offset) &&
+             (ir_at(w->from, v)->immediate == KERNEL_PRIVATE || is_unchecked(w, v))));
 }
 
 static access access_of(widener *w, ir_value v, const wide *value) {
@@ -168,12 +174,15 @@ void widen_load(widener *w, ir_value v) {
         return;
     }
     const widened *offset = &w->map[a.offset];
-    wide every_lane = widen_uniform(ir_bool(f, true));
-    ir_value safe =
-        ir_binary(f, KERNEL_OP_AND, ir_binary(f, KERNEL_OP_AND, offset->holds, offset->inside),
-                  widen_all(w, widen_mask_along(w, a.axes & ~w->lane_axis)));
+    wide lanes = widen_mask_along(w, a.axes);
+    ir_value safe = offset->holds;
+    if (!is_unchecked(w, v)) {
+        lanes = widen_uniform(ir_bool(f, true));
+        safe = ir_binary(f, KERNEL_OP_AND, ir_binary(f, KERNEL_OP_AND, safe, offset->inside),
+                         widen_all(w, widen_mask_along(w, a.axes & ~w->lane_axis)));
+    }
     if (widen_is_hopeful(w, v)) {
-        w->map[v].value = access_in_runs(w, v, &a, widen_guard(w, safe, offset->value), every_lane);
+        w->map[v].value = access_in_runs(w, v, &a, widen_guard(w, safe, offset->value), lanes);
         return;
     }
     wide loaded = widen_declare(w, ir_type_of(w->from, v).element, a.axes);
@@ -183,7 +192,7 @@ void widen_load(widener *w, ir_value v) {
                     ? access_in_runs(w, v, &a, offset->value, widen_mask_along(w, a.axes))
                     : access_scattered(w, v, &a));
     ir_else(f, region);
-    widen_write(w, loaded, access_in_runs(w, v, &a, offset->value, every_lane));
+    widen_write(w, loaded, access_in_runs(w, v, &a, offset->value, lanes));
     ir_close(f, region);
     w->map[v].value = widen_read(w, loaded);
 }
@@ -241,7 +250,7 @@ static void store_records(widener *w, const jit_record *record) {
 static bool may_rewrite_lanes(const widener *w, ir_value v, const access *a) {
     return vm_cpu_isa() != VM_AVX512 && widen_motion(w, a->offset).gait == IR_LINEAR &&
            widen_motion(w, a->offset).stride == stored_size(w, v) && w->mask.axes == w->lane_axis &&
-           w->lane_axis;
+           w->lane_axis && !is_unchecked(w, v);
 }
 
 static void store_alone(widener *w, ir_value v) {

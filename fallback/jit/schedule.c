@@ -4,6 +4,7 @@
 #include "fallback/jit/hope.h"
 #include "fallback/jit/price.h"
 #include "support/error.h"
+#include "support/integer.h"
 #include "translator/passes.h"
 
 #include <math.h>
@@ -62,7 +63,7 @@ static int most_lanes(const jit_pricer *p) {
             own < size)
             size = own;
     }
-    return jit_vector_bytes(vm_cpu_isa()) / size;
+    return vm_vector_bytes(vm_cpu_isa()) / size;
 }
 
 static kernel_status parse_schedule(const char *text, jit_schedule *schedule) {
@@ -116,7 +117,7 @@ static void consider_lanes(search *s, int axis, int lanes) {
 }
 
 static void consider_vectors(search *s, int axis) {
-    int fewest = jit_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
+    int fewest = vm_vector_bytes(vm_cpu_isa()) / (int)sizeof(double);
     for (int lanes = most_lanes(&s->pricer); lanes >= fewest; lanes /= 2)
         consider_lanes(s, axis, lanes);
 }
@@ -212,6 +213,33 @@ static jit_schedule find_fallback(search *without_bets, const jit_schedule *hope
     return without_bets->best;
 }
 
+ir_value jit_sole_condition(const ir_function *f, ir_value phase) {
+    ir_value v = phase + 1;
+    while (ir_class_of(ir_at(f, v)->op) == IR_CLASS_PURE ||
+           ir_class_of(ir_at(f, v)->op) == IR_CLASS_READ)
+        v++;
+    if (ir_at(f, v)->op != IR_IF)
+        return 0;
+    ir_value end = ir_end(f, v);
+    bool alone = ir_at(f, end - 2)->op == IR_ELSE && ir_at(f, end - 1)->op == IR_BREAK &&
+                 end + 2 == ir_end(f, phase);
+    return alone ? ir_operand(f, v, 0) : 0;
+}
+
+/* The phases of a kernel that had tiles are laid out already: the items that take part are
+ * neighbours in memory, and so make one batch, unless that would be too much code. */
+static jit_phase_plan plan_sweep(const ir_function *f, ir_value phase) {
+    enum { LONGEST_COPIED = 400 };
+    ir_value condition = jit_sole_condition(f, phase);
+    int64_t items = f->context->kernel->block_items;
+    if (ir_at(f, condition)->op == KERNEL_OP_LT &&
+        ir_at(f, ir_operand(f, condition, 0))->op == IR_ID)
+        items = (int64_t)ir_at(f, ir_operand(f, condition, 1))->immediate;
+    int lanes = (int)least(items, vm_vector_bytes(vm_cpu_isa()) / (int)sizeof(float));
+    int copies = ir_end(f, phase) - phase <= LONGEST_COPIED ? (int)items / lanes : 1;
+    return (jit_phase_plan){{0, lanes, {copies, 1, 1}}, {0, lanes, {1, 1, 1}}};
+}
+
 jit_phase_plan *jit_plan_phases(const ir_function *f, bool copies, jit_schedule *costliest) {
     int64_t size[KERNEL_MAX_AXES], count = 0;
     find_group_size(&f->context->assumptions, size);
@@ -233,6 +261,13 @@ jit_phase_plan *jit_plan_phases(const ir_function *f, bool copies, jit_schedule 
         if (settled) {
             *next = (jit_phase_plan){*costliest, one_part(costliest, costliest->lanes)};
             fit_to_group(&next++->hopeful, size);
+            continue;
+        }
+        if (f->context->kernel->block_items) {
+            *next = plan_sweep(f, v);
+            if (jit_batch_items(&next->hopeful) > jit_batch_items(costliest))
+                *costliest = next->hopeful;
+            next++;
             continue;
         }
         s.lowest = INFINITY;

@@ -53,10 +53,6 @@ static inline bool jit_combines(ir_atomic atomic) {
     return atomic.dropped && atomic.op >= KERNEL_OP_ATOMIC_ADD;
 }
 
-static inline int jit_vector_bytes(vm_isa isa) {
-    return isa == VM_AVX512 ? 64 : isa == VM_AVX2 ? 32 : 16;
-}
-
 /* Whether the kernel must run one item at a time, because its items call out. */
 static inline bool jit_must_be_scalar(const vm_function *kernel) {
     return kernel->features & (VM_USES_PRINT | VM_USES_HOST);
@@ -72,6 +68,9 @@ typedef struct jit_forms {
  * better. */
 kernel_status jit_choose_schedules(const jit_forms *forms, const int64_t *size,
                                    jit_schedule schedules[JIT_RIVALS]);
+
+/* The condition of an `if` that holds all that a phase does, or 0. */
+ir_value jit_sole_condition(const ir_function *f, ir_value phase);
 
 /* The hopeful copies divide the group, and the general schedule has one part along the same axis.
  */

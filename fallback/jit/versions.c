@@ -53,7 +53,7 @@ static ir_function narrowed(ir_function f, unsigned lane_axes, int lanes) {
         return f;
     f.context->lane_axes = (uint8_t)lane_axes;
     f.context->lane_bytes =
-        (uint8_t)least(greatest(jit_vector_bytes(vm_cpu_isa()) / lanes, 1), sizeof(int64_t));
+        (uint8_t)least(greatest(vm_vector_bytes(vm_cpu_isa()) / lanes, 1), sizeof(int64_t));
     ir_run(&f, ir_narrow);
     return f;
 }

@@ -293,7 +293,7 @@ static void begin_function(emitter *e, const char *name) {
     for (size_t i = 0; i < COUNT_OF(e->buffers); i++) {
         e->buffers[i] = BUILD(e, ArrayAlloca, emit_integer_type(e, 64, 1),
                               emit_i64(e, i ? JIT_MAX_LANES : BUFFER_WORDS));
-        llvm.LLVMSetAlignment(e->buffers[i], jit_vector_bytes(vm_cpu_isa()));
+        llvm.LLVMSetAlignment(e->buffers[i], vm_vector_bytes(vm_cpu_isa()));
     }
     const vm_function *kernel = e->f->context->kernel;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)

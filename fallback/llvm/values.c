@@ -20,7 +20,7 @@ static unsigned lane_bits(ir_type type) {
         return 8 * kernel_type_size(type.element);
     if (type.lanes == 1 || vm_cpu_isa() == VM_AVX512)
         return 1;
-    unsigned bytes = jit_vector_bytes(vm_cpu_isa()) / type.lanes;
+    unsigned bytes = vm_vector_bytes(vm_cpu_isa()) / type.lanes;
     return 8 * (bytes < 1 ? 1 : bytes > 8 ? 8 : bytes);
 }
 

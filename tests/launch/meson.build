@@ -39,8 +39,8 @@ foreach unit : units
 endforeach
 
 # The checker runs the form that a GPU gets, and so finds any barrier that it lacks.
-tile_cases = ['tile_edges.kca', 'tile_flow.kca', 'tile_folds.kca', 'tile_products.kca',
-  'tile_shapes.kca']
+tile_cases = ['tile_edges.kca', 'tile_flow.kca', 'tile_folds.kca', 'tile_once.kca',
+  'tile_products.kca', 'tile_shapes.kca']
 foreach tensor_cores : ['0', '1']
   test('tiles on check, tensor cores ' + tensor_cores, programs['cases'], args: tile_cases,
     env: {'KERNELCAST_UNIT': 'check', 'KERNELCAST_TENSOR_CORES': tensor_cores,

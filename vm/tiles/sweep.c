@@ -1,18 +1,18 @@
 /* Shares out the elements of a shape among a group's items, and writes the loops over them. */
 #include "support/integer.h"
+#include "vm/cpu.h"
 #include "vm/tiles/writer.h"
 
 /* As logarithms: */
 enum {
-    VECTOR_BITS = 4,     /* the fewest items that are worth running together on the pool */
-    POOL_GROUP_BITS = 6, /* a few vectors, which hide each other's latency */
+    VECTORS_BITS = 2, /* in a group on the pool, where they hide each other's latency */
     WARP_BITS = 5,
     ITEM_SHARE_BITS = 2, /* the elements that an item should have of the largest tile */
 };
 
 int tile_choose_group(const tile_graph *g) {
     if (g->target == TILE_FOR_POOL)
-        return POOL_GROUP_BITS;
+        return __builtin_ctzl(vm_vector_bytes(vm_cpu_isa()) / sizeof(float)) + VECTORS_BITS;
     int64_t bits = WARP_BITS;
     for (uint32_t i = 0; i < g->nodes.count; i++)
         bits = greatest(bits, vm_shape_bits(g->nodes.at[i]->type.shape, 0) - ITEM_SHARE_BITS);
@@ -26,7 +26,8 @@ tile_mask tile_layout(const tile_writer *w, vm_shape shape) {
         int row = 0;
         for (int d = vm_list_length(shape); d-- > 0 && !row;)
             row = vm_list_at(shape, d);
-        return tile_lowest(all, (int)least(greatest(row, VECTOR_BITS), w->group_bits));
+        return tile_lowest(all,
+                           (int)least(greatest(row, w->group_bits - VECTORS_BITS), w->group_bits));
     }
     for (uint32_t i = 0; i < w->g->nodes.count; i++) {
         const tile_node *node = w->g->nodes.at[i];
@@ -58,6 +59,8 @@ static void test_edges(tile_writer *w, tile_sweep *s, tile_node *node) {
 
 static void begin(tile_writer *w, tile_sweep *s) {
     int active = __builtin_popcount(s->layout);
+    w->needs_barrier |= w->g->target == TILE_FOR_POOL; /* so that it is a phase of its own */
+    tile_settle(w);
     w->time++;
     w->sweep = s;
     w->known.count = 0;
