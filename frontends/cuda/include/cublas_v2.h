@@ -4,6 +4,7 @@
 #define CUBLAS_V2_H_
 #define CUBLAS_API_H_ /* programs test this to learn that the statuses are declared */
 
+#include "cuComplex.h" /* programs rely on it for <math.h> too */
 #include "driver_types.h"
 
 #define CUBLAS_VER_MAJOR 12
