@@ -55,6 +55,7 @@ install_headers('include/kernelcast.h', 'include/kernelcast_array.h',
 subdir('cli')
 subdir('frontends')
 subdir('examples')
+subdir('examples/clusters')
 subdir('examples/language')
 subdir('examples/lua')
 subdir('bench')

@@ -95,6 +95,7 @@ install_dependencies() {
     has make || packages+=(make)
     has cmake || packages+=(cmake)
     has pkg-config || packages+=(pkg-config)
+    has mpiexec || packages+=(mpich libmpich-dev)
     has meson || packages+=(meson)
     has ninja || packages+=(ninja-build)
     install_packages "${packages[@]}"

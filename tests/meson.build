@@ -27,5 +27,6 @@ subdir('typing')
 subdir('python')
 subdir('lua')
 subdir('cuda')
+subdir('clusters')
 
 alias_target('race-tests', race_programs)
