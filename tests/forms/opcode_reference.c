@@ -26,7 +26,7 @@ static const char introduction[] =
     "the popped values a, b and c. `T` is one type throughout an instruction, and `U` is the type\n"
     "of its operand. [bytecode.md](bytecode.md) describes the text around the instructions,\n"
     "[cooperation.md](cooperation.md) each `ORDERING`, `OPERATOR` and `COUNT`, and\n"
-    "[tiles.md](tiles.md) each `SHAPE`, `ORDER`, `FOLD` and `PRECISION`.\n";
+    "[tile-bytecode.md](tile-bytecode.md) each `SHAPE`, `ORDER`, `FOLD` and `PRECISION`.\n";
 
 static const char *const sections[][2] = {
     {"CONTROL", "Control flow"},
