@@ -248,8 +248,9 @@ KERNEL_API const kernel_rules *kernel_python_rules(void); /* Python 3 with NumPy
 KERNEL_API const kernel_rules *kernel_lua_rules(void);    /* Lua 5.4 */
 
 /* The nth builtin, or NULL past the last. Each is named for where it is found: "kernelcast.barrier"
- * for every language; Python's "builtins.len", "math.sin", "cmath.exp" and "numpy.minimum"; and
- * "lua.ipairs" and "lua.math.floor". Scalar types, `int` and `float` too, are KERNEL_KIND_TYPE. */
+ * for every language; Python's "builtins.len", "math.sin", "cmath.exp" and "numpy.minimum";
+ * "lua.ipairs" and "lua.math.floor"; and "tile.load" for tiles. Scalar types, `int` and `float`
+ * too, are KERNEL_KIND_TYPE. */
 KERNEL_API const char *kernel_builtin_name(int index);
 
 /* ---- Compiling ---- */

@@ -74,6 +74,15 @@ vm_shape vm_permute(vm_shape shape, vm_list order) {
     return result;
 }
 
+vm_shape vm_product_shape(vm_shape a, vm_shape b) {
+    int last = vm_list_length(a) - 1;
+    if (last < 1 || last > 2 || vm_list_length(b) != last + 1 ||
+        vm_list_at(a, last) != vm_list_at(b, last - 1))
+        return 0;
+    vm_shape product = vm_list_with(a, last, 0);
+    return vm_broadcast(&product, vm_list_with(b, last - 1, 0)) ? product : 0;
+}
+
 static vm_list_name name_list(vm_list list, bool of_extents) {
     vm_list_name name = {"<"};
     for (int n = 0; n < vm_list_length(list); n++)

@@ -39,6 +39,9 @@ bool vm_broadcast(vm_shape *shape, vm_shape other);
 
 vm_shape vm_permute(vm_shape shape, vm_list order);
 
+/* The shape of a matrix product, or 0 if there is none. */
+vm_shape vm_product_shape(vm_shape a, vm_shape b);
+
 /* As the text form spells them, such as "<64,32>" and "<1,0>". */
 typedef struct vm_list_name {
     char text[72];

@@ -25,8 +25,7 @@ int array_type(const value *array) {
            (array->kind == VALUE_COMPLEX_ARRAY ? VALUE_COMPLEX_TYPE : 0);
 }
 
-/* A dimension as the bytecode counts it. */
-static int stored_dimension(const value *leaf, int dimension) {
+int array_stored_dimension(const value *leaf, int dimension) {
     return leaf->tag ? leaf->term->type.rank - 1 - dimension : dimension;
 }
 
@@ -61,7 +60,7 @@ static term *extent_of(typer *t, term *reference, int dimension, bool asked) {
 
 static term *extent_in(typer *t, const value *array, int dimension, bool asked) {
     const value *leaf = array_leaf(array);
-    return extent_of(t, leaf->term, stored_dimension(leaf, dimension), asked);
+    return extent_of(t, leaf->term, array_stored_dimension(leaf, dimension), asked);
 }
 
 term *array_extent(typer *t, const value *array, int dimension) {
@@ -78,7 +77,7 @@ static const value *view(typer *t, const value *array, kernel_op op, int dimensi
         type.rank -= op == KERNEL_OP_PICK;
         term *made =
             term_append(t, TERM_EFFECT, op, type, b ? 3 : 2, (term *[]){array->term, a, b});
-        made->bits = (uint64_t)stored_dimension(array, dimension);
+        made->bits = (uint64_t)array_stored_dimension(array, dimension);
         value pattern = {.kind = VALUE_ARRAY, .term = made, .tag = array->tag && type.rank > 1};
         return value_make(t, pattern);
     }
@@ -92,8 +91,7 @@ static const value *view(typer *t, const value *array, kernel_op op, int dimensi
 }
 
 static const value *slice(typer *t, const value *array, int dimension, const value *key) {
-    if (key->items[0]->kind == VALUE_NONE && key->items[1]->kind == VALUE_NONE &&
-        key->items[2]->kind == VALUE_NONE)
+    if (sequence_takes_all(key))
         return array;
     sequence_bounds bounds = sequence_clamp(t, key, extent_in(t, array, dimension, true));
     array = view(t, array, KERNEL_OP_SLICE, dimension, bounds.low, bounds.high);

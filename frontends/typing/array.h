@@ -12,6 +12,9 @@ int array_rank(const value *array);
 int array_type(const value *array); /* as a VALUE_TYPE's tag; not for records */
 term *array_extent(typer *t, const value *array, int dimension);
 
+/* A dimension of an array of numbers, as the bytecode counts it. */
+int array_stored_dimension(const value *leaf, int dimension);
+
 /* array[key]: a view, or with an integer for each dimension a VALUE_ELEMENT. */
 const value *array_locate(typer *t, const value *array, const value *key);
 

@@ -3,9 +3,11 @@
 
 #include "frontends/typing/sequence.h"
 
-static const builtin *const tables[] = {builtin_cooperation, builtin_basics,  builtin_storage,
-                                        builtin_maths,       builtin_numeric, builtin_text,
-                                        builtin_random};
+static const builtin *const tables[] = {
+    builtin_cooperation,  builtin_basics,      builtin_storage,    builtin_maths,
+    builtin_numeric,      builtin_text,        builtin_random,     builtin_tile_dtypes,
+    builtin_tile_folds,   builtin_tile_layout, builtin_tile_maths, builtin_tile_memory,
+    builtin_tile_products};
 
 const char *kernel_builtin_name(int index) {
     for (size_t i = 0; i < COUNT_OF(tables); i++)

@@ -23,7 +23,9 @@ typedef struct builtin {
 } builtin;
 
 extern const builtin builtin_basics[], builtin_maths[], builtin_numeric[], builtin_cooperation[],
-    builtin_random[], builtin_storage[], builtin_text[];
+    builtin_random[], builtin_storage[], builtin_text[], builtin_tile_dtypes[],
+    builtin_tile_folds[], builtin_tile_layout[], builtin_tile_maths[], builtin_tile_memory[],
+    builtin_tile_products[];
 
 /* `first` is NULL, or the value that it is a method of. */
 const value *builtin_value(typer *t, const char *name, const value *first);
@@ -41,5 +43,14 @@ int builtin_type(typer *t, const value *v);
 
 /* The position of a string among the words, which end with NULL; or 0, with a problem. */
 int builtin_choice(typer *t, const value *v, const char *what, const char *const *words);
+
+/* ---- For atomics, whose variant is the opcode ---- */
+
+/* False, with a problem, unless it works on such elements. `as_bits` allows those of f16, bf16 and
+ * bool, for the opcodes that only move them. */
+bool builtin_check_atomic(typer *t, const builtin_use *use, kernel_type type, bool as_bits);
+
+/* Gives an instruction the order and the scope that are the arguments from `first` on. */
+void builtin_set_ordering(typer *t, term *made, const builtin_use *use, int first);
 
 #endif

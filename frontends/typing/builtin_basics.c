@@ -3,6 +3,7 @@
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
+#include "frontends/typing/tile/tile.h"
 
 #include <float.h>
 
@@ -27,6 +28,8 @@ const value *builtin_cast(typer *t, const value *type, const value *arguments) {
         return cast_to_complex(t, type, arguments);
     kernel_type to = (kernel_type)type->tag;
     const value *v = arguments->count ? arguments->items[0] : value_int(t, 0);
+    if (v->kind == VALUE_TILE)
+        return tiled_call(t, "astype", v, type);
     if (to == KERNEL_BOOL)
         return value_number(t, value_truth(t, v), type->weak);
     if (to == KERNEL_I64 && type->weak && scalar_is_wide(v))
@@ -39,10 +42,7 @@ const value *builtin_cast(typer *t, const value *type, const value *arguments) {
     }
 
     term *x = scalar_cast(t, v, to);
-    if (to == KERNEL_F16)
-        x = term_unary(t, KERNEL_OP_FROM_F16, term_unary(t, KERNEL_OP_TO_F16, x));
-    else if (to == KERNEL_BF16)
-        x = term_unary(t, KERNEL_OP_FROM_BF16, term_unary(t, KERNEL_OP_TO_BF16, x));
+    x = vm_is_scalar(to) ? x : scalar_round(t, x, to);
     /* float(x) asks for 64 bits, and keeps them beside an f32. */
     return value_number(t, x, type->weak && to != KERNEL_F64);
 }

@@ -71,7 +71,7 @@ static const value *rest(typer *t, const builtin_use *use) {
     return builtin_nothing(t);
 }
 
-static void set_ordering(typer *t, term *made, const builtin_use *use, int first) {
+void builtin_set_ordering(typer *t, term *made, const builtin_use *use, int first) {
     static const char *const orders[] = {"relaxed", "acquire", "release",
                                          "acq_rel", "seq_cst", NULL};
     static const char *const scopes[] = {"group", "device", "system", NULL};
@@ -86,7 +86,7 @@ static void set_ordering(typer *t, term *made, const builtin_use *use, int first
 }
 
 static const value *fence(typer *t, const builtin_use *use) {
-    set_ordering(t, effect(t, KERNEL_OP_FENCE, 0, 0, NULL), use, 0);
+    builtin_set_ordering(t, effect(t, KERNEL_OP_FENCE, 0, 0, NULL), use, 0);
     return builtin_nothing(t);
 }
 
@@ -108,25 +108,32 @@ static const value *element_in(typer *t, const builtin_use *use) {
     return typer_failed(t) ? NULL : element;
 }
 
+bool builtin_check_atomic(typer *t, const builtin_use *use, kernel_type type, bool as_bits) {
+    vm_domain domain = vm_opcodes[use->variant].domain;
+    bool is_number = vm_stored_as(type) == type;
+    if (is_number ? domain == VM_DOMAIN_INTEGER && vm_is_float(type)
+                  : domain != VM_DOMAIN_SCALAR || !as_bits)
+        typer_fail(t, "%s() does not work on elements of %s\nuse an array of integers%s", use->name,
+                   value_type_name(t, type),
+                   domain == VM_DOMAIN_INTEGER ? "" : ", or of floats of 32 or 64 bits");
+    return !typer_failed(t);
+}
+
 static const value *atomic(typer *t, const builtin_use *use) {
     kernel_op op = (kernel_op)use->variant;
     const value *element = element_in(t, use);
     if (!element)
         return t->no_value;
     kernel_type type = term_type(element->items[0]->term), bits = vm_stored_as(type);
-    vm_domain domain = vm_opcodes[op].domain;
-    if (domain != VM_DOMAIN_SCALAR &&
-        (bits != type || (domain == VM_DOMAIN_INTEGER && vm_is_float(type))))
-        return typer_fail(t, "%s() does not work on elements of %s\nuse an array of integers%s",
-                          use->name, value_type_name(t, type),
-                          domain == VM_DOMAIN_INTEGER ? "" : ", or of floats of 32 or 64 bits");
+    if (!builtin_check_atomic(t, use, type, true))
+        return t->no_value;
     term *operands[2];
     int count = vm_atomic_arity(op);
     for (int i = 0; i < count; i++)
         operands[i] = element_encode(t, element, use->at[2 + i]);
     bool stores = op == KERNEL_OP_ATOMIC_STORE;
     term *made = element_access(t, op, stores ? 0 : bits, element, count, operands);
-    set_ordering(t, made, use, 2 + count);
+    builtin_set_ordering(t, made, use, 2 + count);
     return stores ? builtin_nothing(t) : element_decode(t, element, made);
 }
 
@@ -271,7 +278,7 @@ static const value *collective(typer *t, const builtin_use *use) {
     if (scalar_is_bool(v) && !bitwise)
         v = value_number(t, term_convert(t, v->term, KERNEL_I64), true);
     term *made = effect(t, op, term_type(v->term), 1, &v->term);
-    made->bits = opcodes[chosen];
+    made->combine = opcodes[chosen];
     return value_with_term(t, v, made);
 }
 
@@ -288,6 +295,8 @@ const builtin builtin_cooperation[] = {
     OWN("num_groups", position, "d", NUM_GROUPS),
     OWN("pass_id", position, "", PASS_ID),
     OWN("lane_id", position, "", LANE_ID),
+    {"tile.bid", position, "axis", KERNEL_OP_GLOBAL_ID},
+    {"tile.num_blocks", position, "axis", KERNEL_OP_GLOBAL_SIZE},
     OWN("barrier", barrier, "", BARRIER),
     OWN("sleep", rest, "ns", SLEEP),
     OWN("fence", fence, "? order scope", FENCE),

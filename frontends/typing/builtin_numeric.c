@@ -4,6 +4,7 @@
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
+#include "frontends/typing/tile/tile.h"
 
 #include <math.h>
 
@@ -12,7 +13,7 @@ enum { WHICH = 0xff, UFUNC = 1 << 8, KEEPS_NAN = 1 << 9 };
 
 static const value *strengthen(typer *t, const value *leaf, void *context) {
     (void)context;
-    return value_number(t, leaf->term, false);
+    return leaf->weak ? value_number(t, leaf->term, false) : leaf;
 }
 
 /* What a ufunc gives is never weak. */
@@ -78,6 +79,8 @@ static const value *reciprocal(typer *t, const builtin_use *use) {
 }
 
 static const value *absolute(typer *t, const builtin_use *use) {
+    if (use->at[0]->kind == VALUE_TILE)
+        return tiled_call(t, "abs", use->at[0], NULL);
     if (use->at[0]->kind == VALUE_COMPLEX)
         return result_of(t, use, complex_abs(t, use->at[0]));
     const value *v = operator_apply(t, KERNEL_PLUS, real_argument(t, use, 0), NULL);
@@ -141,6 +144,8 @@ static const value *keep_extreme(typer *t, const value *a, const value *b, const
     kernel_op op = (kernel_op)((const builtin_use *)context)->variant;
     a = value_present(t, a);
     b = value_present(t, b);
+    if (a->kind == VALUE_TILE || b->kind == VALUE_TILE)
+        return tiled_call(t, op == KERNEL_OP_MIN ? "minimum" : "maximum", a, b);
     bool reals = scalar_is_real(t, a) && scalar_is_real(t, b);
     if (!reals || (scalar_is_bool(a) && scalar_is_bool(b))) {
         const value *beyond =

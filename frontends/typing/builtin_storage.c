@@ -38,9 +38,7 @@ static void parse_shape(typer *t, const value *v, layout *wanted) {
                                : value_of(t, VALUE_TUPLE, 1, &v);
     if (extents->count < 1 || extents->count > KERNEL_MAX_RANK)
         typer_fail(t, "an array has 1 to %d dimensions, not %d", KERNEL_MAX_RANK, extents->count);
-    for (int d = 0; d < extents->count; d++) /* one more attempt can pin them all */
-        if (extents->items[d]->kind == VALUE_NUMBER)
-            pin_request(t, extents->items[d]->term);
+    pin_request_all(t, extents);
     for (int d = 0; d < extents->count && !typer_failed(t); d++) {
         wanted->extent[wanted->rank++] = pin_integer(t, extents->items[d], "an array's shape");
         if (wanted->extent[d] < 1)

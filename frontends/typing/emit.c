@@ -79,9 +79,23 @@ static void declare_functions(emitter *e) {
     }
 }
 
+kernel_shape emit_shape(vm_type type) {
+    kernel_shape shape = {.rank = vm_list_length(type.shape)};
+    for (int d = 0; d < shape.rank; d++)
+        shape.extent[d] = vm_shape_extent(type.shape, d);
+    return shape;
+}
+
+void emit_type_of(const emitter *e, const term *x) {
+    if (x->type.rank)
+        kernel_set_space(e->builder, x->variable, x->type.space);
+    else
+        kernel_set_shape(e->builder, x->variable, emit_shape(x->type));
+}
+
 static void add_parameter(const emitter *e, const instance *in, term *x, const char *name) {
     x->variable = kernel_add_parameter(e->builder, in->function, name, term_type(x), x->type.rank);
-    kernel_set_space(e->builder, x->variable, x->type.space);
+    emit_type_of(e, x);
 }
 
 static void declare_kernel(emitter *e, const instance *kernel) {
@@ -116,7 +130,10 @@ static void declare_helper(emitter *e, const instance *in) {
         merge_list(e->t, in->result_owner, in->result, &results);
     for (uint32_t i = 0; i < results.count; i++) {
         vm_type type = results.at[i]->type;
-        kernel_add_result_in(e->builder, in->function, type.space, type.element, type.rank);
+        if (type.rank)
+            kernel_add_result_in(e->builder, in->function, type.space, type.element, type.rank);
+        else
+            kernel_add_tile_result(e->builder, in->function, type.element, emit_shape(type));
     }
 }
 

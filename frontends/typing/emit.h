@@ -25,6 +25,11 @@ static inline bool emit_needs(const instance *in, uint32_t number) {
     return in->ambients[number / 64] >> number % 64 & 1;
 }
 
+kernel_shape emit_shape(vm_type type);
+
+/* Gives the variable that has just been added for a term the rest of its type. */
+void emit_type_of(const emitter *e, const term *x);
+
 /* Finds which terms are used, and which of those can stay on the stack. */
 void emit_plan(emitter *e, instance *in);
 void emit_body(emitter *e, instance *in);

@@ -109,7 +109,7 @@ typedef struct writer {
 static kernel_variable variable_of(const writer *w, term *x) {
     if (!x->variable.id) {
         x->variable = kernel_add_variable(w->b, w->in->function, NULL, term_type(x), x->type.rank);
-        kernel_set_space(w->b, x->variable, x->type.space);
+        emit_type_of(w->e, x);
     }
     return x->variable;
 }
@@ -129,6 +129,13 @@ static void write_call(const writer *w, const term *x) {
     kernel_emit_call(w->b, x->callee->function);
 }
 
+static void write_permute(const writer *w, vm_list order) {
+    int axes[KERNEL_MAX_RANK];
+    for (int d = 0; d < KERNEL_MAX_RANK; d++)
+        axes[d] = vm_list_at(order, d);
+    kernel_emit_permute(w->b, vm_list_length(order), axes);
+}
+
 static void write_opcode(const writer *w, const term *x) {
     switch (vm_opcodes[x->op].operand) {
     case VM_OPERAND_NONE: kernel_emit(w->b, x->op); break;
@@ -136,7 +143,11 @@ static void write_opcode(const writer *w, const term *x) {
     case VM_OPERAND_STRING: kernel_emit_string(w->b, x->op, x->text); break;
     case VM_OPERAND_TYPE: kernel_emit_type(w->b, x->op, term_type(x)); break;
     case VM_OPERAND_ORDERING: kernel_emit_ordered(w->b, x->op, x->order, x->scope); break;
-    case VM_OPERAND_OPERATOR: kernel_emit_collective(w->b, x->op, (kernel_op)x->bits); break;
+    case VM_OPERAND_OPERATOR: kernel_emit_collective(w->b, x->op, x->combine); break;
+    case VM_OPERAND_SHAPE: kernel_emit_shape(w->b, x->op, emit_shape(x->type)); break;
+    case VM_OPERAND_ORDER: write_permute(w, (vm_list)x->bits); break;
+    case VM_OPERAND_FOLD: kernel_emit_along(w->b, x->op, x->combine, (int)x->bits); break;
+    case VM_OPERAND_PRECISION: kernel_emit_mma(w->b, (kernel_precision)x->bits); break;
     default: kernel_emit_index(w->b, x->op, (int)x->bits);
     }
 }

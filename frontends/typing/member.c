@@ -5,6 +5,7 @@
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
+#include "frontends/typing/tile/tile.h"
 
 static const value *number_attribute(typer *t, const value *v, const char *name) {
     bool is_complex = v->kind == VALUE_COMPLEX;
@@ -19,7 +20,9 @@ static const value *number_attribute(typer *t, const value *v, const char *name)
             t, (value){.kind = VALUE_TYPE, .tag = (int)type + is_complex * VALUE_COMPLEX_TYPE});
     if (strcmp(name, "conjugate") == 0)
         return builtin_value(t, "cmath.conjugate", v);
-    return strcmp(name, "bit_count") == 0 ? builtin_value(t, "numpy.bitwise_count", v) : NULL;
+    if (strcmp(name, "bit_count") == 0)
+        return builtin_value(t, "numpy.bitwise_count", v);
+    return is_complex ? NULL : tiled_attribute(t, v, name);
 }
 
 static const value *no_member(typer *t, const value *v, const char *name) {
@@ -36,6 +39,10 @@ static const value *no_member(typer *t, const value *v, const char *name) {
                 ? "an array has elements and a shape; keep other fields beside it"
                 : "kernels know an array's shape, size, ndim, dtype, T, real, imag and "
                   "fill, and a row's sum, prod, dot, min and max; for the rest, write a loop");
+    if (v->kind == VALUE_TILE)
+        text_append(advice, sizeof advice,
+                    "a tile has shape, ndim, dtype, astype, reshape, permute, transpose, extract "
+                    "and item; the rest are functions");
     if (!*advice)
         text_append(advice, sizeof advice,
                     "work with numbers and arrays; kc.private makes a scratch array");
@@ -76,6 +83,8 @@ static const value *get_named(typer *t, const value *v, const char *name, bool a
         found = array_attribute(t, v, name);
     else if (attribute && !lenient && scalar_is_numeric(t, v))
         found = number_attribute(t, v, name);
+    else if (attribute && v->kind == VALUE_TILE)
+        found = tiled_attribute(t, v, name);
     else if (v->kind == VALUE_TYPE && strcmp(name, "type") == 0)
         found = v;
     return found ? found : no_member(t, v, name);
@@ -88,6 +97,8 @@ const value *member_get(typer *t, const value *a, const value *key, bool attribu
         return element_load(t, array_locate(t, a, key));
     if (sequence_is_tuple(a) || a->kind == VALUE_RANGE)
         return sequence_get(t, a, key);
+    if (a->kind == VALUE_TILE)
+        return tiled_get(t, a, key);
     object *other = object_of(a, KERNEL_KIND_OTHER);
     if (!other)
         return typer_fail(t, "%s cannot be indexed\nonly an array or a %s can", value_name(t, a),

@@ -57,7 +57,8 @@ static const value *join_numbers(typer *t, uint32_t owner, const value *a, const
     return value_number(t, new_variable(t, owner, vm_scalar(both.type), TERM_UNKNOWN), both.weak);
 }
 
-static const value *join_arrays(typer *t, uint32_t owner, const value *a, const value *b) {
+/* Arrays or tiles, which meet only their like. */
+static const value *join_leaves(typer *t, uint32_t owner, const value *a, const value *b) {
     if (!vm_same_type(a->term->type, b->term->type))
         return conflict(t, a, b);
     uint64_t sources = a->term->sources | b->term->sources;
@@ -143,7 +144,7 @@ const value *merge_join(typer *t, uint32_t owner, const value *a, const value *b
         return join_numbers(t, owner, a, b);
     if (!value_same_head(a, b))
         return conflict(t, a, b);
-    return a->kind == VALUE_ARRAY ? join_arrays(t, owner, a, b) : join_items(t, owner, a, b);
+    return a->term ? join_leaves(t, owner, a, b) : join_items(t, owner, a, b);
 }
 
 bool merge_alike(const value *a, const value *b) {

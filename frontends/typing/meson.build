@@ -6,4 +6,6 @@ sources += files('array.c', 'compare.c', 'complex.c', 'element.c', 'loop.c', 'op
   'scalar.c', 'sequence.c')
 sources += files('builtin.c', 'builtin_basics.c', 'builtin_cooperation.c', 'builtin_maths.c',
   'builtin_numeric.c', 'builtin_random.c', 'builtin_storage.c', 'builtin_text.c')
+sources += files('tile/dtype.c', 'tile/folds.c', 'tile/layout.c', 'tile/maths.c', 'tile/memory.c',
+  'tile/products.c', 'tile/shape.c')
 sources += files('emit.c', 'emit_body.c')

@@ -50,6 +50,9 @@ bool pin_holds(typer *t, source wanted, uint64_t *sources);
 /* Whether a number is a constant. If it is not but could be, the next attempt will make it so. */
 bool pin_request(typer *t, const term *x);
 
+/* The same for each number in a value, so that one more attempt can pin them all. */
+bool pin_request_all(typer *t, const value *v);
+
 /* The value of an integer that must be known; or 0, with a problem that names it as `what`. */
 int64_t pin_integer(typer *t, const value *v, const char *what);
 

@@ -2,6 +2,7 @@
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
+#include "frontends/typing/tile/tile.h"
 
 #include <math.h>
 
@@ -11,6 +12,8 @@ const value *operator_refuse(typer *t, kernel_operation operation, const value *
         advice = "a kernel works on one element at a time: index the array";
     else if (sequence_is_tuple(a) || (b && sequence_is_tuple(b)))
         advice = "work on its items one at a time";
+    else if (a->kind == VALUE_TILE || (b && b->kind == VALUE_TILE))
+        advice = "give tiles and real numbers, and for bit operations only integers and bools";
     return typer_fail(t, "cannot apply '%s' to %s%s%s\n%s", t->rules->spelling[operation],
                       value_name(t, a), b ? " and " : "", b ? value_name(t, b) : "", advice);
 }
@@ -124,11 +127,6 @@ static term *shift(typer *t, bool left, term *a, term *count, bool weak) {
 
 /* ---- Two real numbers ---- */
 
-static bool is_bitwise(kernel_operation operation) {
-    return (operation >= KERNEL_BIT_AND && operation <= KERNEL_SHIFT_RIGHT) ||
-           operation == KERNEL_INVERT;
-}
-
 static scalar_type working_type(typer *t, kernel_operation operation, const value *a,
                                 const value *b) {
     scalar_type both = scalar_promote(scalar_type_of(a), scalar_type_of(b));
@@ -146,7 +144,7 @@ static scalar_type working_type(typer *t, kernel_operation operation, const valu
     return (scalar_type){KERNEL_I64, true};
 }
 
-static term *compute(typer *t, kernel_operation operation, term *a, term *b, bool weak) {
+term *operator_compute(typer *t, kernel_operation operation, term *a, term *b, bool weak) {
     bool real = vm_is_float(term_type(a)), logical = term_type(a) == KERNEL_BOOL;
     switch (operation) {
     case KERNEL_ADD: return term_binary(t, logical ? KERNEL_OP_OR : KERNEL_OP_ADD, a, b);
@@ -223,7 +221,7 @@ static term *compute_unbounded(typer *t, kernel_operation operation, const value
                           t->rules->spelling[operation], t->rules->integer)
             ->term;
     term *x = term_convert(t, a->term, type), *y = term_convert(t, b->term, type);
-    term *result = compute(t, operation, x, y, true);
+    term *result = operator_compute(t, operation, x, y, true);
     double roughly = estimate(operation, a->term, b->term);
     if (!isnan(roughly) && term_is_constant(result))
         return term_whole(t, result->bits, roughly);
@@ -240,18 +238,18 @@ static const value *as_bits(typer *t, const value *v) {
 
 static const value *operate_on_reals(typer *t, kernel_operation operation, const value *a,
                                      const value *b) {
-    if (is_bitwise(operation)) {
+    if (operator_is_bitwise(operation)) {
         a = as_bits(t, a);
         b = as_bits(t, b);
     }
     scalar_type type = working_type(t, operation, a, b);
-    if (is_bitwise(operation) && vm_is_float(type.type))
+    if (operator_is_bitwise(operation) && vm_is_float(type.type))
         return typer_fail(t, "cannot apply '%s' to %s and %s\nconvert them to one integer type",
                           t->rules->spelling[operation], value_name(t, a), value_name(t, b));
     if (type.weak && vm_is_integer(type.type) && !t->rules->logical_shifts)
         return value_number(t, compute_unbounded(t, operation, a, b, type.type), true);
     term *x = scalar_adapt(t, a, type), *y = scalar_adapt(t, b, type);
-    return value_number(t, compute(t, operation, x, y, type.weak), type.weak);
+    return value_number(t, operator_compute(t, operation, x, y, type.weak), type.weak);
 }
 
 static const value *operate_on_real(typer *t, kernel_operation operation, const value *a) {
@@ -270,9 +268,16 @@ static const value *operate_on_real(typer *t, kernel_operation operation, const 
                                     : value_with_term(t, a, term_unary(t, KERNEL_OP_NEG, a->term));
 }
 
+static bool is_tile(const value *v) {
+    return (v->kind == VALUE_OPTIONAL ? v->items[1] : v)->kind == VALUE_TILE;
+}
+
 const value *operator_apply(typer *t, kernel_operation operation, const value *a, const value *b) {
     if (operation == KERNEL_NOT)
         return value_number(t, term_unary(t, KERNEL_OP_NOT, value_truth(t, a)), true);
+    bool tiled = is_tile(a) || (b && is_tile(b));
+    if (tiled && operation != KERNEL_IS && operation != KERNEL_IN && operation != KERNEL_LENGTH)
+        return tiled_operate(t, operation, value_present(t, a), b ? value_present(t, b) : NULL);
     if (operation >= KERNEL_EQUAL && operation <= KERNEL_IN)
         return compare_values(t, operation, a, b);
     a = value_present(t, a);

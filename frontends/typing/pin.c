@@ -2,6 +2,7 @@
  * it is needed as a constant, the attempt fails, and the next starts with those sources pinned. */
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
+#include "frontends/typing/sequence.h"
 #include "scheduler/range.h"
 
 bool pin_holds(typer *t, source wanted, uint64_t *sources) {
@@ -26,6 +27,14 @@ bool pin_request(typer *t, const term *x) {
     if (!(x->sources & TERM_UNKNOWN))
         t->wanted |= x->sources;
     return term_is_constant(x);
+}
+
+bool pin_request_all(typer *t, const value *v) {
+    v = sequence_is_tuple(v) ? sequence_tuple(t, v) : v;
+    bool known = v->kind != VALUE_NUMBER || pin_request(t, v->term);
+    for (int i = 0; i < v->count && typer_spend(t, 1); i++)
+        known &= pin_request_all(t, v->items[i]);
+    return known;
 }
 
 int64_t pin_integer(typer *t, const value *v, const char *what) {

@@ -4,6 +4,8 @@
 
 #include <sys/param.h>
 
+#define TILE_ADVICE "use the functions for tiles, or make a number of it with a reduction or item()"
+
 bool scalar_is_real(const typer *t, const value *v) {
     return v->kind == VALUE_NUMBER && !(t->rules->strict_bools && scalar_is_bool(v));
 }
@@ -108,10 +110,10 @@ static term *truncate_float(typer *t, term *x, kernel_type type) {
     return term_select(t, negative, wrapped, term_convert(t, x, type));
 }
 
-/* An f32 that rounds to 16 bits as x itself would: if it is not exact, its last bit is set. */
-static term *round_to_odd(typer *t, term *x) {
-    if (term_type(x) == KERNEL_F32)
-        return x;
+/* If it is not exact, its last bit is set. */
+term *scalar_round_to_odd(typer *t, term *x) {
+    if (promote_strong(term_type(x), KERNEL_F32) == KERNEL_F32)
+        return term_convert(t, x, KERNEL_F32);
     x = term_convert(t, x, KERNEL_F64);
     term *near = term_convert(t, x, KERNEL_F32), *back = term_convert(t, near, KERNEL_F64);
     term *size = term_unary(t, KERNEL_OP_ABS, back);
@@ -120,6 +122,12 @@ static term *round_to_odd(typer *t, term *x) {
     bits = term_binary(t, KERNEL_OP_SUB, bits, term_convert(t, over, KERNEL_U32));
     term *inexact = term_convert(t, term_binary(t, KERNEL_OP_NE, back, x), KERNEL_U32);
     return term_bitcast(t, term_binary(t, KERNEL_OP_OR, bits, inexact), KERNEL_F32);
+}
+
+term *scalar_round(typer *t, term *x, kernel_type type) {
+    if (type == KERNEL_F16)
+        return term_unary(t, KERNEL_OP_FROM_F16, term_unary(t, KERNEL_OP_TO_F16, x));
+    return term_unary(t, KERNEL_OP_FROM_BF16, term_unary(t, KERNEL_OP_TO_BF16, x));
 }
 
 term *scalar_cast(typer *t, const value *v, kernel_type type) {
@@ -131,12 +139,13 @@ term *scalar_cast(typer *t, const value *v, kernel_type type) {
                           value_type_name(t, type),
                           v->kind == VALUE_COMPLEX ? "take its real part, or its abs"
                           : value_is_array(v)      ? "index it, to get one element"
+                          : v->kind == VALUE_TILE  ? TILE_ADVICE
                                                    : "give a number")
             ->term;
     if (scalar_is_float(v) && vm_is_integer(type))
         return t->rules->whole_floats ? term_convert(t, scalar_index(t, v, "the value"), type)
                                       : truncate_float(t, v->term, type);
-    return vm_is_scalar(type) ? term_convert(t, v->term, type) : round_to_odd(t, v->term);
+    return vm_is_scalar(type) ? term_convert(t, v->term, type) : scalar_round_to_odd(t, v->term);
 }
 
 const value *scalar_read(typer *t, term *x) {
@@ -149,14 +158,18 @@ const value *scalar_real(typer *t, const value *v, const char *what) {
     if (scalar_is_real(t, v))
         return v;
     return typer_fail(t, "%s must be a real number, not %s\n%s", what, value_name(t, v),
-                      value_is_array(v) ? "index the array, to work on one element at a time" : "");
+                      value_is_array(v)       ? "index the array, to work on one element at a time"
+                      : v->kind == VALUE_TILE ? TILE_ADVICE
+                                              : "");
 }
 
 term *scalar_index(typer *t, const value *v, const char *what) {
     v = value_present(t, v);
     if (!scalar_is_real(t, v) || (scalar_is_float(v) && !t->rules->whole_floats))
         return typer_fail(t, "%s must be an integer, not %s\n%s", what, value_name(t, v),
-                          scalar_is_float(v) ? "convert it with int(), or divide with //" : "")
+                          scalar_is_float(v)      ? "convert it with int(), or divide with //"
+                          : v->kind == VALUE_TILE ? TILE_ADVICE
+                                                  : "")
             ->term;
     term *x = v->term;
     if (vm_is_float(term_type(x))) {

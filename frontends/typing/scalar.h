@@ -45,6 +45,10 @@ term *scalar_adapt(typer *t, const value *number, scalar_type to);
 /* A number as a cast or a store converts it: integers wrap, and floats must be in range. */
 term *scalar_cast(typer *t, const value *v, kernel_type type);
 
+/* An f32 that rounds to a narrower float as x itself would; and an f32 rounded to f16 or bf16. */
+term *scalar_round_to_odd(typer *t, term *x);
+term *scalar_round(typer *t, term *x, kernel_type type);
+
 /* An element or an argument, as the language reads it. */
 const value *scalar_read(typer *t, term *x);
 
@@ -56,6 +60,14 @@ term *scalar_index(typer *t, const value *v, const char *what);
 
 /* `b` is NULL for an operation with one operand. */
 const value *operator_apply(typer *t, kernel_operation operation, const value *a, const value *b);
+
+/* An operation up to KERNEL_SHIFT_RIGHT, on two terms of one type. */
+term *operator_compute(typer *t, kernel_operation operation, term *a, term *b, bool weak);
+
+static inline bool operator_is_bitwise(kernel_operation operation) {
+    return (operation >= KERNEL_BIT_AND && operation <= KERNEL_SHIFT_RIGHT) ||
+           operation == KERNEL_INVERT;
+}
 
 /* Records that an operation does not take these values. */
 const value *operator_refuse(typer *t, kernel_operation operation, const value *a, const value *b);

@@ -38,6 +38,11 @@ typedef struct sequence_bounds {
 
 sequence_bounds sequence_clamp(typer *t, const value *slice, term *length);
 
+static inline bool sequence_takes_all(const value *key) {
+    return key->kind == VALUE_SLICE && key->items[0]->kind == VALUE_NONE &&
+           key->items[1]->kind == VALUE_NONE && key->items[2]->kind == VALUE_NONE;
+}
+
 /* ---- Loops ---- */
 
 const value *loop_range(typer *t, term *start, term *stop, term *step, bool inclusive);

@@ -34,9 +34,14 @@ term *term_append(typer *t, term_form form, kernel_op op, vm_type type, int coun
     made->operands = copy;
     made->piece = t->piece;
     made->line = t->span.line;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (!operands[i]->type.rank == !type.rank)
             made->sources |= operands[i]->sources;
+        if (vm_is_elementwise(op))
+            vm_broadcast(&made->type.shape, operands[i]->type.shape);
+    }
+    if (made->type.shape)
+        made->sources = TERM_UNKNOWN;
     return made;
 }
 
@@ -204,7 +209,7 @@ term *term_binary(typer *t, kernel_op op, term *a, term *b) {
         if (commutes && term_is_constant(a) && !term_is_constant(b))
             return term_binary(t, op, b, a);
         term *simpler = term_is_constant(b) ? simplify(t, op, a, b) : NULL;
-        if (simpler)
+        if (simpler && simpler->type.shape == a->type.shape)
             return simpler;
     }
     term *made = operate(t, op, result_type(op, term_type(a)), 2, (term *[]){a, b});
@@ -217,7 +222,8 @@ term *term_with(typer *t, kernel_op op, term *a, int64_t b) {
 }
 
 term *term_select(typer *t, term *condition, term *a, term *b) {
-    if (term_is_constant(condition) || term_same(a, b))
+    bool keeps_shape = a->type.shape == b->type.shape && !condition->type.shape;
+    if (keeps_shape && (term_is_constant(condition) || term_same(a, b)))
         return condition->bits ? a : b;
     term *made =
         term_append(t, TERM_PURE, KERNEL_OP_SELECT, a->type, 3, (term *[]){a, b, condition});

@@ -1,6 +1,7 @@
 /* Typed instructions. A term names its operands, and is appended to the current piece of straight
  * code unless it folds to something that is already there. Operands have the types that their
- * opcode needs: the language's conversions are scalar.h's. */
+ * opcode needs: the language's conversions are scalar.h's. An operation on tiles has the shape that
+ * they broadcast to, which the caller has checked. */
 #ifndef FRONTENDS_TYPING_TERM_H
 #define FRONTENDS_TYPING_TERM_H
 
@@ -31,8 +32,9 @@ struct term {
     vm_type type; /* with no element if it has no value of its own */
     bool natural; /* it is an integer that is never negative */
     uint8_t order, scope;
-    uint64_t bits; /* a constant's; or an axis, a dimension, a count or a collective's opcode */
-    double wide;   /* the value of an integer constant beyond 64 bits, whose low bits are `bits` */
+    uint8_t combine; /* the opcode that a collective, a reduction or a scan applies */
+    uint64_t bits;   /* a constant's; or else the instruction's operand, such as an axis */
+    double wide; /* the value of an integer constant beyond 64 bits, whose low bits are `bits` */
     /* For a scalar, a set of typer.sources. For an array, the set of those that it may be a
      * view of: a low bit for each fresh private one, and a high bit for each weak one. */
     uint64_t sources;
@@ -40,6 +42,7 @@ struct term {
         const char *text;
         ambient *ambient; /* also the host function that a call with no callee calls */
     };
+    term *unrounded; /* what it is, rounded to a narrow float; or NULL */
     instance *callee;
     int count, result_count;
     term **operands, **results;

@@ -5,6 +5,7 @@
 #include "frontends/typing/object.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
+#include "frontends/typing/tile/tile.h"
 
 const value value_unset = {.kind = VALUE_UNSET}, value_none = {.kind = VALUE_NONE};
 
@@ -149,6 +150,10 @@ term *value_truth(typer *t, const value *v) {
     if (value_is_array(v) || v->kind == VALUE_ELEMENT)
         return typer_fail(t, "an array is neither true nor false\ntest an element, or its length")
             ->term;
+    if (v->kind == VALUE_TILE)
+        return typer_fail(t, "a tile is neither true nor false\nchoose among elements with where, "
+                             "or reduce it to a number")
+            ->term;
     const object *other = object_of(v, KERNEL_KIND_OTHER);
     if (other && other->description->length < 0)
         return typer_fail(t,
@@ -204,6 +209,9 @@ const char *value_name(typer *t, const value *v) {
     case VALUE_ARRAY:
     case VALUE_COMPLEX_ARRAY:
     case VALUE_RECORDS: return name_array(t, v);
+    case VALUE_TILE:
+        return typer_format(t, "tile of %s with shape %s", tiled_dtype_name(t, v->tag),
+                            tiled_shape_name(t, tiled_shape_of(v)));
     case VALUE_ELEMENT: return v->items[0]->kind == VALUE_RECORDS ? "record" : "0-D array";
     case VALUE_STRING: return "string";
     case VALUE_TEXT: return "formatted string";

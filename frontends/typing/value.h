@@ -1,6 +1,6 @@
 /* What a register holds. A value never changes. It is a tree whose shape is known when compiling,
  * and whose leaves are terms; so merging, passing and returning need not know one kind of branch
- * from another. A new kind of leaf, such as a tile, is a term with a type of its own. */
+ * from another. */
 #ifndef FRONTENDS_TYPING_VALUE_H
 #define FRONTENDS_TYPING_VALUE_H
 
@@ -13,6 +13,7 @@ typedef enum value_kind {
 
     VALUE_NUMBER, /* a leaf; bools too */
     VALUE_ARRAY,  /* a leaf; the tag is 1 if its dimensions count backwards */
+    VALUE_TILE,   /* a leaf; the tag is its dtype */
 
     VALUE_STRING,  /* text */
     VALUE_TYPE,    /* the tag is a kernel_type, plus VALUE_COMPLEX_TYPE; it may be weak */

@@ -173,10 +173,39 @@ static void every_builtin_takes_or_refuses_any_arguments(void) {
     EXPECT(accepted > 1000);
 }
 
+/* The same with tiles among the arguments. Each count of them gets combinations from all over. */
+static void every_tile_builtin_takes_or_refuses_any_arguments(void) {
+    static const char *const operands[] = {"out", "i", "x",  "0", "4", "-1",     "none",
+                                           "s",   "m", "mm", "v", "c", "\"f16\""};
+    enum { KINDS = sizeof operands / sizeof *operands, TRIES = 400, MOST = 4, LEAP = 7919 };
+    int accepted = 0;
+    for (int b = 0; kernel_builtin_name(b); b++) {
+        for (int n = 0; n < TRIES && strncmp(kernel_builtin_name(b), "tile.", 5) == 0; n++) {
+            const char *given[MOST];
+            for (int k = 0, digits = n / MOST * LEAP + b; k < MOST; k++, digits /= KINDS)
+                given[k] = k <= n % MOST ? operands[digits % KINDS] : "";
+            char text[512];
+            snprintf(text, sizeof text,
+                     "def k k.x out; i = get out 0; x = i / 2; none = tuple; s = tuple 4 4\n"
+                     "m = call tile.full s x \"f32\"; mm = tuple m m; v = call tile.load out 0 4\n"
+                     "c = v < 1; r = call %s %s %s %s %s\n"
+                     "r = call tile.sum r; call builtins.print r",
+                     kernel_builtin_name(b), given[0], given[1], given[2], given[3]);
+            script s = {text, .things = {output()}};
+            accepted += script_compile(&s);
+            if (strstr(s.diagnostic.problem, "k.x:"))
+                EXPECT_TEXT(s.diagnostic.problem, text);
+            script_free(&s);
+        }
+    }
+    EXPECT(accepted > 1000);
+}
+
 TEST_MAIN(TEST(shapes_pin_what_they_come_from), TEST(a_pinned_group_suits_only_its_like),
           TEST(a_flag_is_pinned_if_its_branches_conflict), TEST(errors_say_what_and_where),
           TEST(lua_has_errors_of_its_own), TEST(an_error_has_its_chain_of_calls),
           TEST(what_is_pruned_is_no_error), TEST(types_that_grow_without_end_meet_a_limit),
           TEST(a_counted_loop_has_the_plain_shape),
           TEST(both_forms_keep_the_sources_and_the_origin),
-          TEST(every_builtin_takes_or_refuses_any_arguments))
+          TEST(every_builtin_takes_or_refuses_any_arguments),
+          TEST(every_tile_builtin_takes_or_refuses_any_arguments))

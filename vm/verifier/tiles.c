@@ -124,16 +124,6 @@ static bool check_fold(verifier *v, vm_type *tile) {
     return true;
 }
 
-/* The shape of a matrix product, or 0 if there is none. */
-static vm_shape product_shape(vm_shape a, vm_shape b) {
-    int last = vm_list_length(a) - 1;
-    if (last < 1 || last > 2 || vm_list_length(b) != last + 1 ||
-        vm_list_at(a, last) != vm_list_at(b, last - 1))
-        return 0;
-    vm_shape product = vm_list_with(a, last, 0);
-    return vm_broadcast(&product, vm_list_with(b, last - 1, 0)) ? product : 0;
-}
-
 static bool check_mma(verifier *v, vm_type *sum) {
     vm_type a, b;
     if (!vm_precision_name(v->at->operand))
@@ -141,7 +131,7 @@ static bool check_mma(verifier *v, vm_type *sum) {
     if (!pop_tile(v, sum) || !pop_tile(v, &b) || !pop_tile(v, &a))
         return false;
     bool bytes = a.element == KERNEL_I8 || a.element == KERNEL_U8;
-    vm_type product = {bytes ? KERNEL_I32 : a.element, .shape = product_shape(a.shape, b.shape)};
+    vm_type product = {bytes ? KERNEL_I32 : a.element, .shape = vm_product_shape(a.shape, b.shape)};
     if (!product.shape)
         return mismatch(v, a, vm_name_type(b).text,
                         "they must be <M,K> and <K,N>, or batches of those");
