@@ -34,7 +34,7 @@ _OPERATORS: dict[object, str] = {
     operator.or_: "BIT_OR",
     operator.xor: "BIT_XOR",
 }
-_MODULES = ("kernelcast", "builtins", "math", "cmath", "numpy")
+_MODULES = ("kernelcast", "kernelcast.tile", "builtins", "math", "cmath", "numpy")
 
 
 @functools.cache
@@ -48,8 +48,9 @@ def _names_in(module: str) -> list[str]:
 def _table_of(module: str) -> dict[int, tuple[object, str]]:
     """By id, since a user's object need not be hashable. Each entry keeps its object alive."""
     members = vars(sys.modules[module])
-    known = [name for name in _names_in(module) if name in members]
-    return {id(members[name]): (members[name], f"{module}.{name}") for name in known}
+    home = module.rpartition(".")[2]
+    known = [name for name in _names_in(home) if name in members]
+    return {id(members[name]): (members[name], f"{home}.{name}") for name in known}
 
 
 def _name_of(value: object) -> str | None:
@@ -82,8 +83,10 @@ def describe(value: Any) -> Record | None:
                 f"a kernel cannot use the dtype {dtype}", f"use {_formats.SUPPORTED}"
             )
         return {"kind": "type", **element}
-    name = _name_of(value)
-    return {"kind": "builtin", "text": name} if name else None
+    if name := _name_of(value):
+        return {"kind": "builtin", "text": name}
+    is_dtype = is_instance(value, "kernelcast.tile", "DType")
+    return {"kind": "type", "type": value.value} if is_dtype else None
 
 
 def check_known(value: Any, path: str) -> None:

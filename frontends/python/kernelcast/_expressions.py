@@ -56,7 +56,7 @@ _UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
     ast.Yield: ("`yield`", "store the values in an array"),
     ast.YieldFrom: ("`yield from`", "store the values in an array"),
     ast.Await: ("`await`", "wait outside the kernel, and pass the result in"),
-    ast.MatMult: ("the operator `@`", "write the sum of products as a `for` loop"),
+    ast.MatMult: ("`@=` on an element", "write the sum of products as a `for` loop"),
 }
 
 PACK = -1
@@ -131,10 +131,14 @@ class Expressions:
             return self.routine.compute("CAPTURED", node, index=scope.capture(name))
         return scope.registers[name]
 
+    def call_builtin(self, node: ast.expr | ast.stmt, name: str, *operands: int) -> int:
+        callee = self.routine.compute("LITERAL", node, literal={"kind": "builtin", "text": name})
+        return self.routine.compute("CALL", node, operands=[callee, *operands], results=1)
+
     def operate(self, node: ast.expr | ast.stmt, operator: ast.AST, *operands: int) -> int:
-        operation = OPERATIONS.get(type(operator))
-        if operation is None:
-            return self.unsupported(node, operator)
+        if isinstance(operator, ast.MatMult):
+            return self.call_builtin(node, "tile.matmul", *operands)
+        operation = OPERATIONS[type(operator)]
         result = self.routine.compute("OPERATE", node, operation=operation, operands=[*operands])
         if isinstance(operator, ast.IsNot | ast.NotIn):
             return self.operate(node, ast.Not(), result)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from . import _syntax
 from ._errors import RefusalError
 from ._expressions import OPERATIONS, Expressions
+from ._intrinsics import COMPILED_IN
 from ._routines import Routine, to_text
 from ._scopes import Scope, assigned_by, class_of
 
@@ -71,12 +72,22 @@ class Walker(Expressions):
         if node.args.vararg and node.args.kwonlyargs:
             problem = "a kernel cannot have parameters after `*args`"
             self.routine.refuse(node, problem, "put them before it")
+        self.pin_constants(node.args)
         if isinstance(node, ast.Lambda):
             self.routine.do("RETURN", node.body, operands=[self.value(node.body)])
         else:
             self.run(node.body if isinstance(node, ast.FunctionDef) else [node])
             self.routine.do("RETURN", None)
         return self.routine.finish(len(self.scope.parameters), defaults, bool(node.args.vararg))
+
+    def pin_constants(self, parameters: ast.arguments) -> None:
+        """Compiles in those that are marked `Constant[...]`, or with another name for that."""
+        for parameter in (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs):
+            if not (hint := parameter.annotation):
+                continue
+            marker = self.look_up(hint.value if isinstance(hint, ast.Subscript) else hint)
+            if any(note is COMPILED_IN for note in getattr(marker, "__metadata__", ())):
+                self.call_builtin(hint, "tile.ensure_constant", self.scope.registers[parameter.arg])
 
     def closure(self, node: ast.FunctionDef | ast.Lambda) -> int:
         if node.args.defaults or any(node.args.kw_defaults):

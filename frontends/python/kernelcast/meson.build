@@ -21,7 +21,7 @@ python_files = [
   '_native.pyi', '_numpy_face.py', '_objects.py', '_packing.py', '_pickling.py', '_placement.py',
   '_queues.py', '_routines.py', '_scopes.py', '_shapes.py', '_source.py', '_statements.py',
   '_steps.py', '_streams.py', '_structures.py', '_syntax.py', '_transfers.py', '_units.py',
-  'py.typed',
+  'py.typed', 'tile.py',
 ]
 install_data(python_files, install_dir: python_folder, install_tag: 'python-runtime')
 foreach name : python_files
