@@ -266,8 +266,12 @@ OPERATORS = {
     **{
         name: name for name in "less_equal greater_equal bitwise_and bitwise_or bitwise_xor".split()
     },
-    "sub": "subtract", "mul": "multiply", "truediv": "divide", "floordiv": "floor_divide",
-    "bitwise_lshift": "left_shift", "bitwise_rshift": "right_shift",
+    "sub": "subtract",
+    "mul": "multiply",
+    "truediv": "divide",
+    "floordiv": "floor_divide",
+    "bitwise_lshift": "left_shift",
+    "bitwise_rshift": "right_shift",
 }
 
 
