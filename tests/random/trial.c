@@ -71,6 +71,24 @@ static bool ran_as_asked(const trial *run, kernel_instance *kernel, FILE *out) {
     return false;
 }
 
+static bool has_unaligned_array(const launch *drawn) {
+    for (int i = 0; i < drawn->signature->array_count; i++) {
+        const kernel_view *view = &drawn->views[i];
+        uintptr_t offsets = (uintptr_t)view->data;
+        for (int d = 0; d < view->rank; d++)
+            offsets |= (uintptr_t)view->stride[d];
+        if (offsets % kernel_type_size(view->type))
+            return true;
+    }
+    return false;
+}
+
+/* A device cannot align the elements of arrays that share bytes, as its atomics need. */
+static bool is_rightly_declined(const launch *drawn, const outcome *actual) {
+    return actual->error.status == KERNEL_ERROR_UNIT &&
+           strstr(actual->error.message, "need aligned elements") && has_unaligned_array(drawn);
+}
+
 static trial_verdict compare(trial *run, const launch *drawn, kernel_instance *oracle,
                              kernel_instance *subject, FILE *out) {
     trial_verdict verdict = TRIAL_INVALID;
@@ -78,7 +96,8 @@ static trial_verdict compare(trial *run, const launch *drawn, kernel_instance *o
     if (expected.error.status == KERNEL_OK || expected.error.status == drawn->hazard) {
         outcome actual = outcome_of(drawn, subject);
         bool agrees =
-            outcome_agrees(drawn, &expected, &actual, out) && ran_as_asked(run, subject, out);
+            is_rightly_declined(drawn, &actual) ||
+            (outcome_agrees(drawn, &expected, &actual, out) && ran_as_asked(run, subject, out));
         verdict = agrees ? TRIAL_AGREES : TRIAL_DIFFERS;
         outcome_free(&actual);
     } else {
