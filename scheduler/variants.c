@@ -16,7 +16,8 @@
 enum {
     MOST_VARIANTS = MOST_PRECEDENTS,
     MANY_ITEMS = 1 << 18,
-    CACHED_BYTES = 48 << 20, /* more than one group of cores can keep at hand */
+    MANY_BLOCK_ITEMS = 1 << 10, /* where each takes a share of many tiles */
+    CACHED_BYTES = 48 << 20,    /* more than one group of cores can keep at hand */
     TIME_BEFORE_COMPILE = 2 * MILLISECOND,
     LEAST_PATIENCE = 200, /* milliseconds */
 };
@@ -48,7 +49,7 @@ kernel_cache *cache_of_kernel(kernel_module *module, vm_function *kernel) {
 
 /* Whether the arrays are too large for the caches. Few items are taken to touch little of them. */
 static bool is_vast(const vm_function *kernel, const uint64_t *words) {
-    if (vm_range_items(words) < MANY_ITEMS)
+    if (vm_range_items(words) < (kernel->block_items ? MANY_BLOCK_ITEMS : MANY_ITEMS))
         return false;
     double bytes = 0;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {

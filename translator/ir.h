@@ -59,6 +59,7 @@ typedef struct ir_type {
     X(ASSERT,    "assert",    CHECK)     /* condition; site */ \
     X(LOAD,      "load",      READ)      /* array, byte offset from its data; kernel_space */ \
     X(STORE,     "store",     EFFECT)    /* array, byte offset, value; kernel_space */ \
+    X(PREFETCH,  "prefetch",  EFFECT)    /* array, any byte offset, which is the same for all items */ \
     X(ATOMIC,    "atomic",    EFFECT)    /* array, byte offset, the opcode's values; an ir_atomic */ \
     X(FENCE,     "fence",     EFFECT)    /* ; an ir_atomic */ \
     X(SLEEP,     "sleep",     EFFECT)    /* nanoseconds */ \
@@ -70,9 +71,9 @@ typedef struct ir_type {
     X(LOAD_PACK, "load_pack", EFFECT)    /* as LOAD. Its lanes are read with EXTRACT */ \
     X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
     /* Only for tensor cores: */ \
-    X(FRAGMENT,  "fragment",  EFFECT)    /* as in vm/tiles/product.h; the factors' type. Has the sums for lanes */ \
+    X(FRAGMENT,  "fragment",  EFFECT)    /* as in vm/tiles/fragment.h; the factors' type. Has the sums for lanes */ \
     /* Only until the kernel is cut into phases: */ \
-    X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode, or the address of mma's vm_product; that opcode */ \
+    X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode, or the address of a barrier's errand; that opcode */ \
     X(WHOLE,     "whole",     EFFECT)    /* whether all of the group is active. Only for an IF to test */ \
     /* Only after that, within a phase: */ \
     X(PHASE,     "phase",     STRUCTURE) /* ; its END */ \
@@ -81,7 +82,7 @@ typedef struct ir_type {
     X(PEEK,      "peek",      READ)      /* item; cell. Another's copy, for a target with `peeks` */ \
     /* And between phases, where operands are constants that number cells: */ \
     X(BARRIER,   "barrier",   EFFECT) \
-    X(PRODUCT,   "product",   EFFECT)    /* ; the address of a vm_product */ \
+    X(ERRAND,    "errand",    EFFECT)    /* ; the address of a vm_errand */ \
     X(GROUP_ANY, "group_any", EFFECT)    /* bool cell. Gives whether it is set in any item */ \
     X(BALLOT,    "ballot",    EFFECT)    /* u32 cell, bool cell. Sets the first to the subgroup's bits */ \
     X(FETCH,     "fetch",     EFFECT)    /* cell, cell, i32 cell. Sets the first to the second of the item \

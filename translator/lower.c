@@ -3,7 +3,7 @@
 #include "translator/lowering.h"
 
 #include "translator/ids.h"
-#include "vm/tiles/product.h"
+#include "vm/tiles/fragment.h"
 
 #include <assert.h>
 
@@ -83,6 +83,8 @@ static void lower_sync(lowering *l, const vm_step *step) {
     ir_value operands[2];
     int count = vm_arity(step->op);
     lower_pop_many(l, count, operands);
+    if (step->op == KERNEL_OP_BARRIER && step->errand)
+        operands[count++] = ir_i64(l->f, (intptr_t)step->errand);
     kernel_op op = step->op == KERNEL_OP_SUBGROUP_BARRIER ? KERNEL_OP_BARRIER : step->op;
     bool has_value = op != KERNEL_OP_BARRIER;
     ir_value value =
@@ -90,12 +92,8 @@ static void lower_sync(lowering *l, const vm_step *step) {
     lower_push_many(l, has_value, &value);
 }
 
-static void lower_product(lowering *l, const vm_step *step) {
+static void lower_fragment(lowering *l, const vm_step *step) {
     ir_function *f = l->f;
-    if (!step->type.element) {
-        IR_EMIT(f, IR_SYNC, IR_VOID, KERNEL_OP_MMA, ir_i64(f, (intptr_t)step->product));
-        return;
-    }
     ir_value operands[VM_FRAGMENT_OPERANDS];
     lower_pop_many(l, VM_FRAGMENT_OPERANDS, operands);
     ir_value sums = ir_emit(f, IR_FRAGMENT, (ir_type){step->type.element, VM_FRAGMENT_SUMS},
@@ -206,6 +204,7 @@ static void lower_control(lowering *l, const frame *current, const vm_step *step
 static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_SELECT: lower_select(l, vm_slot_count(step->type)); return;
+    case KERNEL_OP_MMA: lower_fragment(l, step); return;
     case KERNEL_OP_FENCE: lower_memory_step(l, step); return;
     case KERNEL_OP_SLEEP: IR_EMIT(l->f, IR_SLEEP, IR_VOID, 0, lower_pop(l)); return;
     case KERNEL_OP_PRINT:
@@ -221,9 +220,9 @@ static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     case VM_KIND_CONTROL: lower_control(l, current, step); break;
     case VM_KIND_MOVE: lower_move(l, current, step); break;
     case VM_KIND_ARRAY:
+    case VM_KIND_TILE:
     case VM_KIND_ATOMIC: lower_memory_step(l, step); break;
     case VM_KIND_GROUP: lower_sync(l, step); break;
-    case VM_KIND_TILE: lower_product(l, step); break;
     case VM_KIND_ID:
     case VM_KIND_QUERY: lower_push(l, ir_range_value(l->f, step->op, step->index)); break;
     default: lower_arithmetic(l, step);

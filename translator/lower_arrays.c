@@ -209,6 +209,11 @@ static void lower_atomic(lowering *l, const vm_step *step) {
     lower_push_many(l, step->op != KERNEL_OP_ATOMIC_STORE, &old);
 }
 
+static void lower_prefetch(lowering *l, const vm_step *step) {
+    reference r = pop_place(l, step, 1);
+    IR_EMIT(l->f, IR_PREFETCH, IR_VOID, 0, r.array, r.offset);
+}
+
 void lower_memory_step(lowering *l, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_LOAD:
@@ -217,6 +222,7 @@ void lower_memory_step(lowering *l, const vm_step *step) {
     case KERNEL_OP_VSTORE:
         lower_transfer(l, step, step->op == KERNEL_OP_VSTORE, step->index);
         break;
+    case KERNEL_OP_TILE_LOAD: lower_prefetch(l, step); break;
     case KERNEL_OP_FENCE:
         ir_emit(l->f, IR_FENCE, IR_VOID, describe_atomic(l, step), 0, NULL);
         break;

@@ -70,15 +70,15 @@ typedef struct vm_step {
     bool proven;   /* an access: its indices are in bounds, whatever the arguments */
     uint32_t line; /* 0 in the library, whose traps belong to the calling line */
     union {
-        uint64_t bits;                    /* const */
-        uint32_t slot;                    /* get, set: the variable's first slot in the frame */
-        uint32_t index;                   /* an axis, a dimension, a count, or a break's depth */
-        uint32_t next;                    /* block, loop, if, else: the matching else or end */
-        const vm_function *callee;        /* call */
-        const vm_format *format;          /* print */
-        const char *message;              /* assert */
-        vm_ordering ordering;             /* fence, and the atomics */
-        const struct vm_product *product; /* mma, once it is lowered for the pool */
+        uint64_t bits;                  /* const */
+        uint32_t slot;                  /* get, set: the variable's first slot in the frame */
+        uint32_t index;                 /* an axis, a dimension, a count, or a break's depth */
+        uint32_t next;                  /* block, loop, if, else: the matching else or end */
+        const vm_function *callee;      /* call */
+        const vm_format *format;        /* print */
+        const char *message;            /* assert */
+        vm_ordering ordering;           /* fence, and the atomics */
+        const struct vm_errand *errand; /* barrier; or NULL */
     };
 } vm_step;
 

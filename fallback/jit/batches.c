@@ -184,6 +184,7 @@ static void run_generally(widener *w, ir_value phase, const jit_schedule *schedu
 static void run_hopefully(widener *w, ir_value phase, const jit_phase_plan *plan, nest box) {
     ir_function *f = w->to;
     use_schedule(w, &plan->hopeful, true);
+    w->streams = widen_may_stream(w);
     open_nest(w, &box);
     ir_value done = ir_open_block(f);
     w->retreat = ir_open_block(f);
@@ -191,6 +192,7 @@ static void run_hopefully(widener *w, ir_value phase, const jit_phase_plan *plan
     ir_break(f, done);
     ir_close(f, w->retreat);
     w->retreat = 0;
+    w->streams = false;
     nest batch = {0};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         ir_value left = ir_binary(f, KERNEL_OP_SUB, box.length[a], box.first[a]),

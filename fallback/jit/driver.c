@@ -121,6 +121,13 @@ static void run_heat(jit_code *code, vm_launch *launch, const vm_slice *halves) 
     code->base.schedule = code->versions[code->race.leader].name;
 }
 
+/* Stores that pass the caches by are not ordered with the rest, as whoever reads them assumes. */
+static void finish_streams(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_sfence();
+#endif
+}
+
 void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice *slice) {
     jit_code *code = (jit_code *)program;
     vm_slice halves[2];
@@ -128,4 +135,6 @@ void jit_run_slice(const vm_program *program, vm_launch *launch, const vm_slice 
         run_heat(code, launch, halves);
     else
         run_version(code, code->race.leader, launch, slice);
+    if (code->streams)
+        finish_streams();
 }

@@ -83,8 +83,11 @@ bool widen_may_stream(const widener *w) {
     const ir_function *f = w->from;
     const ir_assumptions *assumed = &f->context->assumptions;
     const vm_function *kernel = f->context->kernel;
-    if (!assumed->vast || !assumed->disjoint || jit_has_private_arrays(kernel) ||
-        kernel->features & (VM_COOPERATES | VM_USES_ATOMICS) ||
+    if (!assumed->vast || !assumed->disjoint || kernel->features & VM_USES_ATOMICS)
+        return false;
+    if (kernel->block_items) /* a sweep stores to one place, and a whole batch is several lines */
+        return jit_span(&w->schedule, 0) == (int)kernel->block_items;
+    if (jit_has_private_arrays(kernel) || kernel->features & VM_COOPERATES ||
         assumed->words[VM_WORD_SIZE + w->schedule.axis] < SHORTEST_STREAMED_ROW)
         return false;
     int places = 0;
@@ -134,7 +137,8 @@ static wide access_scattered(widener *w, ir_value v, const access *a) {
 /* How to store whole vectors that lie one after another. A loop leaves too many cache lines part
  * written to stream; and the driver aligns streams by items, which its trips are not. */
 static ir_op whole_store(widener *w, ir_value v) {
-    bool suits = w->streams && w->schedule.lanes > 1 && !ir_loop_around(w->from, v);
+    bool suits = w->streams && w->schedule.lanes > 1 &&
+                 (w->from->context->kernel->block_items || !ir_loop_around(w->from, v));
     uint64_t bit = suits ? stream_bit(w, v) : 0;
     w->to->context->streamed |= bit;
     return bit ? IR_STREAM : IR_STORE_RUN;

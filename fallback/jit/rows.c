@@ -170,13 +170,6 @@ static void run_layer(walk *w, const vm_slice *layer) {
     }
 }
 
-/* Stores that pass the caches by are not ordered with the rest, as whoever reads them assumes. */
-static void finish_streams(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_sfence();
-#endif
-}
-
 void jit_run_rows(jit_run *run, const vm_slice *slice) {
     const jit_schedule *schedule = &run->version->schedule;
     walk w = {.run = run,
@@ -193,6 +186,4 @@ void jit_run_rows(jit_run *run, const vm_slice *slice) {
         else
             run_general(&w, &layer, layer.begin[w.axis], layer.end[w.axis]);
     }
-    if (w.code->streams)
-        finish_streams();
 }

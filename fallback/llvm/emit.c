@@ -4,7 +4,7 @@
 
 #include "fallback/jit/groups.h"
 #include "support/error.h"
-#include "vm/tiles/product.h"
+#include "vm/tiles/errands.h"
 
 #include <assert.h>
 #include <stddef.h>
@@ -154,6 +154,26 @@ static llvm_value call_for_group(const emitter *e, ir_value v, void (*function)(
                : result;
 }
 
+static llvm_value call_errand(const emitter *e, uintptr_t address) {
+    const vm_errand *errand = (const vm_errand *)address; /* NOLINT(performance-no-int-to-ptr) */
+    emit_call(e, (void (*)(void))errand->run, 3,
+              (llvm_value[]){emit_i64(e, address), e->words, emit_i64(e, 0)});
+    return NULL;
+}
+
+/* Of data, for reading, into the second cache. */
+static llvm_value emit_prefetch(const emitter *e, ir_value v) {
+    if (!ir_array(e->f, ir_operand(e->f, v, 0)))
+        return NULL;
+    ir_type i32 = ir_scalar(KERNEL_I32);
+    llvm_value address = emit_accessed(e, v);
+    LLVMTypeRef type = llvm.LLVMTypeOf(address);
+    emit_intrinsic(e, "llvm.prefetch", 1, &type, 4,
+                   (llvm_value[]){address, emit_constant(e, i32, 0), emit_constant(e, i32, 2),
+                                  emit_constant(e, i32, 1)});
+    return NULL;
+}
+
 static llvm_value emit_effect(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
     switch (at->op) {
@@ -173,10 +193,8 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_sleep));
         return NULL;
     case IR_GROUP_ANY: return call_for_group(e, v, (void (*)(void))jit_group_any);
-    case IR_PRODUCT:
-        emit_call(e, (void (*)(void))vm_find_multiplier(), 3,
-                  (llvm_value[]){emit_i64(e, at->immediate), e->words, emit_i64(e, 0)});
-        return NULL;
+    case IR_PREFETCH: return emit_prefetch(e, v);
+    case IR_ERRAND: return call_errand(e, at->immediate);
     case IR_BALLOT: return call_for_group(e, v, (void (*)(void))jit_ballot);
     case IR_RANK: return call_for_group(e, v, (void (*)(void))jit_rank);
     case IR_UPDATE: return emit_update(e, v);

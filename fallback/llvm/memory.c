@@ -168,19 +168,28 @@ static void stream(const emitter *e, llvm_value value, llvm_value address, unsig
         (LLVMMetadataRef[]){llvm.LLVMValueAsMetadata(emit_constant(e, ir_scalar(KERNEL_I32), 1))});
 }
 
-/* A vector can pass the caches by only if it is aligned, and otherwise goes word by word. */
-static void stream_run(const emitter *e, const access *a) {
+/* Goes on in a block for when the address is not so aligned. */
+static void stream_if_aligned(const emitter *e, const access *a, unsigned alignment,
+                              LLVMBasicBlockRef after) {
     llvm_value skew =
         BUILD(e, And, BUILD(e, Cast, LLVMPtrToInt, a->start, emit_integer_type(e, 64, 1)),
-              emit_i64(e, JIT_STREAM_ALIGNMENT - 1));
-    LLVMBasicBlockRef aligned = emit_block(e), skewed = emit_block(e), after = emit_block(e);
+              emit_i64(e, alignment - 1));
+    LLVMBasicBlockRef aligned = emit_block(e), skewed = emit_block(e);
     llvm.LLVMBuildCondBr(e->builder, BUILD(e, ICmp, LLVMIntEQ, skew, emit_i64(e, 0)), aligned,
                          skewed);
     emit_continue_in(e, aligned);
-    stream(e, a->value, a->start, JIT_STREAM_ALIGNMENT);
+    stream(e, a->value, a->start, alignment);
     llvm.LLVMBuildBr(e->builder, after);
-
     emit_continue_in(e, skewed);
+}
+
+/* A vector can pass the caches by only if it is aligned, and otherwise goes word by word. Tiles
+ * start wherever their array does, which is often at a cache line. */
+static void stream_run(const emitter *e, const access *a) {
+    LLVMBasicBlockRef after = emit_block(e);
+    if (e->f->context->kernel->block_items && a->size * a->type.lanes >= CACHE_LINE)
+        stream_if_aligned(e, a, CACHE_LINE, after);
+    stream_if_aligned(e, a, JIT_STREAM_ALIGNMENT, after);
     unsigned count = (unsigned)(a->size * a->type.lanes) / sizeof(uint64_t);
     llvm_value words = BUILD(e, BitCast, a->value, emit_integer_type(e, 64, count));
     for (unsigned i = 0; i < count; i++)

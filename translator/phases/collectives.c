@@ -160,16 +160,15 @@ static ir_value read_other(cutter *c, ir_value v, cut_cell offered) {
 }
 
 /* The group also walks through arms that none of its items takes. */
-static void multiply(cutter *c, uint64_t product) {
+static void run_errand(cutter *c, uint64_t errand) {
     ir_function *f = c->rewrite.to;
-    cut_close(c);
     cut_cell active = cut_active(c);
     ir_value reached =
         ir_open_if(f,
                    active ? IR_EMIT(f, IR_GROUP_ANY, ir_scalar(KERNEL_BOOL), 0, cut_name(c, active))
                           : ir_bool(f, true),
                    0);
-    ir_emit(f, IR_PRODUCT, IR_VOID, product, 0, NULL);
+    ir_emit(f, IR_ERRAND, IR_VOID, errand, 0, NULL);
     ir_close(f, reached);
 }
 
@@ -179,10 +178,8 @@ void cut_sync(cutter *c, ir_value v) {
     if (op == KERNEL_OP_BARRIER) {
         cut_close(c);
         ir_emit(c->rewrite.to, IR_BARRIER, IR_VOID, 0, 0, NULL);
-        return;
-    }
-    if (op == KERNEL_OP_MMA) {
-        multiply(c, ir_at(from, ir_operand(from, v, 0))->immediate);
+        if (ir_at(from, v)->count)
+            run_errand(c, ir_at(from, ir_operand(from, v, 0))->immediate);
         return;
     }
     /* The operand gets a cell of its own, which no phase that reads other items' copies writes. */

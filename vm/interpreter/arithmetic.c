@@ -2,21 +2,21 @@
 #include "vm/interpreter/routines.h"
 
 #include "vm/cpu.h"
-#include "vm/tiles/product.h"
+#include "vm/tiles/errands.h"
 
 #include <assert.h>
 
 static const struct {
     const vm_exact_routines *exact;
     const vm_maths_routines *maths;
-    vm_multiplier *multiply;
+    const vm_errands *errands;
 } by_isa[] = {
 #if defined(__x86_64__)
-    [VM_SSE2] = {&vm_exact_sse2, &vm_maths_sse2, vm_multiply_sse2},
-    [VM_AVX2] = {&vm_exact_avx2, &vm_maths_avx2, vm_multiply_avx2},
-    [VM_AVX512] = {&vm_exact_avx2, &vm_maths_avx512f, vm_multiply_avx512f},
+    [VM_SSE2] = {&vm_exact_sse2, &vm_maths_sse2, &vm_errands_sse2},
+    [VM_AVX2] = {&vm_exact_avx2, &vm_maths_avx2, &vm_errands_avx2},
+    [VM_AVX512] = {&vm_exact_avx2, &vm_maths_avx512f, &vm_errands_avx512f},
 #else
-    [VM_NEON] = {&vm_exact_advsimd, &vm_maths_advsimd, vm_multiply_advsimd},
+    [VM_NEON] = {&vm_exact_advsimd, &vm_maths_advsimd, &vm_errands_advsimd},
 #endif
 };
 
@@ -24,8 +24,8 @@ const vm_exact_routines *vm_exact(void) {
     return by_isa[vm_cpu_isa()].exact;
 }
 
-vm_multiplier *vm_find_multiplier(void) {
-    return by_isa[vm_cpu_isa()].multiply;
+const vm_errands *vm_find_errands(void) {
+    return by_isa[vm_cpu_isa()].errands;
 }
 
 vm_routine *vm_find_routine(kernel_op op, kernel_type type, kernel_type to, bool fast) {

@@ -1,7 +1,7 @@
 /* Turns steps into actions, in a walk that knows where each slot of the stack really is. */
 #include "vm/interpreter/action.h"
 
-#include "vm/tiles/product.h"
+#include "vm/tiles/fragment.h"
 
 enum { MOST_CONSTANTS = 64 }; /* that a frame holds; the rest are pushed */
 
@@ -180,7 +180,8 @@ static int growth(const vm_step *step) {
     case KERNEL_OP_PRINT: return -(int)step->format->count;
     case KERNEL_OP_EXTENT: return 1 - slots;
     case KERNEL_OP_PICK: return -3; /* the index, an extent and a stride */
-    case KERNEL_OP_MMA: return step->type.element ? VM_FRAGMENT_SUMS - VM_FRAGMENT_OPERANDS : 0;
+    case KERNEL_OP_TILE_LOAD: return -element;
+    case KERNEL_OP_MMA: return VM_FRAGMENT_SUMS - VM_FRAGMENT_OPERANDS;
     case KERNEL_OP_VLOAD: return (int)step->index - element;
     case KERNEL_OP_VSTORE: return -(int)step->index - element;
     default: break;

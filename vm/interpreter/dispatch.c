@@ -3,6 +3,7 @@
 #include "vm/interpreter/ramp.h"
 
 #include "vm/check/hooks.h"
+#include "vm/tiles/errands.h"
 
 /* ---- Actions that use the stack ---- */
 
@@ -50,6 +51,8 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
     /* Lanes run in lockstep and atomics are sequentially consistent, so these three order nothing
      * more. */
     case KERNEL_OP_BARRIER:
+        if (step->errand)
+            step->errand->run(step->errand, batch->launch->words, (uintptr_t)batch->local_block);
         if (batch->checker)
             check_barrier(batch);
         return;
@@ -61,7 +64,10 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
         if (batch->checker)
             check_fence(batch, step->ordering);
         return;
-    case KERNEL_OP_MMA: vm_run_product(batch, step); return;
+    case KERNEL_OP_TILE_LOAD: /* a prefetch */
+        vm_drop_to(batch, batch->top - vm_slot_count(step->type) - step->type.rank);
+        return;
+    case KERNEL_OP_MMA: vm_multiply_fragments(batch, step); return;
     case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;
     default: break;
     }

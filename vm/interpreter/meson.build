@@ -4,7 +4,7 @@ sources += files('host.c', 'print.c')
 # targets is always mispredicted. And to read as a vector what was written in fields is to stall.
 dependencies += declare_dependency(link_with: static_library('interpreter',
   'arithmetic.c', 'atomics.c', 'compute.c', 'control.c', 'decode.c', 'dispatch.c', 'effects.c',
-  'group.c', 'interpreter.c', 'lanes.c', 'memory.c', 'narrow.c', 'probe.c', 'products.c',
+  'fragments.c', 'group.c', 'interpreter.c', 'lanes.c', 'memory.c', 'narrow.c', 'probe.c',
   'steady.c', 'transfer.c', 'variables.c', 'views.c',
   include_directories: all_headers,
   c_args: arguments + ['-fno-jump-tables', '-fno-tree-slp-vectorize'],
@@ -25,7 +25,7 @@ endif
 
 foreach isa, build : instruction_sets
   dependencies += declare_dependency(link_with: static_library('routines_' + isa,
-    build[0], 'multiply.c',
+    build[0], 'errands.c',
     include_directories: all_headers,
     dependencies: dependency('sleef'),
     c_args: arguments + build[1] + ['-DISA=' + isa, '-ftree-vectorize', '-fno-trapping-math'],

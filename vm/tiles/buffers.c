@@ -3,9 +3,9 @@
  * not overlap use one array. */
 #include "support/integer.h"
 #include "vm/launch.h"
-#include "vm/tiles/product.h"
 #include "vm/tiles/writer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static tile_buffer *host_of(const tile_writer *w, uint32_t buffer) {
@@ -42,9 +42,15 @@ static int64_t pitch_of(const tile_writer *w, vm_type type) {
     return columns + (padded ? (padding[w->g->target] + size - 1) / size : 0);
 }
 
+int64_t tile_step_of(const tile_writer *w, vm_type type, int bit) {
+    int columns = column_bits(type.shape);
+    assert(bit >= 0);
+    return bit < columns ? INT64_C(1) << bit : pitch_of(w, type) << (bit - columns);
+}
+
 static int64_t length_of(const tile_writer *w, const tile_buffer *b) {
     int bits = vm_shape_bits(b->type.shape, 0);
-    return b->shared ? pitch_of(w, b->type) << (bits - column_bits(b->type.shape))
+    return b->shared ? tile_step_of(w, b->type, bits)
                      : INT64_C(1) << (bits - __builtin_popcount(b->layout));
 }
 
@@ -114,15 +120,11 @@ void tile_write(tile_writer *w, uint32_t buffer, const tile_place *place, tile_v
     tile_put(w, (vm_step){KERNEL_OP_STORE, .type = array_type(b), .proven = true});
 }
 
-vm_matrix tile_lend(tile_writer *w, uint32_t buffer) {
+uint32_t tile_lend(tile_writer *w, uint32_t buffer) {
     if (tile_failed(w->g))
-        return (vm_matrix){0};
+        return 0;
     const tile_buffer *b = use(w, buffer, NULL, true);
-    vm_shape shape = b->type.shape;
-    int64_t pitch = pitch_of(w, b->type);
-    bool batched = vm_list_length(shape) == 3 && vm_list_at(shape, 0);
-    return (vm_matrix){w->rehearsing ? 0 : w->function->variables.at[b->array].word, pitch,
-                       batched ? pitch * vm_shape_extent(shape, 1) : 0};
+    return w->rehearsing ? 0 : w->function->variables.at[b->array].word;
 }
 
 /* ---- Loops ---- */

@@ -90,11 +90,6 @@ typedef struct access {
     bool guarded; /* it may be outside */
 } access;
 
-static void put_extent(tile_writer *w, tile_variable array, int d) {
-    tile_get(w, array);
-    tile_put(w, (vm_step){KERNEL_OP_EXTENT, KERNEL_I64, .type = array.type, .index = (uint32_t)d});
-}
-
 /* Opens a region that runs if the element is inside the array, unless it is sure to be. */
 static access open_access(tile_writer *w, tile_node *node, const tile_place *place) {
     bool counts_tiles =
@@ -114,7 +109,7 @@ static access open_access(tile_writer *w, tile_node *node, const tile_place *pla
     for (int d = 0; a.guarded && d < a.array.type.rank; d++) {
         tile_get(w, a.index[d]);
         tile_put_convert(w, KERNEL_I64, KERNEL_U64);
-        put_extent(w, a.array, d);
+        tile_put_extent(w, a.array, d);
         tile_put_convert(w, KERNEL_I64, KERNEL_U64);
         tile_put_op(w, KERNEL_OP_LT, KERNEL_U64);
         if (d)
@@ -224,7 +219,7 @@ static void anchor_tile(tile_writer *w, tile_node *node, int d) {
     tile_put_with(w, KERNEL_OP_GE, 0);
     tile_get(w, node->corner[d]);
     tile_put_with(w, KERNEL_OP_ADD, extent);
-    put_extent(w, array, d);
+    tile_put_extent(w, array, d);
     tile_put_op(w, KERNEL_OP_LE, KERNEL_I64);
     tile_put_op(w, KERNEL_OP_AND, KERNEL_BOOL);
 }

@@ -1,8 +1,8 @@
 /* Brings the factors of an `mma` to the type that is multiplied: that of the accumulator, or for
  * tensor cores the bits that they take. */
 #include "vm/library.h"
+#include "vm/tiles/fragment.h"
 #include "vm/tiles/graph.h"
-#include "vm/tiles/product.h"
 
 static const vm_function *tf32_rounding(void) {
     static const char code[] = "line 0 function f(a: f32) -> f32\n"

@@ -53,6 +53,7 @@ struct tile_node {
     /* While it is being written: */
     uint32_t buffer; /* from 1 */
     uint32_t visited;
+    int64_t later_trips;    /* of the loops that may prefetch for a load */
     tile_variable variable; /* a scalar's; or whether a tile lies wholly inside its array */
     tile_variable corner[KERNEL_MAX_RANK];
 };
@@ -78,6 +79,14 @@ static inline bool tile_is_view(const tile_node *node) {
 static inline bool tile_is_load(const tile_node *node) {
     return node->step.op == KERNEL_OP_TILE_LOAD || node->step.op == KERNEL_OP_GATHER;
 }
+
+static inline bool tile_moves_last_dimension(const tile_node *node) {
+    int last = vm_list_length(node->type.shape) - 1;
+    return node->step.op == KERNEL_OP_PERMUTE && vm_list_at((vm_list)node->step.bits, last) != last;
+}
+
+/* Whether a node is a `permute` that an errand does. */
+bool tile_is_transposition(const tile_graph *g, const tile_node *node);
 
 static inline bool tile_can_be_lazy(const tile_node *node) {
     kernel_op op = node->step.op;

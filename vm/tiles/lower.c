@@ -72,12 +72,16 @@ static void write_scalar(tile_writer *w, tile_node *node) {
 
 static void write_tiled(tile_writer *w, tile_node *node) {
     tile_anchor(w, node);
+    if (node->step.op == KERNEL_OP_TILE_LOAD)
+        tile_expect_next_row(w, node);
     if (node->step.op == KERNEL_OP_REDUCE) {
         node->buffer = tile_reduce(w, node);
     } else if (node->step.op == KERNEL_OP_SCAN) {
         node->buffer = tile_scan(w, node);
     } else if (node->step.op == KERNEL_OP_MMA) {
         node->buffer = tile_mma(w, node);
+    } else if (tile_is_transposition(w->g, node)) {
+        node->buffer = tile_transpose(w, node);
     } else if (!node->type.element || node->step.dropped) {
         for (tile_sweep s = tile_sweep_over(w, node->type.shape, node); tile_next_version(w, &s);)
             tile_compute(w, node, &s.place);
@@ -171,6 +175,8 @@ static void write_control(tile_writer *w, const tile_node *node) {
     kernel_op op = node->step.op;
     if (node->count)
         tile_get(w, tile_scalar(w, node->operands[0]));
+    if (op == KERNEL_OP_END || op == KERNEL_OP_ELSE)
+        tile_end_expectations(w);
     if (op == KERNEL_OP_END && VECTOR_LAST(&w->regions).loops)
         tile_note_loop_end(w);
     if (op == KERNEL_OP_BREAK || op == KERNEL_OP_BREAK_IF)

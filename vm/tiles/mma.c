@@ -1,7 +1,8 @@
 /* Writes a matrix product. The sums start as a copy of the accumulator, and are updated in place.
  * On a device each item keeps a small block of them in variables while it runs through K, so that
  * what it reads from local memory is used several times. */
-#include "vm/tiles/product.h"
+#include "vm/tiles/errands.h"
+#include "vm/tiles/fragment.h"
 #include "vm/tiles/writer.h"
 
 /* As logarithms: the items along a row of the sums, and the most that an item's block has along
@@ -38,20 +39,24 @@ static tile_place factor_place(const product *p, int factor, const tile_place *s
 
 /* ---- On the pool ---- */
 
-static void multiply_natively(tile_writer *w, const product *p, kernel_type type) {
-    vm_product *call = ARENA_NEW(w->memory, vm_product, 1);
-    w->g->memory->failed |= !call;
+static vm_matrix lend_matrix(tile_writer *w, const product *p, uint32_t buffer, vm_type type) {
+    bool batched = p->last == 2 && vm_list_at(type.shape, 0);
+    return (vm_matrix){tile_lend(w, buffer), tile_step_of(w, type, vm_list_at(type.shape, p->last)),
+                       batched ? tile_step_of(w, type, vm_shape_bits(type.shape, 1)) : 0};
+}
+
+static void multiply_natively(tile_writer *w, const product *p, vm_type sums) {
     w->time++;
-    if (call)
-        *call = (vm_product){type,
-                             INT64_C(1) << __builtin_popcount(p->batch),
-                             INT64_C(1) << __builtin_popcount(p->rows),
-                             INT64_C(1) << __builtin_popcount(p->columns),
-                             INT64_C(1) << depth_bits(p),
-                             tile_lend(w, p->a),
-                             tile_lend(w, p->b),
-                             tile_lend(w, p->sums)};
-    tile_put(w, (vm_step){KERNEL_OP_MMA, .product = call});
+    vm_product errand = {{vm_find_errands()->multiply},
+                         sums.element,
+                         INT64_C(1) << __builtin_popcount(p->batch),
+                         INT64_C(1) << __builtin_popcount(p->rows),
+                         INT64_C(1) << __builtin_popcount(p->columns),
+                         INT64_C(1) << depth_bits(p),
+                         lend_matrix(w, p, p->a, p->factors[0]->type),
+                         lend_matrix(w, p, p->b, p->factors[1]->type),
+                         lend_matrix(w, p, p->sums, sums)};
+    tile_put_errand(w, &errand, sizeof errand);
 }
 
 /* ---- On a device ---- */
@@ -205,10 +210,7 @@ static void multiply_in_blocks(tile_writer *w, const product *p) {
 }
 
 static uint32_t stage(tile_writer *w, const product *p, int index) {
-    tile_node *factor = p->factors[index];
-    if (p->node->by_fragments)
-        return pack(w, p, index);
-    return factor->buffer ? factor->buffer : tile_hold(w, factor);
+    return p->node->by_fragments ? pack(w, p, index) : tile_buffer_of(w, p->factors[index]);
 }
 
 uint32_t tile_mma(tile_writer *w, tile_node *node) {
@@ -219,7 +221,7 @@ uint32_t tile_mma(tile_writer *w, tile_node *node) {
     p.sums = tile_hold(w, node->operands[2]);
     w->line = node->step.line;
     if (w->g->target == TILE_FOR_POOL)
-        multiply_natively(w, &p, node->type.element);
+        multiply_natively(w, &p, node->type);
     else
         multiply_in_blocks(w, &p);
     return p.sums;

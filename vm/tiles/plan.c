@@ -51,7 +51,7 @@ static int own_weight(const tile_node *node) {
 }
 
 /* The weight is that of computing it again, given that its costly operands then have buffers. */
-static void weigh(tile_node *node) {
+static void weigh(const tile_graph *g, tile_node *node) {
     int weight = own_weight(node);
     for (uint32_t i = 0; i < node->count; i++) {
         const tile_node *operand = node->operands[i];
@@ -60,20 +60,16 @@ static void weigh(tile_node *node) {
             node->height = (uint8_t)greatest(node->height, operand->height + 1);
     }
     node->weight = (uint8_t)least(weight, tile_is_view(node) ? HEAVIEST_REPEATED : UINT8_MAX);
-    node->held = node->height > TALLEST || (tile_is_load(node) && !node->operands[0]->constant);
+    node->held = node->height > TALLEST || tile_is_transposition(g, node) ||
+                 (tile_is_load(node) && !node->operands[0]->constant);
 }
 
 /* ---- How often it would be computed ---- */
 
-/* Then memory is best read in its own order, and the elements exchanged in a buffer. */
-static bool moves_last_dimension(const tile_node *node) {
-    int last = vm_list_length(node->type.shape) - 1;
-    return node->step.op == KERNEL_OP_PERMUTE && vm_list_at((vm_list)node->step.bits, last) != last;
-}
-
+/* Under a transposition, memory is best read in its own order and exchanged in a buffer. */
 static bool repeats(const tile_node *user, const tile_node *operand) {
     bool grows = vm_shape_bits(user->type.shape, 0) > vm_shape_bits(operand->type.shape, 0);
-    return user->loop > operand->number || moves_last_dimension(user) ||
+    return user->loop > operand->number || tile_moves_last_dimension(user) ||
            (grows && user->step.op != KERNEL_OP_MMA);
 }
 
@@ -103,7 +99,7 @@ void tile_plan(tile_graph *g) {
     mark_live(g);
     for (uint32_t i = 0; i < g->nodes.count; i++)
         if (tile_can_be_lazy(g->nodes.at[i]) && g->nodes.at[i]->type.shape)
-            weigh(g->nodes.at[i]);
+            weigh(g, g->nodes.at[i]);
     for (uint32_t i = g->nodes.count; i-- > 0;)
         if (g->nodes.at[i]->live)
             plan_reads(g->nodes.at[i]);

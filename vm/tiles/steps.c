@@ -66,6 +66,11 @@ void tile_put_number(tile_writer *w, tile_place bits) {
     }
 }
 
+void tile_put_extent(tile_writer *w, tile_variable array, int d) {
+    tile_get(w, array);
+    tile_put(w, (vm_step){KERNEL_OP_EXTENT, KERNEL_I64, .type = array.type, .index = (uint32_t)d});
+}
+
 static void put_library(tile_writer *w, kernel_op op, kernel_type type) {
     const vm_function *callee = vm_library_function(op, type);
     w->g->memory->failed |= !callee;
@@ -138,6 +143,8 @@ tile_variable tile_open_loop(tile_writer *w, int bits) {
     tile_get(w, counter);
     tile_put_with(w, KERNEL_OP_GE, INT64_C(1) << bits);
     tile_put(w, (vm_step){.op = KERNEL_OP_BREAK_IF});
+    if (!w->sweep->loops && w->interior)
+        tile_prefetch(w, counter, INT64_C(1) << bits);
     return counter;
 }
 
@@ -153,4 +160,10 @@ void tile_settle(tile_writer *w) {
     if (w->needs_barrier)
         tile_put(w, (vm_step){.op = KERNEL_OP_BARRIER});
     w->needs_barrier = false;
+}
+
+void tile_put_errand(tile_writer *w, const void *errand, size_t size) {
+    void *copy = arena_array(w->memory, 1, size);
+    w->g->memory->failed |= !copy;
+    tile_put(w, (vm_step){KERNEL_OP_BARRIER, .errand = copy ? memcpy(copy, errand, size) : NULL});
 }

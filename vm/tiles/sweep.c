@@ -84,7 +84,8 @@ static void open_loops(tile_writer *w, tile_sweep *s) {
         if (!rest)
             continue;
         int bits = __builtin_popcount(rest);
-        tile_variable counter = s->counters[s->loops++] = tile_open_loop(w, bits);
+        tile_variable counter = tile_open_loop(w, bits);
+        s->counters[s->loops++] = counter;
         s->place = tile_deposit(&s->place, rest, tile_bits_of(counter, bits));
     }
 }
@@ -120,4 +121,8 @@ uint32_t tile_hold(tile_writer *w, tile_node *source) {
     uint32_t buffer = tile_new_buffer(w, source->type);
     tile_fill(w, buffer, source);
     return buffer;
+}
+
+uint32_t tile_buffer_of(tile_writer *w, tile_node *source) {
+    return source->buffer ? source->buffer : tile_hold(w, source);
 }

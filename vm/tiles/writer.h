@@ -42,6 +42,13 @@ typedef struct tile_known {
     tile_variable value;
 } tile_known;
 
+/* A row that is likely to be loaded soon. */
+typedef struct tile_expectation {
+    tile_node *load; /* of the row before it */
+    uint32_t depth;  /* the regions around that */
+    int64_t fetched; /* cache lines */
+} tile_expectation;
+
 typedef struct tile_sweep {
     vm_shape shape;
     tile_mask layout;
@@ -75,6 +82,7 @@ typedef struct tile_writer {
     const tile_sweep *sweep; /* or NULL between sweeps */
     bool interior;           /* each tile that the sweep loads or stores is inside its array */
     VECTOR(tile_known) known;
+    VECTOR(tile_expectation) expected;
 } tile_writer;
 
 /* ---- steps.c ---- */
@@ -91,6 +99,8 @@ void tile_put_with(tile_writer *w, kernel_op op, int64_t value);
 /* Pushes the i64 that a place's bits spell. */
 void tile_put_number(tile_writer *w, tile_place bits);
 
+void tile_put_extent(tile_writer *w, tile_variable array, int d);
+
 /* Turns what an array holds into an element's value, or back. */
 void tile_put_loaded(tile_writer *w, kernel_type element);
 void tile_put_stored(tile_writer *w, kernel_type element);
@@ -105,12 +115,15 @@ tile_variable tile_keep(tile_writer *w, vm_type type);
 /* Writes `block`, `loop`, `if`, `else` or `end`. */
 void tile_put_control(tile_writer *w, kernel_op op);
 
-/* A loop of 2^bits trips. Opening gives its counter. */
+/* A loop of 2^bits trips, in a sweep. Opening gives its counter. */
 tile_variable tile_open_loop(tile_writer *w, int bits);
 void tile_close_loop(tile_writer *w, tile_variable counter);
 
 /* Writes a barrier if one is needed. */
 void tile_settle(tile_writer *w);
+
+/* Writes the step of a vm_errand, which it copies. */
+void tile_put_errand(tile_writer *w, const void *errand, size_t size);
 
 /* ---- buffers.c ---- */
 
@@ -119,8 +132,11 @@ bool tile_same_buffer(const tile_writer *w, uint32_t a, uint32_t b);
 tile_variable tile_read(tile_writer *w, uint32_t buffer, const tile_place *place);
 void tile_write(tile_writer *w, uint32_t buffer, const tile_place *place, tile_variable value);
 
-/* Notes that the group as a whole reads a buffer, and says where that is. */
-struct vm_matrix tile_lend(tile_writer *w, uint32_t buffer);
+/* Notes that an errand uses a buffer, and gives the word of its array. */
+uint32_t tile_lend(tile_writer *w, uint32_t buffer);
+
+/* The elements that a bit of a place stands for, in a shared buffer of that type. */
+int64_t tile_step_of(const tile_writer *w, vm_type type, int bit);
 
 /* Each notes what happens in the innermost region, which is a loop of the kernel's own. */
 void tile_note_carry(tile_writer *w, uint32_t phi, uint32_t next);
@@ -145,6 +161,9 @@ bool tile_next_version(tile_writer *w, tile_sweep *s);
 void tile_fill(tile_writer *w, uint32_t buffer, tile_node *source);
 uint32_t tile_hold(tile_writer *w, tile_node *source);
 
+/* The buffer that a tile has, or else a new one that holds it. */
+uint32_t tile_buffer_of(tile_writer *w, tile_node *source);
+
 /* ---- element.c ---- */
 
 /* An element of a tile, or the value of what is not a tile. */
@@ -157,11 +176,22 @@ tile_variable tile_compute(tile_writer *w, tile_node *node, const tile_place *pl
 /* Writes what a TILED node does once for all its elements. */
 void tile_anchor(tile_writer *w, tile_node *node);
 
-/* ---- fold.c and mma.c. Each gives the buffer of the result. ---- */
+/* ---- prefetch.c ---- */
+
+void tile_expect_next_row(tile_writer *w, tile_node *load);
+
+/* Before an arm of the kernel's own ends. */
+void tile_end_expectations(tile_writer *w);
+
+/* At the start of each trip of a sweep's outermost loop. */
+void tile_prefetch(tile_writer *w, tile_variable counter, int64_t trips);
+
+/* ---- fold.c, mma.c and transpose.c. Each gives the buffer of the result. ---- */
 
 uint32_t tile_reduce(tile_writer *w, tile_node *node);
 uint32_t tile_scan(tile_writer *w, tile_node *node);
 uint32_t tile_mma(tile_writer *w, tile_node *node);
+uint32_t tile_transpose(tile_writer *w, tile_node *node);
 
 /* On a device, the layout that suits the accumulator of an `mma`. */
 tile_mask tile_mma_layout(const tile_writer *w, const tile_node *node);

@@ -1,29 +1,30 @@
-/* The pool's matrix product, which is compiled once for each instruction set.
- *
- * A block of sums stays in registers while it runs through K. Blocks go down a panel of b, which is
- * then in the nearest cache. Every sum is a chain of fused steps in the order of K. */
+/* The routines of vm/tiles/errands.h, which are compiled once for each instruction set. */
+#include "vm/tiles/errands.h"
 #include "vm/interpreter/routines.h"
-#include "vm/tiles/product.h"
 
 #include <math.h>
 
 #if defined(__AVX512F__)
 #include <immintrin.h>
 enum { VECTOR_BYTES = 64, MOST_VECTORS = 4 };
+#define ZIP(i) ZIP_8(i), ZIP_8((i) + 4)
 #define FUSE_F32 _mm512_fmadd_ps
 #define FUSE_F64 _mm512_fmadd_pd
 #elif defined(__FMA__)
 #include <immintrin.h>
 enum { VECTOR_BYTES = 32, MOST_VECTORS = 2 };
+#define ZIP ZIP_8
 #define FUSE_F32 _mm256_fmadd_ps
 #define FUSE_F64 _mm256_fmadd_pd
 #elif defined(__ARM_NEON)
 #include <arm_neon.h>
 enum { VECTOR_BYTES = 16, MOST_VECTORS = 4 };
+#define ZIP ZIP_4
 #define FUSE_F32(a, b, c) vfmaq_f32(c, a, b)
 #define FUSE_F64(a, b, c) vfmaq_f64(c, a, b)
 #else
 enum { VECTOR_BYTES = 16, MOST_VECTORS = 1 };
+#define ZIP ZIP_4
 #define LANE(function, a, b, c, i) function((a)[i], (b)[i], (c)[i])
 #define FUSE_F32(a, b, c)                                                                 \
     ((vector_F32){LANE(fmaf, a, b, c, 0), LANE(fmaf, a, b, c, 1), LANE(fmaf, a, b, c, 2), \
@@ -33,11 +34,20 @@ enum { VECTOR_BYTES = 16, MOST_VECTORS = 1 };
 
 #define FUSE_U32(a, b, c) ((a) * (b) + (c))
 
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+static void *address_of(uint32_t word, const uint64_t *words, uintptr_t base) {
+    return (void *)(base + words[word]); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* ---- Products ----
+ *
+ * A block of sums stays in registers while it runs through K. Blocks go down a panel of b, which is
+ * then in the nearest cache. Every sum is a chain of fused steps in the order of K. */
+
 /* With a row of b, the sums of so many rows fill the registers. */
 enum { MOST_ROWS = 6 };
-
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
 
 /* Subtracting zero, unlike adding it, repeats any number in every lane. */
 #define DEFINE_PRODUCT(T, fuse_one)                                                                \
@@ -100,22 +110,57 @@ DEFINE_PRODUCT(F32, fmaf)
 DEFINE_PRODUCT(F64, fma)
 DEFINE_PRODUCT(U32, FUSE_U32)
 
-static void *batch_of(const vm_product *p, const vm_matrix *m, int64_t batch, const uint64_t *words,
-                      uintptr_t base) {
-    uintptr_t offset = (uintptr_t)(batch * m->stride) * kernel_type_size(p->type);
-    return (void *)(base + words[m->word] + offset); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-void VM_JOIN(vm_multiply_, ISA)(const vm_product *product, const uint64_t *words, uintptr_t base) {
-    for (int64_t n = 0; n < product->batches; n++) {
-        void *a = batch_of(product, &product->a, n, words, base);
-        void *b = batch_of(product, &product->b, n, words, base);
-        void *c = batch_of(product, &product->c, n, words, base);
-        if (product->type == KERNEL_F32)
-            product_F32(*product, a, b, c);
-        else if (product->type == KERNEL_F64)
-            product_F64(*product, a, b, c);
+static void multiply(const vm_errand *errand, const uint64_t *words, uintptr_t base) {
+    const vm_product *p = (const vm_product *)errand;
+    for (int64_t n = 0; n < p->batches; n++) {
+        size_t bytes = (size_t)n * kernel_type_size(p->type);
+        void *a = address_of(p->a.word, words, base + bytes * (size_t)p->a.stride);
+        void *b = address_of(p->b.word, words, base + bytes * (size_t)p->b.stride);
+        void *c = address_of(p->c.word, words, base + bytes * (size_t)p->c.stride);
+        if (p->type == KERNEL_F32)
+            product_F32(*p, a, b, c);
+        else if (p->type == KERNEL_F64)
+            product_F64(*p, a, b, c);
         else
-            product_U32(*product, a, b, c);
+            product_U32(*p, a, b, c);
     }
 }
+
+/* ---- Transpositions ---- */
+
+enum { SIDE = VECTOR_BYTES / sizeof(lane_U32) };
+
+/* The lanes of two vectors by turns, from that one on. */
+#define ZIP_4(i) (i), (i) + SIDE, (i) + 1, (i) + 1 + SIDE
+#define ZIP_8(i) ZIP_4(i), ZIP_4((i) + 2)
+
+/* Each round moves one bit from an element's row to its column, and one the other way. */
+INLINE void transpose_square(const lane_U32 *from, int64_t from_pitch, lane_U32 *to,
+                             int64_t to_pitch) {
+    vector_U32 rows[SIDE], zipped[SIDE];
+    UNROLLED for (int i = 0; i < SIDE; i++) rows[i] = *(const vector_U32 *)(from + i * from_pitch);
+    UNROLLED for (int round = 1; round < SIDE; round *= 2) {
+        UNROLLED for (int i = 0; i < SIDE; i += 2) {
+            vector_U32 upper = rows[i / 2], lower = rows[(i + SIDE) / 2];
+            zipped[i] = __builtin_shufflevector(upper, lower, ZIP(0));
+            zipped[i + 1] = __builtin_shufflevector(upper, lower, ZIP(SIDE / 2));
+        }
+        UNROLLED for (int i = 0; i < SIDE; i++) rows[i] = zipped[i];
+    }
+    UNROLLED for (int i = 0; i < SIDE; i++) * (vector_U32 *)(to + i * to_pitch) = rows[i];
+}
+
+static void transpose(const vm_errand *errand, const uint64_t *words, uintptr_t base) {
+    const vm_transposition *t = (const vm_transposition *)errand;
+    for (uint32_t square = 0; square < 1U << t->bits; square++) {
+        const lane_U32 *from = address_of(t->from.word, words, base);
+        lane_U32 *to = address_of(t->to.word, words, base);
+        for (uint32_t rest = square; rest; rest &= rest - 1) {
+            from += t->from.steps[__builtin_ctz(rest)];
+            to += t->to.steps[__builtin_ctz(rest)];
+        }
+        transpose_square(from, t->from.pitch, to, t->to.pitch);
+    }
+}
+
+const vm_errands VM_JOIN(vm_errands_, ISA) = {multiply, transpose};

@@ -1,8 +1,8 @@
-/* The steps that vm/tiles/product.h describes. The batch is the group, whose items are all active,
+/* The step that vm/tiles/fragment.h describes. The batch is the group, whose items are all active,
  * or all those of some subgroups. */
 #include "vm/interpreter/batch.h"
 
-#include "vm/tiles/product.h"
+#include "vm/tiles/fragment.h"
 
 #include <math.h>
 
@@ -50,7 +50,7 @@ static uint64_t new_sum(const vm_step *step, const vm_value *a, uint32_t lane, u
     return sum;
 }
 
-static void multiply_fragments(vm_batch *batch, const vm_step *step) {
+void vm_multiply_fragments(vm_batch *batch, const vm_step *step) {
     vm_value *operands = batch->top - VM_FRAGMENT_OPERANDS, sums[VM_FRAGMENT_SUMS];
     for (uint32_t which = 0; which < VM_FRAGMENT_SUMS; which++) {
         vm_lanes *lanes = vm_new_lanes(batch, sizeof(uint32_t));
@@ -61,11 +61,4 @@ static void multiply_fragments(vm_batch *batch, const vm_step *step) {
     vm_drop_to(batch, operands);
     for (uint32_t which = 0; which < VM_FRAGMENT_SUMS; which++)
         vm_push(batch, sums[which]);
-}
-
-void vm_run_product(vm_batch *batch, const vm_step *step) {
-    if (step->type.element)
-        multiply_fragments(batch, step);
-    else
-        vm_find_multiplier()(step->product, batch->launch->words, (uintptr_t)batch->local_block);
 }
