@@ -28,5 +28,6 @@ subdir('python')
 subdir('lua')
 subdir('cuda')
 subdir('clusters')
+subdir('docs')
 
 alias_target('race-tests', race_programs)

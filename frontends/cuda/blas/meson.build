@@ -15,6 +15,7 @@ cuda_blas = shared_library('kernelcast_cublas',
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
+  build_rpath: '$ORIGIN', # where the toolkit's folder links to it
   install_rpath: '$ORIGIN',
   install: true,
 )

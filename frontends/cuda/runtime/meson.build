@@ -8,6 +8,7 @@ cuda_runtime = shared_library('kernelcast_cuda',
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
+  build_rpath: '$ORIGIN', # where the toolkit's folder links to it
   install_rpath: '$ORIGIN',
   install: true,
 )

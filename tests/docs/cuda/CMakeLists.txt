@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(solver CXX)
+include(${CMAKE_CURRENT_SOURCE_DIR}/cmake-1)
+enable_testing()
+add_test(NAME solver COMMAND solver)

@@ -1,0 +1,1 @@
+../../cuda/cc/data/count.cl

@@ -1,0 +1,5 @@
+int solve();
+
+int main() {
+    return solve() != 42;
+}
