@@ -3,9 +3,13 @@
  * some number of bits. */
 #include "scheduler/assumptions.h"
 
+#include "fallback/jit.h"
+
 enum {
     SHORT_STRIDE = 16, /* elements */
     SMALL_VALUE = 32,
+    FEW_VARIANTS = 3,
+    LARGE_RANGE = 4096, /* work-items */
 };
 
 /* The bits of numbers whose product fits an i32, whose offset does, or that do themselves. */
@@ -58,13 +62,20 @@ static uint64_t fixed_if_small(const history *h, uint32_t word, kernel_type type
                           has_been_stable(h, word));
 }
 
+/* Such as the channels of an image. A range that is small altogether is more likely to be growing.
+ */
+static bool is_lastingly_short(const history *h, uint32_t size) {
+    return h->words[size] < JIT_LONG_AXIS && vm_range_items(h->words) >= LARGE_RANGE &&
+           (h->earlier->count < FEW_VARIANTS || has_been_stable(h, size));
+}
+
 void assumptions_choose(const vm_function *kernel, const precedents *earlier, const uint64_t *words,
                         uint64_t *fixed) {
     const history *h = &(history){words, earlier};
     for (uint32_t a = 0; a < KERNEL_MAX_AXES; a++) {
         uint32_t offset = VM_WORD_OFFSET + a, size = VM_WORD_SIZE + a, group = VM_WORD_GROUP + a;
         fixed[offset] = fixed_if_small(h, offset, KERNEL_I64);
-        fixed[size] = fixed_bits(h, size, words[size] == 1);
+        fixed[size] = fixed_bits(h, size, words[size] == 1 || is_lastingly_short(h, size));
         if (kernel->features & VM_COOPERATES ||
             (kernel->features & VM_USES_GROUPS && has_been_stable(h, group)))
             fixed[group] = UINT64_MAX;

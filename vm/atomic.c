@@ -171,6 +171,9 @@ INLINE void update_typed(operation o, kernel_type type, size_t size, uint64_t ma
 void vm_atomic_lanes(kernel_op op, kernel_type type, uint64_t mask, char *const *addresses,
                      const void *expected, const void *values, void *old) {
     operation o = {.op = op, .expected = expected, .values = values, .old = old};
+    /* A locked instruction waits for its line alone, so all are asked for first. */
+    for (uint64_t left = mask & (mask - 1); left; left &= left - 1)
+        __builtin_prefetch(addresses[__builtin_ctzll(left)], 1);
     switch (type) {
     case KERNEL_I8: update_typed(o, KERNEL_I8, 1, mask, addresses); break;
     case KERNEL_I16: update_typed(o, KERNEL_I16, 2, mask, addresses); break;

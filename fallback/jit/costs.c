@@ -1,6 +1,7 @@
 /* The figures are rough, since only the order of prices matters. */
 #include "fallback/jit/costs.h"
 
+#include "support/integer.h"
 #include "translator/passes.h"
 
 #include <math.h>
@@ -75,14 +76,26 @@ static double lines_crowded_out(const jit_costing *p, ir_value v) {
     return 0;
 }
 
+/* The lines that a row must come back to, because they also hold the next row's elements. */
+static double lines_shared(const jit_costing *p, const ir_axes *offset) {
+    double stride = fabs((double)offset->along[p->schedule.axis].stride);
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        if (p->pricer->size[a] > 1 && p->schedule.copies[a] == 1 && offset->along[a].stride &&
+            fabs((double)offset->along[a].stride) < stride)
+            return jit_batch_items(&p->schedule) * fmin(1, stride / CACHE_LINE);
+    return 0;
+}
+
 /* The cache lines that a batch's access touches and the next will not, beyond those that it uses
  * up. Within a loop the next trip is taken to come back to those that remain. */
 static double lines_left(const jit_costing *p, ir_value v) {
     const ir_axes *offset = &p->of[ir_operand(p->f, v, 1)];
     if (p->depth)
         return lines_crowded_out(p, v);
-    if (p->pricer->phase || offset->along[p->schedule.axis].gait != IR_IRREGULAR)
+    if (p->pricer->phase)
         return 0;
+    if (offset->along[p->schedule.axis].gait != IR_IRREGULAR)
+        return lines_shared(p, offset);
     double lines = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         lines *= offset->along[a].gait == IR_IRREGULAR ? jit_span(&p->schedule, a) : 1;

@@ -2,7 +2,6 @@
  * vectors at once pay until their registers run out. Only the order of prices matters. */
 #include "fallback/jit/price.h"
 
-#include "fallback/jit.h"
 #include "fallback/jit/costs.h"
 #include "translator/loops.h"
 #include "translator/sample.h"
@@ -130,10 +129,19 @@ typedef struct fit {
     double call;    /* cycles for each batch, where rows are short */
 } fit;
 
-static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
+static fit fit_in_range(const jit_pricer *pricer, const jit_schedule *schedule) {
+    const int64_t *size = pricer->size;
     fit result = {.items = 1, .call = size[schedule->axis] < JIT_LONG_AXIS ? JIT_CALL_CYCLES : 0};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         int span = jit_span(schedule, a);
+        if (a != schedule->axis && span > 1 && span == jit_short_size(pricer, a) &&
+            size[schedule->axis] >= JIT_LONG_AXIS) {
+            result.items *= span;
+            continue;
+        }
+        if (size[a] >= JIT_LONG_AXIS &&
+            span > size[a] / 2) /* some rows would have no whole batch */
+            return (fit){0};
         if (size[a] < JIT_LONG_AXIS && (schedule->copies[a] > 1 || (size[a] == 1 && span > 1)))
             return (fit){0};
         if (size[a] > 1 && size[schedule->axis] == 1)
@@ -142,14 +150,13 @@ static fit fit_in_range(const jit_schedule *schedule, const int64_t *size) {
             jit_span(schedule, schedule->axis) > 1)
             return (fit){0};
         result.items *= fmin(span, (double)size[a]);
-        result.borders += size[a] < JIT_LONG_AXIS
-                              ? 0
-                              : (span > size[a] / 2 ? 2.0 : 0.7) * (span - 1) / (double)size[a];
+        result.borders += size[a] < JIT_LONG_AXIS ? 0 : 0.7 * (span - 1) / (double)size[a];
     }
     return result;
 }
 
-static fit fit_in_group(const jit_schedule *schedule, const int64_t *size) {
+static fit fit_in_group(const jit_pricer *pricer, const jit_schedule *schedule) {
+    const int64_t *size = pricer->size;
     fit result = {.items = 1, .borders = share.phase_part * jit_part_count(schedule)};
     for (int a = 0; a < KERNEL_MAX_AXES; a++) {
         int span = jit_span(schedule, a);
@@ -220,6 +227,13 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
     return pricer;
 }
 
+static bool has_rows_apart(const jit_pricer *pricer, const jit_schedule *schedule) {
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        if (a != schedule->axis && schedule->copies[a] > 1 && !jit_short_size(pricer, a))
+            return true;
+    return false;
+}
+
 double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
     jit_costing *p = &(jit_costing){.pricer = pricer,
                                     .f = pricer->f,
@@ -228,12 +242,12 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
                                     .schedule = *schedule,
                                     .along = jit_lane_axis(schedule),
                                     .axes = jit_long_axes(schedule)};
-    fit shape = (pricer->phase ? fit_in_group : fit_in_range)(schedule, pricer->size);
+    fit shape = (pricer->phase ? fit_in_group : fit_in_range)(pricer, schedule);
     if (shape.items == 0)
         return INFINITY;
     price batch = price_range(p, pricer->phase + 1, jit_priced_end(pricer));
     int parts = jit_part_count(schedule);
-    if (!pricer->phase && batch.inner_loops == 0 && parts > schedule->copies[schedule->axis])
+    if (!pricer->phase && batch.inner_loops == 0 && has_rows_apart(pricer, schedule))
         shape.borders += share.rows_apart;
     if (parts > 1 && batch.size > MOST_WIDENED)
         return INFINITY;

@@ -2,6 +2,7 @@
 #ifndef FALLBACK_JIT_PRICE_H
 #define FALLBACK_JIT_PRICE_H
 
+#include "fallback/jit.h"
 #include "fallback/jit/records.h"
 #include "fallback/jit/schedule.h"
 #include "translator/axes.h"
@@ -24,6 +25,15 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
 
 static inline ir_value jit_priced_end(const jit_pricer *pricer) {
     return pricer->phase ? ir_end(pricer->f, pricer->phase) : pricer->f->code.count;
+}
+
+/* The size of a short axis of the range, if that is known; otherwise 0. */
+static inline int jit_short_size(const jit_pricer *pricer, int axis) {
+    const ir_assumptions *assumed = &pricer->f->context->assumptions;
+    bool is_short = !pricer->phase && pricer->size[axis] < JIT_LONG_AXIS;
+    return is_short && ir_is_known(assumed, VM_WORD_SIZE + axis)
+               ? (int)assumed->words[VM_WORD_SIZE + axis]
+               : 0;
 }
 
 static inline bool jit_divides_group(const jit_schedule *schedule, const int64_t *size, int axis) {

@@ -108,7 +108,19 @@ static kernel_status find_forced(const ir_function *f, jit_schedule *schedule, b
     return parse_schedule(forced, schedule);
 }
 
+/* A batch that spans the other axes which are short. */
+static void consider_thick(search *s, int axis, int lanes) {
+    jit_schedule schedule = {axis, lanes, {1, 1, 1}};
+    for (int a = 0; a < KERNEL_MAX_AXES; a++)
+        if (a != axis && jit_short_size(&s->pricer, a) > 1)
+            schedule.copies[a] = jit_short_size(&s->pricer, a);
+    if (jit_part_count(&schedule) > 1 && jit_part_count(&schedule) <= JIT_MAX_PARTS)
+        consider(s, schedule);
+}
+
 static void consider_lanes(search *s, int axis, int lanes) {
+    if (axis != IR_LOOP_AXIS)
+        consider_thick(s, axis, lanes);
     for (int other = 0; other < KERNEL_MAX_AXES; other++)
         if (axis == IR_LOOP_AXIS)
             consider_copies(s, other, axis, lanes);
