@@ -22,7 +22,8 @@ ir_value widen_first_lane(widener *w, ir_value first, int64_t stride, int part) 
     return plus(w->to, first, stride * w->schedule.lanes * widen_position(w, part, w->along));
 }
 
-wide widen_ramp(widener *w, wide first, int64_t stride) {
+/* A linear value in all the lanes of each part. */
+static wide in_all_lanes(widener *w, wide first, int64_t stride) {
     ir_function *f = w->to;
     wide result = {.axes = first.axes | w->lane_axis};
     ir_type type = {ir_type_of(f, first.part[0]).element, w->schedule.lanes};
@@ -43,7 +44,7 @@ wide widen_first_items(widener *w, wide count) {
                        : bytes == 2 || jit_span(&w->schedule, w->along) > INT8_MAX ? KERNEL_I16
                                                                                    : KERNEL_I8;
     wide ramp = widen_uniform(ir_const(w->to, ir_scalar(type), 0));
-    return widen_logic(w, KERNEL_OP_LT, w->lane_axis ? widen_ramp(w, ramp, 1) : ramp,
+    return widen_logic(w, KERNEL_OP_LT, w->lane_axis ? in_all_lanes(w, ramp, 1) : ramp,
                        widen_apply(w, KERNEL_OP_CONVERT, type, &count));
 }
 
@@ -56,7 +57,7 @@ wide widen_value(widener *w, ir_value v) {
     if (!widen_is_linear(w, v))
         return known->value;
     if (widen_motion(w, v).gait == IR_LINEAR || ir_equals(w->to, known->holds, true))
-        return widen_ramp(w, known->value, widen_motion(w, v).stride);
+        return in_all_lanes(w, known->value, widen_motion(w, v).stride);
 
     /* The analysis bounds this recursion, by the value's weight. */
     const ir_instruction *old = ir_at(w->from, v);

@@ -94,9 +94,8 @@ static inline bool widen_is_linear(const widener *w, ir_value v) {
     return widen_motion(w, v).gait == IR_LINEAR || widen_motion(w, v).gait == IR_MOSTLY_LINEAR;
 }
 
-/* A linear value in the first lane of a part, and in all its lanes, given its row's first. */
+/* A linear value in the first lane of a part, given its row's first. */
 ir_value widen_first_lane(widener *w, ir_value first, int64_t stride, int part);
-wide widen_ramp(widener *w, wide first, int64_t stride);
 
 /* The first `count` items along the lane axis, of which a batch has at least as many. */
 wide widen_first_items(widener *w, wide count);

@@ -14,7 +14,8 @@ static bool is_listed(const char *name, const char *names) {
     return false;
 }
 
-void klua_check_fields(lua_State *L, int index, const char *names, int items) {
+/* Raises unless each field is one of `names`, a list such as "a, b", or an item up to `items`. */
+static void check_fields(lua_State *L, int index, const char *names, int items) {
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         bool known = lua_type(L, -2) == LUA_TSTRING
                          ? is_listed(lua_tostring(L, -2), names)
@@ -31,7 +32,7 @@ void klua_check_options(lua_State *L, int index, const char *names) {
         lua_newtable(L);
     }
     luaL_checktype(L, index, LUA_TTABLE);
-    klua_check_fields(L, index, names, 0);
+    check_fields(L, index, names, 0);
 }
 
 void klua_push_option(lua_State *L, int index, const char *name, int type) {
@@ -84,7 +85,7 @@ void klua_read_launch_options(lua_State *L, int index, klua_launch_options *opti
     range->axes = klua_read_integers(L, index, "a range", KERNEL_MAX_AXES, range->size);
     if (!lua_istable(L, index))
         return;
-    klua_check_fields(L, index, "group, offset, passes, progress, unit", range->axes);
+    check_fields(L, index, "group, offset, passes, progress, unit", range->axes);
     read_for_each_axis(L, index, "group", range->axes, range->group);
     read_for_each_axis(L, index, "offset", range->axes, range->offset);
     if (lua_getfield(L, index, "passes") != LUA_TNIL)

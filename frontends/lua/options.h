@@ -37,7 +37,4 @@ void klua_check_options(lua_State *L, int index, const char *names);
 /* Pushes a field of the options, which must be nil or of the Lua type given. */
 void klua_push_option(lua_State *L, int index, const char *name, int type);
 
-/* Raises unless each field is one of `names`, a list such as "a, b", or an item up to `items`. */
-void klua_check_fields(lua_State *L, int index, const char *names, int items);
-
 #endif
