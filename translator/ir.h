@@ -60,6 +60,7 @@ typedef struct ir_type {
     X(LOAD,      "load",      READ)      /* array, byte offset from its data; kernel_space */ \
     X(STORE,     "store",     EFFECT)    /* array, byte offset, value; kernel_space */ \
     X(PREFETCH,  "prefetch",  EFFECT)    /* array, any byte offset, which is the same for all items */ \
+    X(FORESEE,   "foresee",   EFFECT)    /* as PREFETCH, then a vm_rows' stride, count and bytes */ \
     X(ATOMIC,    "atomic",    EFFECT)    /* array, byte offset, the opcode's values; an ir_atomic */ \
     X(FENCE,     "fence",     EFFECT)    /* ; an ir_atomic */ \
     X(SLEEP,     "sleep",     EFFECT)    /* nanoseconds */ \

@@ -211,7 +211,15 @@ static void lower_atomic(lowering *l, const vm_step *step) {
 
 static void lower_prefetch(lowering *l, const vm_step *step) {
     reference r = pop_place(l, step, 1);
-    IR_EMIT(l->f, IR_PREFETCH, IR_VOID, 0, r.array, r.offset);
+    vm_shape tile = (vm_shape)step->bits;
+    if (!tile) {
+        IR_EMIT(l->f, IR_PREFETCH, IR_VOID, 0, r.array, r.offset);
+        return;
+    }
+    int64_t bytes =
+        vm_shape_extent(tile, r.rank - 1) * (int64_t)kernel_type_size(step->type.element);
+    IR_EMIT(l->f, IR_FORESEE, IR_VOID, 0, r.array, r.offset, r.stride[r.rank - 2],
+            ir_i64(l->f, vm_shape_extent(tile, r.rank - 2)), ir_i64(l->f, bytes));
 }
 
 void lower_memory_step(lowering *l, const vm_step *step) {

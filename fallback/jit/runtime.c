@@ -105,3 +105,10 @@ void jit_move_run(char *lanes, uint64_t mask, uint64_t size, uint64_t storing, c
         move_lane(lanes + lane * size, start + lane * stride, size, storing);
     }
 }
+
+/* Rows that are closer than their length are really columns, and a bad guess. */
+void jit_foresee(jit_run *run, uintptr_t start, int64_t stride, int64_t count, int64_t bytes) {
+    vm_foresight *foreseen = &run->foreseen;
+    if (foreseen->count < VM_MOST_FORESEEN && stride >= bytes)
+        foreseen->tiles[foreseen->count++] = (struct vm_rows){start, stride, count, bytes, 0};
+}

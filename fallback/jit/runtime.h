@@ -5,6 +5,7 @@
 #include "fallback/jit.h"
 #include "fallback/jit/race.h"
 #include "fallback/jit/schedule.h"
+#include "vm/tiles/errands.h"
 #include "vm/wait.h"
 
 enum { JIT_STREAM_ALIGNMENT = 16 };
@@ -21,6 +22,7 @@ typedef struct jit_run {
     int64_t origin[KERNEL_MAX_AXES];
     const uint64_t *words;
     vm_waiter waiter;
+    vm_foresight foreseen;
     vm_launch *launch;
     const struct jit_code *code;
     const struct jit_version *version;
@@ -70,6 +72,8 @@ uint64_t jit_poll(jit_run *run);
 uint64_t jit_stall(jit_run *run, uint64_t site,
                    const jit_facts *facts); /* the trips are the index */
 uint64_t jit_sleep(jit_run *run, uint64_t site, const int64_t *nanoseconds);
+
+void jit_foresee(jit_run *run, uintptr_t start, int64_t stride, int64_t count, int64_t bytes);
 
 /* For each bit of the mask, these move one lane of `size` bytes from its address, or to it. */
 void jit_move_scattered(char *lanes, uint64_t mask, uint64_t size, uint64_t storing,

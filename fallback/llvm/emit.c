@@ -156,17 +156,23 @@ static llvm_value call_for_group(const emitter *e, ir_value v, void (*function)(
 
 static llvm_value call_errand(const emitter *e, uintptr_t address) {
     const vm_errand *errand = (const vm_errand *)address; /* NOLINT(performance-no-int-to-ptr) */
-    emit_call(e, (void (*)(void))errand->run, 3,
-              (llvm_value[]){emit_i64(e, address), e->words, emit_i64(e, 0)});
+    EMIT_CALL(e, errand->run, emit_i64(e, address), e->words, emit_i64(e, 0),
+              emit_address(e, e->run, emit_i64(e, offsetof(jit_run, foreseen))));
     return NULL;
 }
 
-/* Of data, for reading, into the second cache. */
+/* An array that is chosen at run time goes without. The intrinsic's numbers mean: for reading, into
+ * the second cache, of data. */
 static llvm_value emit_prefetch(const emitter *e, ir_value v) {
     if (!ir_array(e->f, ir_operand(e->f, v, 0)))
         return NULL;
-    ir_type i32 = ir_scalar(KERNEL_I32);
     llvm_value address = emit_accessed(e, v);
+    if (ir_at(e->f, v)->op == IR_FORESEE) {
+        EMIT_CALL(e, jit_foresee, e->run, address, emit_operand(e, v, 2), emit_operand(e, v, 3),
+                  emit_operand(e, v, 4));
+        return NULL;
+    }
+    ir_type i32 = ir_scalar(KERNEL_I32);
     LLVMTypeRef type = llvm.LLVMTypeOf(address);
     emit_intrinsic(e, "llvm.prefetch", 1, &type, 4,
                    (llvm_value[]){address, emit_constant(e, i32, 0), emit_constant(e, i32, 2),
@@ -193,6 +199,7 @@ static llvm_value emit_effect(const emitter *e, ir_value v) {
         give_up_if_zero(e, call_with_operands(e, v, (void (*)(void))jit_sleep));
         return NULL;
     case IR_GROUP_ANY: return call_for_group(e, v, (void (*)(void))jit_group_any);
+    case IR_FORESEE:
     case IR_PREFETCH: return emit_prefetch(e, v);
     case IR_ERRAND: return call_errand(e, at->immediate);
     case IR_BALLOT: return call_for_group(e, v, (void (*)(void))jit_ballot);

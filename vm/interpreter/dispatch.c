@@ -52,7 +52,8 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
      * more. */
     case KERNEL_OP_BARRIER:
         if (step->errand)
-            step->errand->run(step->errand, batch->launch->words, (uintptr_t)batch->local_block);
+            step->errand->run(step->errand, batch->launch->words, (uintptr_t)batch->local_block,
+                              &(vm_foresight){0});
         if (batch->checker)
             check_barrier(batch);
         return;

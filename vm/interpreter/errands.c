@@ -1,5 +1,6 @@
 /* The routines of vm/tiles/errands.h, which are compiled once for each instruction set. */
 #include "vm/tiles/errands.h"
+#include "support/integer.h"
 #include "vm/interpreter/routines.h"
 
 #include <math.h>
@@ -37,8 +38,8 @@ enum { VECTOR_BYTES = 16, MOST_VECTORS = 1 };
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-static void *address_of(uint32_t word, const uint64_t *words, uintptr_t base) {
-    return (void *)(base + words[word]); /* NOLINT(performance-no-int-to-ptr) */
+static void *address_of(uintptr_t address) {
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* ---- Products ----
@@ -46,84 +47,140 @@ static void *address_of(uint32_t word, const uint64_t *words, uintptr_t base) {
  * A block of sums stays in registers while it runs through K. Blocks go down a panel of b, which is
  * then in the nearest cache. Every sum is a chain of fused steps in the order of K. */
 
-/* With a row of b, the sums of so many rows fill the registers. */
-enum { MOST_ROWS = 6 };
+/* The rows of a block: with a row of b they fill the registers, or if it is narrow, they are enough
+ * chains to hide the latency. */
+enum { WIDE_ROWS = 6, NARROW_ROWS = 8 };
+
+/* Where a block, or a whole product, starts in each matrix. */
+typedef struct corners {
+    const char *a, *b;
+    char *c;
+} corners;
 
 /* Subtracting zero, unlike adding it, repeats any number in every lane. */
-#define DEFINE_PRODUCT(T, fuse_one)                                                                \
+// clang-format off
+#define DEFINE_BLOCKS(T, fuse_one)                                                                 \
     typedef lane_##T __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias)) vector_##T; \
                                                                                                    \
-    INLINE void block_##T(const vm_product *p, const lane_##T *a, const lane_##T *b, lane_##T *c,  \
-                          int rows, int vectors) {                                                 \
-        vector_##T sums[MOST_ROWS][MOST_VECTORS];                                                  \
-        UNROLLED for (int i = 0; i < rows; i++) UNROLLED for (int j = 0; j < vectors; j++)         \
-            sums[i][j] = ((vector_##T *)(c + i * p->c.pitch))[j];                                  \
-        for (int64_t k = 0; k < p->depth; k++, b += p->b.pitch)                                    \
-            UNROLLED for (int i = 0; i < rows; i++) {                                              \
-                vector_##T down = a[i * p->a.pitch + k] - (vector_##T){0};                         \
-                UNROLLED for (int j = 0; j < vectors; j++) sums[i][j] =                            \
-                    FUSE_##T(down, ((const vector_##T *)b)[j], sums[i][j]);                        \
-            }                                                                                      \
+    INLINE void block_##T(const vm_product *p, corners at, int rows, int vectors) {                \
+        const lane_##T *a = (const void *)at.a, *b = (const void *)at.b;                           \
+        lane_##T *c = (void *)at.c;                                                                \
+        vector_##T sums[NARROW_ROWS][MOST_VECTORS], zero = {0};                                    \
         UNROLLED for (int i = 0; i < rows; i++)                                                    \
-            UNROLLED for (int j = 0; j < vectors; j++)((vector_##T *)(c + i * p->c.pitch))[j] =    \
-                sums[i][j];                                                                        \
+            UNROLLED for (int j = 0; j < vectors; j++)                                             \
+                sums[i][j] = p->from_zero ? zero : ((vector_##T *)(c + i * p->c.pitch))[j];        \
+        for (int64_t k = 0; k < p->depth; k++, b += p->b.pitch)                                    \
+            UNROLLED for (int i = 0; i < rows; i++)                                                \
+                UNROLLED for (int j = 0; j < vectors; j++)                                         \
+                    sums[i][j] = FUSE_##T(a[i * p->a.pitch + k] - zero,                            \
+                                          ((const vector_##T *)b)[j], sums[i][j]);                 \
+        UNROLLED for (int i = 0; i < rows; i++)                                                    \
+            UNROLLED for (int j = 0; j < vectors; j++)                                             \
+                ((vector_##T *)(c + i * p->c.pitch))[j] = sums[i][j];                              \
     }                                                                                              \
                                                                                                    \
-    /* A power of two leaves 1, 2 or 4 rows over. */                                               \
-    INLINE void panel_##T(const vm_product *p, const lane_##T *a, const lane_##T *b, lane_##T *c,  \
-                          int vectors) {                                                           \
-        int64_t left = p->rows;                                                                    \
-        for (; left >= MOST_ROWS; left -= MOST_ROWS) {                                             \
-            block_##T(p, a, b, c, MOST_ROWS, vectors);                                             \
-            a += MOST_ROWS * p->a.pitch, c += MOST_ROWS * p->c.pitch;                              \
-        }                                                                                          \
-        if (left == 4)                                                                             \
-            block_##T(p, a, b, c, 4, vectors);                                                     \
-        else if (left == 2)                                                                        \
-            block_##T(p, a, b, c, 2, vectors);                                                     \
-        else                                                                                       \
-            block_##T(p, a, b, c, 1, vectors);                                                     \
-    }                                                                                              \
-                                                                                                   \
-    static void narrow_##T(const vm_product *p, const lane_##T *a, const lane_##T *b,              \
-                           lane_##T *c) {                                                          \
-        for (int64_t i = 0; i < p->rows; i++, a += p->a.pitch, c += p->c.pitch)                    \
+    /* For rows that are shorter than a vector. */                                                 \
+    INLINE void row_##T(const vm_product *p, corners at) {                                         \
+        const lane_##T *a = (const void *)at.a, *b = (const void *)at.b;                           \
+        lane_##T *c = (void *)at.c;                                                                \
+        for (int64_t j = 0; j < p->columns; j++) {                                                 \
+            lane_##T sum = p->from_zero ? 0 : c[j];                                                \
             for (int64_t k = 0; k < p->depth; k++)                                                 \
-                for (int64_t j = 0; j < p->columns; j++)                                           \
-                    c[j] = fuse_one(a[k], b[k * p->b.pitch + j], c[j]);                            \
-    }                                                                                              \
-                                                                                                   \
-    static void product_##T(vm_product p, const lane_##T *a, const lane_##T *b, lane_##T *c) {     \
-        const int64_t lanes = VECTOR_BYTES / sizeof *c;                                            \
-        if (p.columns >= MOST_VECTORS * lanes)                                                     \
-            for (int64_t j = 0; j < p.columns; j += MOST_VECTORS * lanes)                          \
-                panel_##T(&p, a, b + j, c + j, MOST_VECTORS);                                      \
-        else if (MOST_VECTORS > 2 && p.columns == 2 * lanes)                                       \
-            panel_##T(&p, a, b, c, 2);                                                             \
-        else if (p.columns == lanes)                                                               \
-            panel_##T(&p, a, b, c, 1);                                                             \
-        else                                                                                       \
-            narrow_##T(&p, a, b, c);                                                               \
+                sum = fuse_one(a[k], b[k * p->b.pitch + j], sum);                                  \
+            c[j] = sum;                                                                            \
+        }                                                                                          \
     }
+// clang-format on
 
-DEFINE_PRODUCT(F32, fmaf)
-DEFINE_PRODUCT(F64, fma)
-DEFINE_PRODUCT(U32, FUSE_U32)
+DEFINE_BLOCKS(F32, fmaf)
+DEFINE_BLOCKS(F64, fma)
+DEFINE_BLOCKS(U32, FUSE_U32)
 
-static void multiply(const vm_errand *errand, const uint64_t *words, uintptr_t base) {
-    const vm_product *p = (const vm_product *)errand;
-    for (int64_t n = 0; n < p->batches; n++) {
-        size_t bytes = (size_t)n * kernel_type_size(p->type);
-        void *a = address_of(p->a.word, words, base + bytes * (size_t)p->a.stride);
-        void *b = address_of(p->b.word, words, base + bytes * (size_t)p->b.stride);
-        void *c = address_of(p->c.word, words, base + bytes * (size_t)p->c.stride);
-        if (p->type == KERNEL_F32)
-            product_F32(*p, a, b, c);
-        else if (p->type == KERNEL_F64)
-            product_F64(*p, a, b, c);
+/* Inlining makes the type and the shape constants. No vectors stands for a short row. */
+INLINE void block(const vm_product *p, kernel_type type, corners at, int rows, int vectors) {
+    if (type == KERNEL_F32)
+        vectors ? block_F32(p, at, rows, vectors) : row_F32(p, at);
+    else if (type == KERNEL_F64)
+        vectors ? block_F64(p, at, rows, vectors) : row_F64(p, at);
+    else
+        vectors ? block_U32(p, at, rows, vectors) : row_U32(p, at);
+}
+
+INLINE int64_t size_of(kernel_type type) {
+    return type == KERNEL_F64 ? sizeof(lane_F64) : sizeof(lane_F32);
+}
+
+/* Takes so many cache lines off the list, and starts to fetch them into the second cache. */
+static void prefetch(vm_foresight *foreseen, int64_t lines) {
+    while (foreseen->count && lines > 0) {
+        struct vm_rows *tile = &foreseen->tiles[foreseen->count - 1];
+        for (; tile->done < tile->bytes && lines > 0; tile->done += CACHE_LINE, lines--)
+            __builtin_prefetch(address_of(tile->start + (uintptr_t)tile->done), 0, 2);
+        if (tile->done < tile->bytes)
+            return;
+        tile->start += (uintptr_t)tile->stride;
+        tile->done = 0;
+        foreseen->count -= --tile->count == 0;
+    }
+}
+
+/* Spreads the prefetches evenly over the blocks, of which there are at least `blocks`. */
+static int64_t lines_for_each(const vm_foresight *foreseen, int64_t blocks) {
+    int64_t lines = 0;
+    for (int i = 0; i < foreseen->count; i++)
+        lines += foreseen->tiles[i].count * ((foreseen->tiles[i].bytes - 1) / CACHE_LINE + 1);
+    return lines ? lines / greatest(blocks, 1) + 1 : 0;
+}
+
+INLINE void panel(const vm_product *p, kernel_type type, corners at, int vectors,
+                  vm_foresight *foreseen, int64_t lines) {
+    const int tall = !vectors ? 1 : vectors == MOST_VECTORS ? WIDE_ROWS : NARROW_ROWS;
+    for (int64_t left = p->rows, rows; left > 0; left -= rows) {
+        if (lines)
+            prefetch(foreseen, lines);
+        rows = left >= tall ? tall : least(left, 2);
+        if (rows == tall)
+            block(p, type, at, tall, vectors);
+        else if (rows == 2)
+            block(p, type, at, 2, vectors);
         else
-            product_U32(*p, a, b, c);
+            block(p, type, at, 1, vectors);
+        at.a += rows * p->a.pitch * size_of(type);
+        at.c += rows * p->c.pitch * size_of(type);
     }
+}
+
+INLINE void multiply_as(vm_product p, kernel_type type, corners at, vm_foresight *foreseen) {
+    const int64_t size = size_of(type), bytes = p.columns * size,
+                  wide = (int64_t)MOST_VECTORS * VECTOR_BYTES;
+    int64_t lines =
+        lines_for_each(foreseen, p.batches * (p.rows / WIDE_ROWS) * greatest(bytes / wide, 1));
+    for (int64_t n = 0; n < p.batches; n++) {
+        if (bytes >= wide)
+            for (int64_t j = 0; j < bytes; j += wide)
+                panel(&p, type, (corners){at.a, at.b + j, at.c + j}, MOST_VECTORS, foreseen, lines);
+        else if (MOST_VECTORS > 2 && bytes > VECTOR_BYTES)
+            panel(&p, type, at, 2, foreseen, lines);
+        else if (bytes == VECTOR_BYTES)
+            panel(&p, type, at, 1, foreseen, lines);
+        else
+            panel(&p, type, at, 0, foreseen, lines);
+        at.a += p.a.stride * size, at.b += p.b.stride * size, at.c += p.c.stride * size;
+    }
+}
+
+static void multiply(const vm_errand *errand, const uint64_t *words, uintptr_t base,
+                     vm_foresight *foreseen) {
+    const vm_product *p = (const vm_product *)errand;
+    corners at = {address_of(base + words[p->a.word]), address_of(base + words[p->b.word]),
+                  address_of(base + words[p->c.word])};
+    if (p->type == KERNEL_F32)
+        multiply_as(*p, KERNEL_F32, at, foreseen);
+    else if (p->type == KERNEL_F64)
+        multiply_as(*p, KERNEL_F64, at, foreseen);
+    else
+        multiply_as(*p, KERNEL_I32, at, foreseen);
+    foreseen->count = 0;
 }
 
 /* ---- Transpositions ---- */
@@ -150,11 +207,13 @@ INLINE void transpose_square(const lane_U32 *from, int64_t from_pitch, lane_U32 
     UNROLLED for (int i = 0; i < SIDE; i++) * (vector_U32 *)(to + i * to_pitch) = rows[i];
 }
 
-static void transpose(const vm_errand *errand, const uint64_t *words, uintptr_t base) {
+static void transpose(const vm_errand *errand, const uint64_t *words, uintptr_t base,
+                      vm_foresight *foreseen) {
+    (void)foreseen;
     const vm_transposition *t = (const vm_transposition *)errand;
     for (uint32_t square = 0; square < 1U << t->bits; square++) {
-        const lane_U32 *from = address_of(t->from.word, words, base);
-        lane_U32 *to = address_of(t->to.word, words, base);
+        const lane_U32 *from = address_of(base + words[t->from.word]);
+        lane_U32 *to = address_of(base + words[t->to.word]);
         for (uint32_t rest = square; rest; rest &= rest - 1) {
             from += t->from.steps[__builtin_ctz(rest)];
             to += t->to.steps[__builtin_ctz(rest)];

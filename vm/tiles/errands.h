@@ -5,9 +5,21 @@
 
 #include "vm/module.h"
 
+enum { VM_MOST_FORESEEN = 4 };
+
+/* The tiles that are likely to be loaded after the next product, which prefetches them. */
+typedef struct vm_foresight {
+    int count;
+    struct vm_rows {
+        uintptr_t start;
+        int64_t stride, count, bytes;
+        int64_t done; /* of the first row's bytes */
+    } tiles[VM_MOST_FORESEEN];
+} vm_foresight;
+
 /* Each array is at `base` plus its word. */
 typedef void vm_errand_routine(const struct vm_errand *errand, const uint64_t *words,
-                               uintptr_t base);
+                               uintptr_t base, vm_foresight *foreseen);
 
 /* The first member of each kind. */
 typedef struct vm_errand {
@@ -23,6 +35,7 @@ typedef struct vm_matrix {
 typedef struct vm_product {
     vm_errand errand;
     kernel_type type;
+    bool from_zero; /* c = a b instead */
     int64_t batches, rows, columns, depth;
     vm_matrix a, b, c;
 } vm_product;

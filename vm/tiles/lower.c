@@ -73,7 +73,7 @@ static void write_scalar(tile_writer *w, tile_node *node) {
 static void write_tiled(tile_writer *w, tile_node *node) {
     tile_anchor(w, node);
     if (node->step.op == KERNEL_OP_TILE_LOAD)
-        tile_expect_next_row(w, node);
+        tile_look_ahead(w, node);
     if (node->step.op == KERNEL_OP_REDUCE) {
         node->buffer = tile_reduce(w, node);
     } else if (node->step.op == KERNEL_OP_SCAN) {

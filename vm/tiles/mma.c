@@ -45,10 +45,11 @@ static vm_matrix lend_matrix(tile_writer *w, const product *p, uint32_t buffer, 
                        batched ? tile_step_of(w, type, vm_shape_bits(type.shape, 1)) : 0};
 }
 
-static void multiply_natively(tile_writer *w, const product *p, vm_type sums) {
+static void multiply_natively(tile_writer *w, const product *p, vm_type sums, bool from_zero) {
     w->time++;
     vm_product errand = {{vm_find_errands()->multiply},
                          sums.element,
+                         from_zero,
                          INT64_C(1) << __builtin_popcount(p->batch),
                          INT64_C(1) << __builtin_popcount(p->rows),
                          INT64_C(1) << __builtin_popcount(p->columns),
@@ -213,15 +214,21 @@ static uint32_t stage(tile_writer *w, const product *p, int index) {
     return p->node->by_fragments ? pack(w, p, index) : tile_buffer_of(w, p->factors[index]);
 }
 
+static bool is_zero(const tile_node *node) {
+    return node->step.op == KERNEL_OP_BROADCAST ? is_zero(node->operands[0])
+                                                : node->kind == TILE_CONSTANT && !node->step.bits;
+}
+
 uint32_t tile_mma(tile_writer *w, tile_node *node) {
     product p = product_of(node);
     p.node = node;
     p.a = stage(w, &p, 0);
     p.b = stage(w, &p, 1);
-    p.sums = tile_hold(w, node->operands[2]);
+    bool from_zero = w->g->target == TILE_FOR_POOL && is_zero(node->operands[2]);
+    p.sums = from_zero ? tile_new_buffer(w, node->type) : tile_hold(w, node->operands[2]);
     w->line = node->step.line;
     if (w->g->target == TILE_FOR_POOL)
-        multiply_natively(w, &p, node->type);
+        multiply_natively(w, &p, node->type, from_zero);
     else
         multiply_in_blocks(w, &p);
     return p.sums;

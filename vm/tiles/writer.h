@@ -178,7 +178,7 @@ void tile_anchor(tile_writer *w, tile_node *node);
 
 /* ---- prefetch.c ---- */
 
-void tile_expect_next_row(tile_writer *w, tile_node *load);
+void tile_look_ahead(tile_writer *w, tile_node *load);
 
 /* Before an arm of the kernel's own ends. */
 void tile_end_expectations(tile_writer *w);
