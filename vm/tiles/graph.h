@@ -64,6 +64,7 @@ typedef struct tile_graph {
     tile_target target;
     bool disjoint;
     VECTOR(tile_node *) nodes;
+    size_t bytes; /* about what it has taken, which inlining could multiply without end */
     bool too_large;
 } tile_graph;
 

@@ -1,5 +1,6 @@
-/* Decides which tiles get buffers: those that must be read before memory changes, those that `mma`
- * multiplies, and those that cost much and would otherwise be computed more than once. */
+/* Decides which tiles get buffers: those that must be read before memory changes, and those that
+ * would otherwise be computed more than once, if they cost much or `mma` would put them in a buffer
+ * anyway. */
 #include "vm/tiles/graph.h"
 
 #include "support/integer.h"
@@ -86,7 +87,8 @@ static void plan_reads(tile_node *node) {
     for (uint32_t i = 0; i < node->count; i++) {
         tile_node *operand = node->operands[i];
         note_read(operand, reader, (lazy && node->repeated) || repeats(node, operand));
-        operand->held |= node->step.op == KERNEL_OP_MMA && i < 2 && !node->by_fragments;
+        operand->held |=
+            node->step.op == KERNEL_OP_MMA && i < 2 && !node->by_fragments && operand->repeated;
     }
     for (uint32_t i = 0; node->kind != TILE_PHI && i < node->copies.count; i++) {
         tile_copy copy = node->copies.at[i];

@@ -143,7 +143,7 @@ tile_variable tile_open_loop(tile_writer *w, int bits) {
     tile_get(w, counter);
     tile_put_with(w, KERNEL_OP_GE, INT64_C(1) << bits);
     tile_put(w, (vm_step){.op = KERNEL_OP_BREAK_IF});
-    if (!w->sweep->loops && w->interior)
+    if (w->sweep && !w->sweep->loops && w->interior)
         tile_prefetch(w, counter, INT64_C(1) << bits);
     return counter;
 }

@@ -59,8 +59,8 @@ static void test_edges(tile_writer *w, tile_sweep *s, tile_node *node) {
 
 static void begin(tile_writer *w, tile_sweep *s) {
     int active = __builtin_popcount(s->layout);
-    w->needs_barrier |= w->g->target == TILE_FOR_POOL; /* so that it is a phase of its own */
-    tile_settle(w);
+    if (w->g->target == TILE_FOR_POOL) /* so that it is a phase of its own */
+        tile_put(w, (vm_step){.op = KERNEL_OP_BARRIER});
     w->time++;
     w->sweep = s;
     w->known.count = 0;
@@ -103,7 +103,8 @@ bool tile_next_version(tile_writer *w, tile_sweep *s) {
         while (w->regions.count > s->depth && !tile_failed(w->g))
             tile_put_control(w, KERNEL_OP_END);
         w->sweep = NULL;
-        tile_settle(w);
+        if (!s->joins_next)
+            tile_settle(w);
         return false;
     }
     open_loops(w, s);

@@ -2,7 +2,7 @@
  * from it. A variable is only a name for a node, so to set one costs nothing unless paths meet. */
 #include "vm/tiles/graph.h"
 
-enum { MOST_NODES = 1 << 18, DEEPEST_NESTING = VM_MAX_NESTING / 4 };
+enum { MOST_BYTES = 1 << 27, DEEPEST_NESTING = VM_MAX_NESTING / 4 };
 
 /* A way to the end of a region. */
 typedef struct edge {
@@ -34,6 +34,8 @@ typedef struct tracer {
 } tracer;
 
 static tile_node **duplicate(tile_graph *g, tile_node *const *nodes, uint32_t count) {
+    g->bytes += sizeof(tile_node) + count * sizeof(tile_node *);
+    g->too_large |= g->bytes > MOST_BYTES;
     tile_node **copy = ARENA_NEW(g->memory, tile_node *, count);
     for (uint32_t i = 0; copy && i < count; i++)
         copy[i] = nodes[i];
@@ -44,7 +46,6 @@ tile_node *tile_add(tile_graph *g, tile_node node) {
     tile_node *added = ARENA_NEW(g->memory, tile_node, 1);
     node.operands = duplicate(g, node.operands, node.count);
     node.number = g->nodes.count + 1;
-    g->too_large |= node.number > MOST_NODES;
     if (!added || !node.operands ||
         (node.kind != TILE_CONSTANT && !VECTOR_PUSH(g->memory, &g->nodes, added)))
         return NULL;

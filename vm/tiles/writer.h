@@ -54,6 +54,7 @@ typedef struct tile_sweep {
     tile_mask layout;
     tile_mask unrolled; /* positions that get no loop, and that the body must fill in */
     tile_node *source;  /* what it computes, or NULL */
+    bool joins_next;    /* the next sweep is independent of it, and one barrier does for both */
 
     tile_place place;
     int version;
@@ -115,7 +116,7 @@ tile_variable tile_keep(tile_writer *w, vm_type type);
 /* Writes `block`, `loop`, `if`, `else` or `end`. */
 void tile_put_control(tile_writer *w, kernel_op op);
 
-/* A loop of 2^bits trips, in a sweep. Opening gives its counter. */
+/* A loop of 2^bits trips. Opening gives its counter. */
 tile_variable tile_open_loop(tile_writer *w, int bits);
 void tile_close_loop(tile_writer *w, tile_variable counter);
 
@@ -138,7 +139,7 @@ uint32_t tile_lend(tile_writer *w, uint32_t buffer);
 /* The elements that a bit of a place stands for, in a shared buffer of that type. */
 int64_t tile_step_of(const tile_writer *w, vm_type type, int bit);
 
-/* Each notes what happens in the innermost region, which is a loop of the kernel's own. */
+/* Each notes what happens in the innermost region, which is a loop around sweeps. */
 void tile_note_carry(tile_writer *w, uint32_t phi, uint32_t next);
 void tile_note_loop_end(tile_writer *w);
 
