@@ -2,6 +2,7 @@
  */
 #include "kernelcast_builder.h"
 #include "tests/forms/common.h"
+#include "vm/tiles/tiles.h"
 
 static int countdown; /* the allocation that brings it to zero fails */
 
@@ -115,4 +116,38 @@ static void every_failed_allocation_is_reported(void) {
     fail_each_allocation(build_cooperating, 40);
 }
 
-TEST_MAIN(TEST(every_failed_allocation_is_reported))
+static bool lower_tiles(const kernel_module *module, tile_target target) {
+    arena memory = {0};
+    bool worked = tile_lower(&memory, &VECTOR_LAST(&module->functions), target, true);
+    arena_free(&memory);
+    return worked;
+}
+
+static void lowering_tiles_reports_failed_allocations(void) {
+    for (int loops = 1; loops <= 12; loops++) {
+        countdown = 0;
+        char *text =
+            repeat("function f(t: f32<16,16>) -> f32<16,16> $t scan add 0 end\n"
+                   "kernel k(a: f32[,], n: i64) var t: f32<16,16>\n",
+                   "loop  $n % eq break_if  $n 1 add set $n\n"
+                   "    $n 2 lt if  $t call f set $t  end\n"
+                   "    $a $n 0 0f32 tile_load <16,16>  $t permute <1,0>  $t mma f16  set $t\n"
+                   "end\n",
+                   loops, "$a 0 0 $t reduce max 1 tile_store end");
+        kernel_module *module = required(parse(text));
+        tile_target target = (tile_target)(loops % TILE_TARGETS);
+        EXPECT(lower_tiles(module, target)); /* which assembles what it needs of the library */
+        for (int failing = 1; !countdown; failing++) {
+            countdown = failing;
+            bool worked = lower_tiles(module, target);
+            EXPECT_INT(worked, countdown > 0);
+            if (!worked)
+                EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_MEMORY, "out of memory");
+        }
+        kernel_module_free(module);
+        free(text);
+    }
+}
+
+TEST_MAIN(TEST(every_failed_allocation_is_reported),
+          TEST(lowering_tiles_reports_failed_allocations))
