@@ -85,7 +85,7 @@ static void a_block_calls_the_host_once(void) {
                                           "    $out 0  call next iota <128> add  tile_store\n"
                                           "end",
                                           testing_device() ? "vm" : unit_under_test());
-    EXPECT_OK(kernel_bind_function(kernel, "next", HOST(next_number), 0));
+    EXPECT_OK(kernel_bind_function(kernel, "next", HOST(next_number), KERNEL_ANY_THREAD));
     bind_1d(kernel, "out", KERNEL_I64, out, COUNT(out));
     EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));
     EXPECT_INT(out[127], 128);
