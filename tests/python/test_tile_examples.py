@@ -94,11 +94,10 @@ def test_batched_matmul(example):
 
 
 def test_fft(example):
-    for rows in (4, 3):
-        x = normal(rows, 2 * 512).view(np.complex64)
-        out = blank(rows, 512, dtype=np.complex64)
-        example("fft").fft(x, out, (4, 8, 16), rows=2)
-        assert_close(out, np.fft.fft(x.astype(complex)))
+    for length in (512, 300):
+        x, out = normal(3, 2 * length).view(np.complex64), blank(3, 512, dtype=np.complex64)
+        example("fft").fft(x, out, (8, 4, 16))
+        assert_close(out, np.fft.fft(x.astype(complex), 512))
 
 
 @with_halves

@@ -34,7 +34,9 @@ class Program:
         self.random, self.numbers = random.Random(seed), np.random.default_rng(seed)
         self.arrays, self.lines, self.variables = {}, ["i = ct.bid(0)"], []
         for _ in range(self.random.randint(2, 4)):
-            self.random.choice([self.assign, self.assign, self.loop, self.branch])()
+            self.random.choice(
+                [self.assign, self.assign, self.loop, self.branch, self.butterflies]
+            )()
         for variable in self.variables[-3:]:
             self.random.choice([self.store, self.store, self.accumulate])(*variable)
         body = "".join(f"    {line}\n" for line in self.lines)
@@ -88,6 +90,20 @@ class Program:
     def branch(self):
         name, shape, dtype = self.assign()
         self.lines += ["if i != 1:", f"    {name} = {name} - {self.tile(shape, dtype, 2)}"]
+
+    def butterflies(self):
+        """Nested cats whose sides share their operands."""
+        shape = [1, 1, self.random.choice([16, 64, 256])]
+        name, _, dtype = self.assign(tuple(shape))
+        other = self.assign(tuple(shape), dtype)[0]
+        for _ in range(self.random.randint(1, 6)):
+            axis = self.random.randrange(3)
+            shape[axis] *= 2
+            sides = f"{name} + {other}, {name} - {other}", f"{other}, -{name}"
+            self.lines.append(
+                f"{name}, {other} = {', '.join(f'ct.cat(({s}), {axis})' for s in sides)}"
+            )
+        self.variables[-2:] = [(other, tuple(shape), dtype), (name, tuple(shape), dtype)]
 
     def store(self, name, shape, dtype):
         axis = self.random.randrange(len(shape))

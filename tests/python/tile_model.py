@@ -22,9 +22,8 @@ def arange(size, dtype, start):
 
 def astype(x, dtype):
     if x.dtype.kind == "f" and np.dtype(dtype).kind in "iu":
-        limits = np.iinfo(dtype)
-        whole = np.nan_to_num(x.astype(float)).clip(-(2.0**64), 2.0**64)
-        x = np.vectorize(int, otypes=[object])(whole).clip(limits.min, limits.max)
+        limits, x = np.iinfo(dtype), np.nan_to_num(x.astype(float))
+        return np.where(x >= limits.max, limits.max, np.maximum(x, limits.min).astype(dtype))
     return x.astype(dtype)
 
 

@@ -1,58 +1,64 @@
 """A mixture of experts: each token goes through a few of many gated networks.
 
-A *visit* is one token's turn with one expert. The visits are sorted by expert into tiles, so that a
-block gathers its tokens and multiplies them by one expert's weights.
+A *visit* is one token's turn with one expert. The visits are sorted by expert into *parties* of one
+size. A party's tokens are gathered as the columns of a matrix, so that the expert's weights, which
+are much the larger, are multiplied as they lie.
 """
 
 import numpy as np
 
 from kernelcast import tile as ct
 
-Sizes = tuple[int, int, int]  # of a tile: its visits, its outputs, and the inputs of one step
+Sizes = tuple[int, int, int]  # the visits in a party, a block's outputs, and the inputs of one step
 
 
-def project(inputs: ct.Array, rows: ct.Tile, weights: ct.Array, sizes: Sizes) -> ct.Tile:
-    """This block's columns of `inputs[rows] @ weights.T`."""
+def project(weights: ct.Array, inputs: ct.Array, sizes: Sizes) -> ct.Tile:
+    """This block's rows of `weights @ inputs`."""
     visits, outputs, depth = sizes
-    total = ct.zeros((visits, outputs), ct.float32)
-    for step in range(ct.cdiv(inputs.shape[1], depth)):
-        left = ct.gather(inputs, (rows[:, None], ct.arange(depth, start=step * depth)))
-        right = ct.load(weights, (step, ct.bid(1)), (depth, outputs), order="F")
-        total = ct.mma(left, right, total)
+    total = ct.zeros((outputs, visits), ct.float32)
+    for step in range(ct.cdiv(len(inputs), depth)):
+        left = ct.load(weights, (ct.bid(1), step), (outputs, depth))
+        total = ct.mma(left, ct.load(inputs, (step, 0), (depth, visits)), total)
     return total
+
+
+@ct.kernel
+def dispatch(
+    tokens: ct.Array, visits: ct.Array, inputs: ct.Array, per_token: int, sizes: ct.Constant[Sizes]
+) -> None:
+    party, step, (size, _, depth) = ct.bid(0), ct.bid(1), sizes
+    rows, columns = ct.load(visits, party, size) // per_token, ct.arange(depth, start=step * depth)
+    ct.store(inputs[party], (step, 0), ct.gather(tokens, (rows[:, None], columns)).transpose())
 
 
 @ct.kernel(fastmath=True)
 def expand(
-    tokens: ct.Array,
+    inputs: ct.Array,
     gates: ct.Array,
     ups: ct.Array,
-    plan: tuple[ct.Array, ct.Array],
+    experts: ct.Array,
     hidden: ct.Array,
-    per_token: int,
     sizes: ct.Constant[Sizes],
 ) -> None:
-    block = ct.bid(0)
-    expert, rows = plan[0][block], ct.load(plan[1], block, sizes[0]) // per_token
-    gate, up = (
-        project(tokens, rows, gates[expert], sizes),
-        project(tokens, rows, ups[expert], sizes),
-    )
-    ct.store(hidden, (block, ct.bid(1)), (gate / (1 + ct.exp(-gate)) * up).astype(hidden.dtype))
+    party = ct.bid(0)
+    gate = project(gates[experts[party]], inputs[party], sizes)
+    up = project(ups[experts[party]], inputs[party], sizes)
+    ct.store(hidden[party], (ct.bid(1), 0), (gate / (1 + ct.exp(-gate)) * up).astype(hidden.dtype))
 
 
-@ct.kernel(fastmath=True)
+@ct.kernel
 def contract(
     hidden: ct.Array,
     downs: ct.Array,
-    plan: tuple[ct.Array, ct.Array],
+    experts: ct.Array,
+    visits: ct.Array,
     results: ct.Array,
     sizes: ct.Constant[Sizes],
 ) -> None:
-    block, (visits, outputs, _) = ct.bid(0), sizes
-    total = project(hidden, ct.arange(visits, start=block * visits), downs[plan[0][block]], sizes)
-    rows, columns = ct.load(plan[1], block, visits), ct.arange(outputs, start=ct.bid(1) * outputs)
-    ct.scatter(results, (rows[:, None], columns), total)
+    party, (size, outputs, _) = ct.bid(0), sizes
+    total = project(downs[experts[party]], hidden[party], sizes)
+    rows, columns = ct.load(visits, party, size), ct.arange(outputs, start=ct.bid(1) * outputs)
+    ct.scatter(results, (rows[:, None], columns), total.transpose())
 
 
 @ct.kernel(fastmath=True)
@@ -64,19 +70,19 @@ def blend(results: ct.Array, shares: ct.Array, out: ct.Array, width: ct.Constant
     ct.store(out[token], column, total.astype(out.dtype))
 
 
-def make_plan(choices: ct.Array, size: int) -> tuple[ct.Array, ct.Array]:
-    """Each tile's expert, and the visits in all the tiles.
+def make_parties(choices: ct.Array, size: int) -> tuple[ct.Array, ct.Array]:
+    """Each party's expert, and the visits of all the parties.
 
-    A tile is filled up with a visit past the last, which gathers zeros and scatters nothing.
+    A party is filled up with a visit past the last, which gathers zeros and scatters nothing.
     """
     experts = choices.ravel()
     counts = np.bincount(experts)
-    tiles = ct.cdiv(counts, size)
-    gaps = tiles * size - counts
+    parties = ct.cdiv(counts, size)
+    gaps = parties * size - counts
     order = np.argsort(experts, kind="stable")
-    visits = np.full(tiles.sum() * size, len(experts), np.int32)
+    visits = np.full(parties.sum() * size, len(experts), np.int32)
     visits[np.arange(len(order)) + (np.cumsum(gaps) - gaps)[experts[order]]] = order
-    return np.repeat(np.arange(len(tiles)), tiles), visits
+    return np.repeat(np.arange(len(parties)), parties), visits
 
 
 def mixture(
@@ -85,22 +91,22 @@ def mixture(
     choices: ct.Array,
     shares: ct.Array,
     out: ct.Array,
-    sizes: Sizes = (32, 128, 64),
+    sizes: Sizes = (32, 128, 256),
 ) -> None:
     """Token t goes to the experts `choices[t]`, whose results count by `shares[t]`.
 
     `weights` are the gate, up and down projections, with the axes expert, output and input.
     """
-    gates, ups, downs = weights
-    plan = experts, visits = make_plan(choices, sizes[0])
-    features, inner = downs.shape[1:]
-    hidden = np.empty((len(visits), inner), tokens.dtype)
-    results = np.empty((choices.size, features), np.float32)
-    blocks = len(experts), ct.cdiv(inner, sizes[1])
-    expand.execute(blocks, tokens, gates, ups, plan, hidden, choices.shape[1], sizes)
-    columns = ct.cdiv(features, sizes[1])
-    contract.execute((len(experts), columns), hidden, downs, plan, results, sizes)
-    blend.execute((columns, len(tokens)), results, shares, out, sizes[1])
+    (gates, ups, downs), (size, outputs, depth) = weights, sizes
+    experts, visits = make_parties(choices, size)
+    parties, (features, inner) = len(experts), downs.shape[1:]
+    inputs, hidden = (np.empty((parties, n, size), tokens.dtype) for n in (features, inner))
+    results, columns = np.empty((choices.size, features), np.float32), ct.cdiv(features, outputs)
+    steps, per_token = ct.cdiv(features, depth), choices.shape[1]
+    dispatch.execute((parties, steps), tokens, visits, inputs, per_token, sizes)
+    expand.execute((parties, ct.cdiv(inner, outputs)), inputs, gates, ups, experts, hidden, sizes)
+    contract.execute((parties, columns), hidden, downs, experts, visits, results, sizes)
+    blend.execute((columns, len(tokens)), results, shares, out, outputs)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from kernelcast import tile as ct
 
 Sizes = tuple[int, int, int]  # of a tile: its rows, its columns, and the depth of one step
 
+SIZES = 256, 256, 128  # for a CPU; (64, 64, 32) fits the local memory of a GPU
+
 
 def multiply_tile(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes) -> None:
     rows, columns, depth = sizes
@@ -33,11 +35,11 @@ def blocks_of(out: ct.Array, sizes: Sizes) -> tuple[int, int]:
     return ct.cdiv(out.shape[-2], sizes[0]), ct.cdiv(out.shape[-1], sizes[1])
 
 
-def matmul(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes = (128, 128, 64)) -> None:
+def matmul(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes = SIZES) -> None:
     multiply.execute(blocks_of(out, sizes), a, b, out, sizes)
 
 
-def batched_matmul(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes = (128, 128, 64)) -> None:
+def batched_matmul(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes = SIZES) -> None:
     multiply_each.execute((*blocks_of(out, sizes), len(out)), a, b, out, sizes)
 
 
