@@ -105,7 +105,12 @@ static void bind_keyword(typer *t, const signature *s, builtin_use *use, const c
         use->at[p] = v;
         return;
     }
-    typer_fail(t, "in a kernel, %s() has no parameter '%s'\nleave it out", use->name, name);
+    char known[128] = "";
+    for (int p = 0; p < s->count; p++)
+        text_append(known, sizeof known, "%s%.*s", p ? ", " : "it has ", s->lengths[p],
+                    s->names[p]);
+    typer_fail(t, "in a kernel, %s() has no parameter '%s'\n%s", use->name, name,
+               s->count ? known : "leave it out");
 }
 
 static void bind(typer *t, const signature *s, builtin_use *use, const value *arguments) {

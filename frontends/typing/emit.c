@@ -137,6 +137,14 @@ static void declare_helper(emitter *e, const instance *in) {
     }
 }
 
+/* The diagnostic has a place of its own, so the one that the message starts with is left off. */
+static void pass_on_refusal(typer *t, const kernel_error *error) {
+    const char *place = typer_format(t, "%s:%d: ", error->file, error->line);
+    size_t length = strncmp(error->message, place, strlen(place)) == 0 ? strlen(place) : 0;
+    typer_fail(t, "%s\nthis is a rule of the bytecode; try splitting the kernel",
+               error->message + length);
+}
+
 kernel_module *emit_module(emitter *e, instance *kernel) {
     typer *t = e->t;
     (void)VECTOR_PUSH(&t->memory, &e->instances, kernel);
@@ -161,6 +169,6 @@ kernel_module *emit_module(emitter *e, instance *kernel) {
     kernel_module *module = kernel_builder_finish(e->builder);
     t->memory.failed |= !module && kernel_last_error()->status == KERNEL_ERROR_MEMORY;
     if (!module)
-        typer_fail(t, "%s", kernel_last_error()->message);
+        pass_on_refusal(t, kernel_last_error());
     return module;
 }

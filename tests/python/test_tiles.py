@@ -427,6 +427,7 @@ REFUSED = [
     ("ct.load(a, (0, 0), (4, 6))", "power of two.* not 6"),
     ("ct.load(a, (0, 0), (4, n))", "must be a constant"),
     ("ct.load(a, (0, 0), (4, 4), order=(1, 1))", "not an order of 2"),
+    ("ct.load(a, (0, 0), (4, 4), padding_mode=0)", "it has array, index, shape, order, padding"),
     ("ct.load(z, 0, 4)", "real numbers, not 1-D array of complex128"),
     ("ct.ensure_constant((1, n))", "must be a constant"),
     ("ct.zeros((2048, 1024), ct.int8)", "past the limit"),
@@ -476,6 +477,16 @@ def test_floats_are_not_stored_in_integers_unasked():
 
     with pytest.raises(kc.CompileError, match=r"float32 .* for an array of int64"):
         halve.execute(1, np.zeros(4, int))
+
+
+def test_a_block_has_no_group():
+    @ct.kernel
+    def wait(a):
+        ct.store(a, 0, whole(a) + 1)
+        kc.barrier()
+
+    with pytest.raises(kc.CompileError, match=r"^[^:]*:\d+: 'wait' uses tiles, .* barriers"):
+        wait.execute(1, np.zeros(4))
 
 
 def test_outside_a_kernel():

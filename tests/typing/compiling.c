@@ -146,7 +146,7 @@ static void both_forms_keep_the_sources_and_the_origin(void) {
 }
 
 /* Whatever the engine accepts, the verifier must accept too; and the rest must be refused in the
- * user's terms. The verifier's messages are the ones that have a place in them. */
+ * user's terms. The verifier's messages are the ones whose advice names the bytecode. */
 static void every_builtin_takes_or_refuses_any_arguments(void) {
     static const char *const operands[] = {"out", "i", "x", "c", "t", "u", "2", "\"add\""};
     enum { KINDS = sizeof operands / sizeof *operands };
@@ -165,7 +165,7 @@ static void every_builtin_takes_or_refuses_any_arguments(void) {
                         .rules =
                             strncmp(kernel_builtin_name(b), "lua.", 4) ? NULL : kernel_lua_rules()};
             accepted += script_compile(&s);
-            if (strstr(s.diagnostic.problem, "k.x:"))
+            if (strstr(s.diagnostic.advice, "bytecode"))
                 EXPECT_TEXT(s.diagnostic.problem, text);
             script_free(&s);
         }
@@ -193,7 +193,7 @@ static void every_tile_builtin_takes_or_refuses_any_arguments(void) {
                      kernel_builtin_name(b), given[0], given[1], given[2], given[3]);
             script s = {text, .things = {output()}};
             accepted += script_compile(&s);
-            if (strstr(s.diagnostic.problem, "k.x:"))
+            if (strstr(s.diagnostic.advice, "bytecode"))
                 EXPECT_TEXT(s.diagnostic.problem, text);
             script_free(&s);
         }
