@@ -284,15 +284,15 @@ static void products_use_tensor_cores(void) {
         const char *const *c = cases[i];
         char text[512];
         snprintf(text, sizeof text,
-                 "kernel k(a: %s[,], c: %s[,], n: i64) var sum: %s<32,16>, zero: %s\n"
+                 "kernel k(a: %s[,], c: %s[,], n: i64) var sum: %s<64,64>, zero: %s\n"
                  "loop  $n 0 le break_if  $n 1 sub set $n\n"
-                 "    $a 0 $n $zero tile_load <32,32>  $a $n 0 $zero tile_load <32,16>\n"
+                 "    $a 0 $n $zero tile_load <64,32>  $a $n 0 $zero tile_load <32,64>\n"
                  "    $sum mma %s  set $sum\n"
                  "end  $c 0 0 $sum tile_store end",
                  c[0], c[2], c[2], c[1], c[3]);
         const char *ptx = compile(text, USUAL);
         EXPECT_IN_ORDER(ptx, "st.shared.u32", "ld.shared.u32", c[4]);
-        EXPECT_INT(occurrences(ptx, ".shared.f32"), 0);
+        EXPECT_INT(occurrences(ptx, ".shared.f32") + occurrences(ptx, ".local"), 0);
     }
 }
 

@@ -105,6 +105,19 @@ static bool is_counted(const ir_function *f, ir_value loop) {
     return false;
 }
 
+/* A GPU keeps an item's share of a tile in registers only if every index is a constant. */
+static bool sweeps_registers(const opencl_writer *w, ir_value loop) {
+    enum { MOST_REGISTERS = 128 };
+    if (!w->kernel->block_items || opencl_is_serial(w) || ir_at(w->f, loop)->flags & IR_SYNCS)
+        return false;
+    for (ir_value v = loop; v < ir_end(w->f, loop); v++)
+        if ((op_at(w, v) == IR_LOAD || op_at(w, v) == IR_STORE) &&
+            ir_at(w->f, v)->immediate == KERNEL_PRIVATE &&
+            opencl_element_count(ir_array(w->f, ir_operand(w->f, v, 0))) <= MOST_REGISTERS)
+            return true;
+    return false;
+}
+
 static void open_region(opencl_writer *w, ir_value region) {
     opencl_note *note = &w->notes[region];
     note->loop = w->notes[ir_at(w->f, region)->arm].loop;
@@ -128,6 +141,8 @@ static void open_region(opencl_writer *w, ir_value region) {
         if (w->traps && (!counted || outlasts_trap)) {
             opencl_open_watchful_loop(w, region, counted);
         } else {
+            if (counted && sweeps_registers(w, region))
+                opencl_line(w, "#pragma unroll");
             opencl_line(w, "for (;;) {");
             w->depth++;
         }
