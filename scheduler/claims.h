@@ -32,6 +32,11 @@ void claims_begin(claims *c, int64_t tiles, int stretches);
 /* Moves the claimant on to a stretch that has tiles, and gives their number; 0 if none has any. */
 int64_t claims_left(const claims *c, claimant *who);
 
+/* The tile that is next there, when `left` are. */
+static inline int64_t claims_next(const claims *c, const claimant *who, int64_t left) {
+    return c->stretches[who->at].end - left;
+}
+
 /* Claims up to `*count` tiles there, and gives the first. Others may have left none. */
 int64_t claims_take(claims *c, const claimant *who, int64_t *count);
 

@@ -36,6 +36,7 @@ typedef struct pass {
     int64_t items;
     bool shared, follows_closely;
 
+    const vm_program *laid_for;
     int order[KERNEL_MAX_AXES]; /* the axes, from the one that tile numbers run along */
     int64_t grain[KERNEL_MAX_AXES], tiles[KERNEL_MAX_AXES], tile_count;
     claims *claims;
@@ -73,6 +74,7 @@ static void lay_tiles(pass *p, const vm_program *program) {
     bool few = program == &vm_interpreter && is_unpredictable(p->launch) && !grouped;
     vm_program fitted = program == &vm_interpreter ? vm_fit_interpreter(p->launch) : *program;
     int axis = grouped ? 0 : fitted.axis;
+    p->laid_for = program;
     p->tile_count = 1;
     for (int i = 0; i < KERNEL_MAX_AXES; i++) {
         p->order[i] = vm_nth_axis(axis, i);
@@ -155,6 +157,19 @@ static int64_t claim_size(const pass *p, double pace, int64_t most, int64_t left
     return most < 1 || tiles < 1 ? 1 : tiles < (double)most ? (int64_t)tiles : most;
 }
 
+/* Native code that takes over finds tiles that were laid for the interpreter. This makes a claim
+ * end where a box that is a whole number of its batches thick would. */
+static int64_t fit_claim(const pass *p, const vm_program *program, int64_t first, int64_t count) {
+    int64_t layer = 1, step = 1;
+    for (int i = 0; i < KERNEL_MAX_AXES; i++) {
+        int a = p->order[i];
+        if (program->grain[a] > p->grain[a])
+            step = layer * least((program->grain[a] - 1) / p->grain[a] + 1, p->tiles[a]);
+        layer *= p->tiles[a];
+    }
+    return count + (step - (first + count) % step) % step;
+}
+
 static void share_if_worthwhile(pass *p, double pace, int64_t left) {
     double time = pace * (double)p->items * (double)left / (double)p->tile_count;
     if (p->shared || p->request->alone || left < 2 ||
@@ -180,8 +195,11 @@ static void take_part(pass *p, int number) {
     for (int64_t left; (left = claims_left(p->claims, &who)) && vm_poll(p->launch);) {
         if (owner)
             share_if_worthwhile(p, pace, p->tile_count - taken);
-        int64_t count = claim_size(p, pace, most, left),
-                first = claims_take(p->claims, &who, &count);
+        int64_t count = claim_size(p, pace, most, left);
+        if (program != p->laid_for &&
+            !(p->launch->kernel->features & (VM_COOPERATES | VM_MAY_WAIT)))
+            count = fit_claim(p, program, claims_next(p->claims, &who, left), count);
+        int64_t first = claims_take(p->claims, &who, &count);
         if (!count)
             continue;
         taken += count;
