@@ -12,16 +12,18 @@ enum { SPIN_TIME = 100 * MICROSECOND };
 
 typedef struct pool_state {
     pthread_mutex_t lock;
-    pthread_cond_t job_opened, job_deserted;
+    pthread_cond_t job_opened, job_deserted, given_back;
     _Atomic(pool_job *) jobs; /* changed under the lock; spinning workers peek without it */
     int workers;
     atomic_int size, numbered;
+    atomic_bool lent; /* changed under the lock */
 } pool_state;
 
 #define EMPTY_POOL                                  \
     {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, \
      .job_opened = PTHREAD_COND_INITIALIZER,        \
-     .job_deserted = PTHREAD_COND_INITIALIZER}
+     .job_deserted = PTHREAD_COND_INITIALIZER,      \
+     .given_back = PTHREAD_COND_INITIALIZER}
 
 static pool_state pool = EMPTY_POOL;
 
@@ -40,6 +42,18 @@ int pool_size(void) {
     if (!pool.size)
         pool.size = processors_usable();
     return pool.size;
+}
+
+void pool_lend_processor(bool lent) {
+    pthread_mutex_lock(&pool.lock);
+    pool.lent = lent;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_signal(&pool.given_back);
+}
+
+bool pool_has_lent(int worker) {
+    /* Relaxed: without the lock it is only a hint. */
+    return worker == 1 && atomic_load_explicit(&pool.lent, memory_order_relaxed);
 }
 
 static void close_job(pool_job *job) {
@@ -71,13 +85,16 @@ static pool_job *join_job(void) {
     return chosen;
 }
 
-static void leave_job(pool_job *job) {
+static void leave_job(pool_job *job, int number) {
     pthread_mutex_lock(&pool.lock);
-    close_job(job); /* it has no work left */
+    if (!pool_has_lent(number))
+        close_job(job); /* it has no work left */
     /* Release: publishes this thread's work to the owner, who may then free the job at once. */
     bool last = atomic_fetch_sub_explicit(&job->helpers, 1, memory_order_release) == 1;
     if (last)
         pthread_cond_broadcast(&pool.job_deserted);
+    while (pool_has_lent(number))
+        pthread_cond_wait(&pool.given_back, &pool.lock);
     pthread_mutex_unlock(&pool.lock);
 }
 
@@ -89,7 +106,7 @@ static void *worker(void *unused) {
         if (job) {
             pool_patron = job->patron;
             job->work(job, number);
-            leave_job(job);
+            leave_job(job, number);
         }
     }
     return unused;

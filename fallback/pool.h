@@ -24,6 +24,11 @@ int pool_size(void);
 /* Invites the workers into a job, while the caller works on it too. None may come. */
 void pool_share(pool_job *job);
 
+/* While a processor is lent to other work, one worker keeps out of jobs. A job that finds that its
+ * worker is that one should return, with its work left for the rest. */
+void pool_lend_processor(bool lent);
+bool pool_has_lent(int worker);
+
 /* Withdraws the invitation, and waits up to `timeout` nanoseconds for the workers to leave. Once it
  * has returned true, all that they wrote is visible and the job may be freed. */
 bool pool_finish(pool_job *job, int64_t timeout);

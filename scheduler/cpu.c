@@ -192,7 +192,8 @@ static void take_part(pass *p, int number) {
         p->follows_closely = start - last_pass_end < WORTH_SHARING;
     if (owner && wary && pace == 0)
         share_if_worthwhile(p, INFINITY, p->tile_count);
-    for (int64_t left; (left = claims_left(p->claims, &who)) && vm_poll(p->launch);) {
+    for (int64_t left;
+         (left = claims_left(p->claims, &who)) && vm_poll(p->launch) && !pool_has_lent(number);) {
         if (owner)
             share_if_worthwhile(p, pace, p->tile_count - taken);
         int64_t count = claim_size(p, pace, most, left);

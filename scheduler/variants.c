@@ -4,6 +4,7 @@
 #include "scheduler/variants.h"
 
 #include "fallback/compiler.h"
+#include "fallback/pool.h"
 #include "scheduler/assumptions.h"
 #include "scheduler/tallies.h"
 #include "scheduler/tiled.h"
@@ -157,7 +158,9 @@ kernel_status variant_compile(variant *v) {
 /* Exit and fork wait for it, so it may not take much longer than the kernel has already run. */
 static void compile_in_background(void *context) {
     variant *v = context;
+    pool_lend_processor(true); /* sharing one would double the wait for native code */
     settle(v, LEAST_PATIENCE + v->interpreted_time / MILLISECOND);
+    pool_lend_processor(false);
     kernel_module_free(v->cache->module);
 }
 
