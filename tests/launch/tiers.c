@@ -104,6 +104,43 @@ static bool relay_fresh(int64_t groups) {
     return switched;
 }
 
+/* Its native batches are thicker than the interpreter's tiles. */
+static const char box_text[] =
+    "kernel box(out: i32[,,], a: i32[,])\n"
+    "    var k: i64, row: i32[]\n"
+    "    $out global_id 2 pick 0  global_id 1 pick 0  set $row\n"
+    "    loop\n"
+    "        $k $a extent 1 ge  break_if\n"
+    "        $row global_id 0  $row global_id 0 load\n"
+    "            $a global_id 1 $k load  $a $k global_id 0 load  mul add  store\n"
+    "        $k 1 add  set $k\n"
+    "    end\n"
+    "end\n";
+
+CHILD_TEST(a_launch_on_three_axes_switches_to_native_code) {
+    enum { SIDE = 75 };
+    static int32_t ones[SIDE * SIDE];
+    for (size_t i = 0; i < COUNT(ones); i++)
+        ones[i] = 1;
+    bool switched = false;
+    for (int64_t layers = 101; layers < 20000 && !switched; layers *= 3) {
+        int64_t items = layers * SIDE * SIDE, wrong = 0;
+        int32_t *out = zeroed(items, sizeof *out);
+        kernel_instance *kernel = make_kernel(box_text, "cpu");
+        kernel_view box = kernel_view_nd(KERNEL_I32, out, 3, (int64_t[]){layers, SIDE, SIDE});
+        EXPECT_OK(kernel_bind_array(kernel, "out", box));
+        EXPECT_OK(kernel_bind_array(kernel, "a", kernel_view_2d(KERNEL_I32, ones, SIDE, SIDE)));
+        EXPECT_OK(kernel_execute(kernel, kernel_range_3d(SIDE, SIDE, layers)));
+        for (int64_t i = 0; i < items; i++)
+            wrong += out[i] != SIDE;
+        EXPECT_INT(wrong, 0);
+        switched = strcmp(kernel_get_report(kernel)->unit, "jit") == 0;
+        kernel_free(kernel);
+        free(out);
+    }
+    EXPECT(switched);
+}
+
 CHILD_TEST(cooperating_groups_switch_to_native_code) {
     bool switched = false;
     for (int64_t groups = 10007; groups < 1000000 && !switched; groups *= 3)
@@ -122,4 +159,5 @@ CHILD_TEST(many_short_launches_become_native) {
 
 TEST_MAIN(TEST(a_short_launch_never_loads_llvm), TEST(a_long_launch_switches_to_native_code),
           TEST(many_short_passes_switch_to_native_code),
+          TEST(a_launch_on_three_axes_switches_to_native_code),
           TEST(cooperating_groups_switch_to_native_code), TEST(many_short_launches_become_native))
