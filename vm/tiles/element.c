@@ -72,6 +72,9 @@ static tile_variable extract(tile_writer *w, tile_node *node, const tile_place *
 static tile_variable cat(tile_writer *w, tile_node *node, const tile_place *place) {
     tile_mask side = 1U << (vm_shape_bits(node->type.shape, (int)node->step.bits) - 1);
     tile_place at = tile_pick(place, ~side);
+    tile_bit which = tile_pick(place, side).at[0];
+    if (!which.width)
+        return tile_element(w, node->operands[which.bit], &at);
     tile_variable first = tile_element(w, node->operands[0], &at);
     tile_variable second = tile_element(w, node->operands[1], &at);
     tile_get(w, first);

@@ -47,7 +47,8 @@ struct tile_node {
     bool live;
     bool held; /* it gets a buffer, though it could be lazy */
     bool repeated;
-    const tile_node *reader;
+    tile_node *reader;
+    uint32_t sides; /* of a `cat` that is held: the positions that its sweep unrolls */
     uint8_t weight, height;
 
     /* While it is being written: */

@@ -1,14 +1,14 @@
 /* Decides which tiles get buffers: those that must be read before memory changes, and those that
  * would otherwise be computed more than once, if they cost much or `mma` would put them in a buffer
  * anyway. */
-#include "vm/tiles/graph.h"
-
 #include "support/integer.h"
+#include "vm/tiles/writer.h"
 
 enum {
     HEAVIEST_REPEATED = 6, /* in about the time of an addition */
     BUFFER_WEIGHT = 3,
-    TALLEST = 64, /* of lazy nodes, since they are written by recursion */
+    MOST_SIDES = 5, /* that one sweep unrolls */
+    TALLEST = 64,   /* of lazy nodes, since they are written by recursion */
 };
 
 /* ---- What matters ---- */
@@ -65,6 +65,33 @@ static void weigh(const tile_graph *g, tile_node *node) {
                  (tile_is_load(node) && !node->operands[0]->constant);
 }
 
+/* ---- Trees of `cat` ----
+ *
+ * The root of a tree is held, and its sweep computes all the sides in one trip. Each element then
+ * costs only its own side, and what the sides share, as a butterfly's do, is computed once. */
+
+/* The position that chooses the side of a `cat`, in a place of the root's. */
+static int side_in(const tile_node *root, const tile_node *cat) {
+    int d = (int)cat->step.bits;
+    int lead = vm_list_length(root->type.shape) - vm_list_length(cat->type.shape);
+    return vm_shape_bits(root->type.shape, lead + d + 1) + vm_list_at(cat->type.shape, d) - 1;
+}
+
+/* Whether it is a `cat` whose sides are not told apart by the items of a group. */
+static bool is_fork(const tile_node *node, int group_bits) {
+    return node->kind == TILE_TILED && node->step.op == KERNEL_OP_CAT &&
+           side_in(node, node) >= group_bits;
+}
+
+static void plan_fork(tile_node *cat) {
+    tile_node *root = cat->reader;
+    bool joins = root && root->sides && !cat->repeated &&
+                 __builtin_popcount(root->sides | 1U << side_in(root, cat)) <= MOST_SIDES;
+    cat->held |= !joins;
+    root = cat->held ? cat : root;
+    root->sides |= 1U << side_in(root, cat);
+}
+
 /* ---- How often it would be computed ---- */
 
 /* Under a transposition, memory is best read in its own order and exchanged in a buffer. */
@@ -75,18 +102,20 @@ static bool repeats(const tile_node *user, const tile_node *operand) {
 }
 
 /* Reads with one `reader` are of the same element in the same loop, and so are made once. */
-static void note_read(tile_node *operand, const tile_node *reader, bool repeated) {
+static void note_read(tile_node *operand, tile_node *reader, bool repeated) {
     operand->repeated |= repeated || (operand->reader && operand->reader != reader);
     operand->reader = reader;
 }
 
-static void plan_reads(tile_node *node) {
+static void plan_reads(tile_node *node, bool forks) {
+    if (forks)
+        plan_fork(node);
     node->held |= node->repeated && is_costly(node);
     bool lazy = tile_can_be_lazy(node) && node->type.shape && !node->held;
-    const tile_node *reader = lazy && !tile_is_view(node) ? node->reader : node;
+    tile_node *reader = lazy && (forks || !tile_is_view(node)) ? node->reader : node;
     for (uint32_t i = 0; i < node->count; i++) {
         tile_node *operand = node->operands[i];
-        note_read(operand, reader, (lazy && node->repeated) || repeats(node, operand));
+        note_read(operand, reader, (lazy && node->repeated) || (!forks && repeats(node, operand)));
         operand->held |=
             node->step.op == KERNEL_OP_MMA && i < 2 && !node->by_fragments && operand->repeated;
     }
@@ -102,7 +131,8 @@ void tile_plan(tile_graph *g) {
     for (uint32_t i = 0; i < g->nodes.count; i++)
         if (tile_can_be_lazy(g->nodes.at[i]) && g->nodes.at[i]->type.shape)
             weigh(g, g->nodes.at[i]);
+    int group_bits = tile_choose_group(g);
     for (uint32_t i = g->nodes.count; i-- > 0;)
         if (g->nodes.at[i]->live)
-            plan_reads(g->nodes.at[i]);
+            plan_reads(g->nodes.at[i], is_fork(g->nodes.at[i], group_bits));
 }

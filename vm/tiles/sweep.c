@@ -114,8 +114,15 @@ bool tile_next_version(tile_writer *w, tile_sweep *s) {
 void tile_fill(tile_writer *w, uint32_t buffer, tile_node *source) {
     if (tile_same_buffer(w, buffer, source->buffer))
         return;
-    for (tile_sweep s = tile_sweep_over(w, source->type.shape, source); tile_next_version(w, &s);)
-        tile_write(w, buffer, &s.place, tile_element(w, source, &s.place));
+    tile_sweep s = tile_sweep_over(w, source->type.shape, source);
+    s.unrolled = source->buffer ? 0 : source->sides & ~s.layout;
+    int bits = __builtin_popcount(s.unrolled);
+    while (tile_next_version(w, &s)) {
+        for (uint32_t side = 0; side < 1U << bits; side++) {
+            s.place = tile_deposit(&s.place, s.unrolled, tile_fixed(side, bits));
+            tile_write(w, buffer, &s.place, tile_element(w, source, &s.place));
+        }
+    }
 }
 
 uint32_t tile_hold(tile_writer *w, tile_node *source) {
