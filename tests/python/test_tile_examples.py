@@ -43,7 +43,7 @@ def softmax_of(x):
 
 
 def test_vector_add(example):
-    for length in (2048, 2500, 3):
+    for length in (8192, 5000, 3):
         (a, b), out = normal(2, length), blank(length)
         example("vector_add").add(a, b, out)
         assert_close(out, np.add(*wide(a, b)))

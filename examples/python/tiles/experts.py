@@ -91,7 +91,7 @@ def mixture(
     choices: ct.Array,
     shares: ct.Array,
     out: ct.Array,
-    sizes: Sizes = (32, 128, 256),
+    sizes: Sizes = (32, 256, 128),
 ) -> None:
     """Token t goes to the experts `choices[t]`, whose results count by `shares[t]`.
 

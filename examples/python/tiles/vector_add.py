@@ -11,7 +11,7 @@ def add_tiles(a: ct.Array, b: ct.Array, out: ct.Array, size: ct.Constant[int]) -
     ct.store(out, block, ct.load(a, block, size) + ct.load(b, block, size))
 
 
-def add(a: ct.Array, b: ct.Array, out: ct.Array, size: int = 1024) -> None:
+def add(a: ct.Array, b: ct.Array, out: ct.Array, size: int = 4096) -> None:
     add_tiles.execute(ct.cdiv(len(out), size), a, b, out, size)
 
 
