@@ -168,7 +168,8 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, jit
 }
 
 static kernel_status widen_for_groups(ir_function f, jit_versions *out) {
-    if (compile_time(&f) <= LONGEST_FOR_HOPE)
+    /* Sweeps have their copies already. */
+    if (!f.context->kernel->block_items && compile_time(&f) <= LONGEST_FOR_HOPE)
         f = unrolled(f);
     f = narrowed(f, IR_RANGE_AXES, JIT_MAX_LANES);
     ir_run(&f, ir_remove_dead);

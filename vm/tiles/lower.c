@@ -175,10 +175,10 @@ static void write_control(tile_writer *w, const tile_node *node) {
     kernel_op op = node->step.op;
     if (node->count)
         tile_get(w, tile_scalar(w, node->operands[0]));
-    if (op == KERNEL_OP_END || op == KERNEL_OP_ELSE)
+    if (op == KERNEL_OP_END && VECTOR_LAST(&w->regions).loops) {
         tile_end_expectations(w);
-    if (op == KERNEL_OP_END && VECTOR_LAST(&w->regions).loops)
         tile_note_loop_end(w);
+    }
     if (op == KERNEL_OP_BREAK || op == KERNEL_OP_BREAK_IF)
         write_break(w, node);
     else
@@ -204,7 +204,7 @@ static void write_body(tile_writer *w) {
     const tile_graph *g = w->g;
     put_query(w, KERNEL_OP_LOCAL_ID, 0);
     w->item = tile_keep(w, vm_scalar(KERNEL_I64));
-    w->buffers_made = 0;
+    w->buffers_made = w->expected.count = 0;
     for (uint32_t i = 0; i < g->nodes.count; i++) {
         tile_node *node = g->nodes.at[i];
         node->buffer = 0;

@@ -50,11 +50,11 @@ static void expect_next_row(tile_writer *w, tile_node *load) {
     if (!is_the_same_for_all_blocks(load) &&
         row_length(load) == INT64_C(1) << vm_shape_bits(load->type.shape, 0) &&
         row_length(load) >= SHORTEST_ROW * line_length(load) && is_last_load(w->g, load))
-        (void)VECTOR_PUSH(w->g->memory, &w->expected, {load, .depth = w->regions.count});
+        (void)VECTOR_PUSH(w->g->memory, &w->expected, {load, .step = w->function->steps.count});
 }
 
 void tile_end_expectations(tile_writer *w) {
-    while (w->expected.count && VECTOR_LAST(&w->expected).depth >= w->regions.count)
+    while (w->expected.count && VECTOR_LAST(&w->expected).step > VECTOR_LAST(&w->regions).step)
         w->expected.count--;
 }
 

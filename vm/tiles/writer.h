@@ -45,7 +45,7 @@ typedef struct tile_known {
 /* A row that is likely to be loaded soon. */
 typedef struct tile_expectation {
     tile_node *load; /* of the row before it */
-    uint32_t depth;  /* the regions around that */
+    uint32_t step;   /* where that was */
     int64_t fetched; /* cache lines */
 } tile_expectation;
 
@@ -181,7 +181,7 @@ void tile_anchor(tile_writer *w, tile_node *node);
 
 void tile_look_ahead(tile_writer *w, tile_node *load);
 
-/* Before an arm of the kernel's own ends. */
+/* Before a loop of the kernel's own ends: what follows it would fetch too late. */
 void tile_end_expectations(tile_writer *w);
 
 /* At the start of each trip of a sweep's outermost loop. */
