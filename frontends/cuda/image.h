@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#define CUDA_IMAGE_MAGIC "kccuda1"
+#define CUDA_IMAGE_MAGIC "kccuda2"
 
 typedef struct cuda_span {
     uint64_t offset, count;
@@ -27,8 +27,17 @@ typedef struct cuda_kernel {
     uint64_t symbol;       /* a string: its name for __cudaRegisterFunction */
     uint64_t name;         /* a string: its name in the module */
     cuda_span bindings;    /* cuda_binding, one for each parameter that the host binds, in order */
+    cuda_span deposits;    /* cuda_deposit */
     uint64_t shared_bytes; /* of its static __shared__ arrays */
 } cuda_kernel;
+
+/* Before a kernel runs, argument number `source` is copied to a variable. A kernel's deposits have
+ * up to CUDA_ARGUMENT_BYTES in all. */
+typedef struct cuda_deposit {
+    uint32_t source, variable, size;
+} cuda_deposit;
+
+enum { CUDA_ARGUMENT_BYTES = 4096 };
 
 /* A __device__, __constant__ or __managed__ variable, or a literal. Each is an allocation. */
 typedef struct cuda_variable {
@@ -49,7 +58,7 @@ typedef enum cuda_binding_kind {
     /* A scalar, with the bits at `offset` in argument `source`; or a variable's address. */
     CUDA_BIND_VALUE,
     /* An array of rank 1: all the elements of the allocation that the pointer is in, or is just
-     * past, that lie a whole number of elements from the pointer. It is empty if there is none. */
+     * outside, that lie a whole number of elements from it. It is empty if there is none. */
     CUDA_BIND_MEMORY,
     /* An i64: the pointer's index in that array, whose elements have `size` bytes. */
     CUDA_BIND_START,
@@ -69,7 +78,7 @@ enum { CUDA_HEAP_START = 4096 };
 typedef struct cuda_binding {
     uint32_t kind, is_variable;
     uint32_t source, offset, size;
-    uint32_t unused;
+    uint32_t slack; /* bytes that an array's last element may lack */
 } cuda_binding;
 
 /* A kernel prints for printf a line of unsigned decimal numbers: the address of the format, and the

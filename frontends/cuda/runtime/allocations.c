@@ -23,8 +23,8 @@ static int compare(const void *first, const void *second) {
 }
 
 /* Under the lock. */
-static cuda_allocation *holding(uintptr_t address) {
-    cuda_allocation key = {.base = (char *)address, .size = 1}; // NOLINT(performance-no-int-to-ptr)
+static cuda_allocation *overlapping(const void *base, size_t size) {
+    cuda_allocation key = {.base = (char *)base, .size = size};
     cuda_allocation *const *node = (cuda_allocation *const *)tfind(&key, &all.tree, compare);
     return node ? *node : NULL;
 }
@@ -76,7 +76,7 @@ cudaError_t cuda_allocate(cuda_allocation *wanted) {
 
 bool cuda_disown(const void *base, cuda_owner owner) {
     pthread_mutex_lock(&all.lock);
-    cuda_allocation *a = holding((uintptr_t)base);
+    cuda_allocation *a = overlapping(base, 1);
     bool is_owned = a && a->base == base && a->owner == owner;
     if (is_owned)
         a->owner = CUDA_OWNER_QUEUE;
@@ -86,7 +86,7 @@ bool cuda_disown(const void *base, cuda_owner owner) {
 
 void cuda_release(const void *base) {
     pthread_mutex_lock(&all.lock);
-    cuda_allocation *a = holding((uintptr_t)base);
+    cuda_allocation *a = overlapping(base, 1);
     if (a) {
         tdelete(a, &all.tree, compare);
         all.count--;
@@ -109,16 +109,22 @@ void cuda_release_all(void) {
 /* ---- Finding ---- */
 
 /* Memory whose freeing is queued is already gone for all work that is submitted later. */
-bool cuda_find_allocation(const void *pointer, cuda_allocation *found) {
+static bool find(const void *base, size_t size, cuda_allocation *found) {
     pthread_mutex_lock(&all.lock);
-    const cuda_allocation *a = holding((uintptr_t)pointer);
-    if (!a)
-        a = holding((uintptr_t)pointer - 1);
+    const cuda_allocation *a = overlapping(base, size);
     bool exists = a && a->owner != CUDA_OWNER_QUEUE;
     if (exists)
         *found = *a;
     pthread_mutex_unlock(&all.lock);
     return exists;
+}
+
+bool cuda_find_allocation(const void *pointer, cuda_allocation *found) {
+    return pointer && (find(pointer, 1, found) || find((const char *)pointer - 1, 1, found));
+}
+
+bool cuda_find_allocation_ahead(const void *pointer, cuda_allocation *found) {
+    return find(pointer, CUDA_ALIGNMENT, found);
 }
 
 bool cuda_view_from(const void *pointer, kernel_view *view, cuda_reach *reach) {

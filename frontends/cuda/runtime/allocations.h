@@ -33,6 +33,10 @@ cudaError_t cuda_allocate(cuda_allocation *wanted);
 /* The allocation that a pointer is in or, failing that, just past. */
 bool cuda_find_allocation(const void *pointer, cuda_allocation *found);
 
+/* An allocation that starts less than CUDA_ALIGNMENT after the pointer, as for an array that counts
+ * from 1. That is never so for the base of one that has been freed. */
+bool cuda_find_allocation_ahead(const void *pointer, cuda_allocation *found);
+
 /* Passes the allocation that starts there to the queue, if it is that owner's. */
 bool cuda_disown(const void *base, cuda_owner owner);
 

@@ -22,12 +22,13 @@ typedef struct alias {
 } alias;
 
 typedef struct image {
-    const cuda_image *bytes;
-    alias *symbols; /* for each kernel, and then for each variable */
+    cuda_image *bytes; /* a copy, since queued work may outlast the library that it came from */
+    alias *symbols;    /* for each kernel, and then for each variable */
     cuda_function *functions;
     char **variables;
     kernel_module *module;
     bool is_placed; /* its variables exist */
+    bool has_managed;
     LIST_ENTRY(image) link;
 } image;
 
@@ -117,9 +118,8 @@ static cudaError_t place_variables(image *i) {
 
 /* The host may use a managed variable before it makes any call. A failure shows at the first. */
 static void place_if_managed(image *i) {
-    for (uint64_t n = 0; n < i->bytes->variables.count; n++)
-        if (variable_record(i, n)->is_managed && !cuda_usable())
-            place_variables(i);
+    if (i->has_managed && !cuda_usable())
+        place_variables(i);
 }
 
 /* ---- Kernels, under the lock ---- */
@@ -147,7 +147,9 @@ static cudaError_t load_function(image *i, uint64_t number) {
     *f = (cuda_function){.instance = instance,
                          .bindings = at(i, k->bindings.offset),
                          .parameters = parameters,
+                         .deposits = at(i, k->deposits.offset),
                          .count = (uint32_t)k->bindings.count,
+                         .deposit_count = (uint32_t)k->deposits.count,
                          .variables = i->variables,
                          .static_shared = k->shared_bytes,
                          .most_dynamic_shared = CUDA_SHARED_BYTES - (int)k->shared_bytes};
@@ -221,14 +223,19 @@ static void free_image(image *i) {
     free(i->symbols);
     free(i->functions);
     free((void *)i->variables);
+    free(i->bytes);
     free(i);
 }
 
 static image *create_image(const cuda_image *bytes) {
     image *i = calloc(1, sizeof *i);
-    if (!i)
+    if (!i || !(i->bytes = malloc(bytes->size))) {
+        free(i);
         return NULL;
-    i->bytes = bytes;
+    }
+    memcpy(i->bytes, bytes, bytes->size);
+    for (uint64_t n = 0; n < bytes->variables.count; n++)
+        i->has_managed |= variable_record(i, n)->is_managed != 0;
     i->symbols = calloc(symbol_count(i) + 1, sizeof *i->symbols);
     i->functions = calloc(bytes->kernels.count + 1, sizeof *i->functions);
     i->variables = (char **)calloc(bytes->variables.count + 1, sizeof *i->variables);
@@ -292,9 +299,6 @@ typedef struct unloading {
 static kernel_status unload(cuda_job *job) {
     image *i = ((unloading *)job)->image;
     pthread_mutex_lock(&registry.lock);
-    for (uint64_t n = 0; n < symbol_count(i); n++)
-        if (i->symbols[n].address)
-            tdelete(&i->symbols[n], &registry.symbols, compare);
     LIST_REMOVE(i, link);
     release_variables(i);
     pthread_mutex_unlock(&registry.lock);
@@ -302,9 +306,22 @@ static kernel_status unload(cuda_job *job) {
     return KERNEL_OK;
 }
 
-/* At dlclose or exit. A callback that exits, or a child of fork, would wait for ever. */
+static void forget_symbols(image *i) {
+    pthread_mutex_lock(&registry.lock);
+    for (uint64_t n = 0; n < symbol_count(i); n++)
+        if (i->symbols[n].address)
+            tdelete(&i->symbols[n], &registry.symbols, compare);
+    pthread_mutex_unlock(&registry.lock);
+}
+
+/* At dlclose or exit. The first holds the loader's lock, which a job may need, so this waits only
+ * if jobs could use the library's own memory. */
 void __cudaUnregisterFatBinary(void *handle) {
-    unloading u = {{.run = unload, .size = sizeof u, .kind = CUDA_JOB_CHORE}, handle};
-    if (handle && !cuda_in_callback && !cuda_has_forked())
+    image *i = handle;
+    if (!i || !cuda_may_wait())
+        return;
+    forget_symbols(i);
+    unloading u = {{.run = unload, .size = sizeof u, .kind = CUDA_JOB_CHORE}, i};
+    if (i->has_managed || !cuda_enqueue(&u.job, CUDA_IF_IDLE))
         cuda_enqueue(&u.job, CUDA_NOW);
 }

@@ -11,7 +11,8 @@ typedef struct cuda_function {
     kernel_instance *instance; /* for jobs, which take turns with it */
     const cuda_binding *bindings;
     kernel_parameter *parameters; /* one for each binding */
-    uint32_t count;
+    const cuda_deposit *deposits;
+    uint32_t count, deposit_count;
     char *const *variables; /* the image's: their addresses */
     size_t static_shared;
     _Atomic int most_dynamic_shared;

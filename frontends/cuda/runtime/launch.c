@@ -26,7 +26,8 @@ typedef struct launch {
     cuda_job job;
     const cuda_function *function;
     kernel_range range;
-    value values[VM_MAX_PARAMETERS]; /* the job ends with the last that is used */
+    /* One for each binding, and then the bytes of the deposits, with which the job ends. */
+    value values[VM_MAX_PARAMETERS + CUDA_ARGUMENT_BYTES / sizeof(value)];
 } launch;
 
 /* ---- The job ---- */
@@ -57,14 +58,26 @@ static kernel_status bind(const cuda_function *f, uint32_t number, value v) {
     return status ? status : kernel_bind_array(f->instance, p->name, view);
 }
 
+static kernel_status make_deposits(launch *l) {
+    const cuda_function *f = l->function;
+    char *bytes = (char *)&l->values[f->count];
+    kernel_status status = KERNEL_OK;
+    for (uint32_t i = 0; !status && i < f->deposit_count; bytes += f->deposits[i++].size) {
+        cuda_deposit d = f->deposits[i];
+        status = kernel_copy(kernel_view_1d(KERNEL_U8, f->variables[d.variable], d.size),
+                             kernel_view_1d(KERNEL_U8, bytes, d.size));
+    }
+    return status;
+}
+
 static kernel_status run(cuda_job *job) {
-    const launch *l = (const launch *)job;
+    launch *l = (launch *)job;
     const cuda_function *f = l->function;
     kernel_status status = kernel_set_unit(f->instance, cuda_units(job->reach));
     for (uint32_t i = 0; !status && i < f->count; i++)
         status = bind(f, i, l->values[i]);
     kernel_set_print(f->instance, cuda_keep_record, NULL);
-    if (status || kernel_execute(f->instance, l->range))
+    if (status || make_deposits(l) || kernel_execute(f->instance, l->range))
         cuda_raise_fault(); /* now, since printing replaces the last error */
     cuda_print_records();
     return KERNEL_OK;
@@ -73,14 +86,16 @@ static kernel_status run(cuda_job *job) {
 /* ---- The call ---- */
 
 /* The elements of the pointer's allocation that lie a whole number from it, and its own index. */
-static value elements_around(char *pointer, int64_t size, int64_t *index, cuda_reach *reach) {
+static value elements_around(char *pointer, const cuda_binding *b, int64_t *index,
+                             cuda_reach *reach) {
     cuda_allocation a;
-    if (!cuda_find_allocation(pointer, &a))
+    if (!cuda_find_allocation(pointer, &a) && !cuda_find_allocation_ahead(pointer, &a))
         return (value){0};
     *reach = MAX(*reach, a.reach);
-    *index = (pointer - a.base) / size;
-    char *first = pointer - *index * size;
-    return (value){.address = first, .length = (a.base + a.size - first) / size};
+    int64_t size = b->size;
+    char *first = a.base + ((pointer - a.base) & (size - 1));
+    *index = (pointer - first) / size;
+    return (value){.address = first, .length = (a.base + a.size + b->slack - first) / size};
 }
 
 static value evaluate(launch *l, const cuda_binding *b, void **arguments, size_t shared) {
@@ -92,11 +107,11 @@ static value evaluate(launch *l, const cuda_binding *b, void **arguments, size_t
                b->kind == CUDA_BIND_VALUE ? b->size : sizeof v.address);
     int64_t index = 0;
     switch ((cuda_binding_kind)b->kind) {
-    case CUDA_BIND_MEMORY: return elements_around(v.address, b->size, &index, &l->job.reach);
+    case CUDA_BIND_MEMORY: return elements_around(v.address, b, &index, &l->job.reach);
     case CUDA_BIND_START:
-        elements_around(v.address, b->size, &index, &(cuda_reach){0});
+        elements_around(v.address, b, &index, &(cuda_reach){0});
         return (value){.bits = (uint64_t)index};
-    case CUDA_BIND_SHARED: return (value){.length = (int64_t)(shared / b->size)};
+    case CUDA_BIND_SHARED: return (value){.length = (int64_t)((shared + b->slack) / b->size)};
     case CUDA_BIND_HEAP:
         l->job.reach = CUDA_REACH_ALL;
         return (value){.bits = CUDA_HEAP_START, .length = (INT64_C(1) << 56) / b->size};
@@ -108,7 +123,7 @@ static bool takes_arguments(const cuda_function *f) {
     for (uint32_t i = 0; i < f->count; i++)
         if (f->bindings[i].kind <= CUDA_BIND_START && !f->bindings[i].is_variable)
             return true;
-    return false;
+    return f->deposit_count;
 }
 
 /* False past the device's limits. */
@@ -141,6 +156,8 @@ static cudaError_t launch_kernel(const void *stub, dim3 grid, dim3 block, void *
         return cudaErrorInvalidValue;
     for (uint32_t i = 0; i < f->count; i++)
         l.values[i] = evaluate(&l, &f->bindings[i], arguments, shared);
+    for (uint32_t i = 0; i < f->deposit_count; l.job.size += f->deposits[i++].size)
+        memcpy((char *)&l + l.job.size, arguments[f->deposits[i].source], f->deposits[i].size);
     return cuda_submit(stream, &l.job, false);
 }
 

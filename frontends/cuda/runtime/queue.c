@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A thread that is this far ahead waits, so that memory is bounded. */
 enum { DEPTH = 1024 };
@@ -20,6 +21,9 @@ static struct {
 } queue = {.lock = PTHREAD_MUTEX_INITIALIZER,
            .finished = PTHREAD_COND_INITIALIZER,
            .due = PTHREAD_COND_INITIALIZER};
+
+/* Whether this thread may hold a ticket. */
+static _Thread_local bool is_in_line;
 
 /* ---- Under the lock ---- */
 
@@ -46,6 +50,7 @@ static void take_turn(cuda_job *job) {
 }
 
 static void *serve(void *unused) {
+    is_in_line = true;
     pthread_mutex_lock(&queue.lock);
     for (;;) {
         while (!*next_slot())
@@ -80,12 +85,14 @@ static cuda_ticket run_here(cuda_job *job) {
 /* ---- Taking the lock ---- */
 
 cuda_ticket cuda_enqueue(cuda_job *job, cuda_urgency urgency) {
+    is_in_line = true;
     pthread_mutex_lock(&queue.lock);
     while (queue.issued - queue.done >= DEPTH - 1)
         await(queue.done + 1);
     bool is_here = urgency == CUDA_NOW || (urgency == CUDA_IF_IDLE && queue.issued == queue.done);
     cuda_ticket ticket = is_here ? run_here(job) : leave_for_thread(job);
     pthread_mutex_unlock(&queue.lock);
+    is_in_line = false;
     return ticket;
 }
 
@@ -107,4 +114,23 @@ void cuda_await(cuda_ticket ticket) {
     pthread_mutex_lock(&queue.lock);
     await(ticket);
     pthread_mutex_unlock(&queue.lock);
+}
+
+/* ---- Exit ---- */
+
+bool cuda_may_wait(void) {
+    return !is_in_line && !cuda_has_forked();
+}
+
+static void drain(void *unused) {
+    (void)unused;
+    if (cuda_may_wait())
+        cuda_await(cuda_latest());
+}
+
+/* Kernelcast closes its compilers in a thread-local destructor, which runs before any handler of
+ * atexit. This one is registered later, and so runs earlier still. */
+__attribute__((constructor)) static void drain_at_exit(void) {
+    if (gettid() == getpid())
+        thread_atexit(drain, NULL, &queue);
 }

@@ -20,6 +20,10 @@ cuda_ticket cuda_enqueue(cuda_job *job, cuda_urgency urgency);
 /* The ticket of the latest job. */
 cuda_ticket cuda_latest(void);
 
+/* False where a wait for the queue would never end: in a child of fork, and in a callback or a
+ * signal's handler that calls exit. */
+bool cuda_may_wait(void);
+
 bool cuda_is_done(cuda_ticket ticket);
 void cuda_await(cuda_ticket ticket);
 

@@ -200,7 +200,9 @@ static event_chore chore_for(cudaEvent_t event, kernel_status (*run)(cuda_job *)
 }
 
 static cudaError_t create_event(cudaEvent_t *event, unsigned flags) {
-    if (!event || flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
+    if (!event ||
+        flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
+        ((flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming)))
         return cudaErrorInvalidValue;
     if (!(*event = cuda_handle_create(CUDA_EVENT, sizeof **event)))
         return cudaErrorMemoryAllocation;

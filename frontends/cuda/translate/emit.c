@@ -139,16 +139,45 @@ static void emit_switch(emitter *e, LLVMValueRef at) {
     emit_edge(e, block, LLVMGetSuccessor(at, 0));
 }
 
+/* Whether the edge is an early return past a barrier. The builder would make of that an `if` around
+ * the barrier, which `check` lets no item skip; in a loop it makes a `break`, which is allowed. */
+static bool returns_early(const emitter *e, LLVMValueRef branch, unsigned edge) {
+    uint32_t place = cuda_find(&e->code, branch), first, latch;
+    if (!LLVMIsAReturnInst(e->code.at[cuda_find_successor(&e->code, branch, edge)]) ||
+        cuda_find_loop(&e->code, place, &first, &latch))
+        return false;
+    while (place < e->code.count && cuda_opcode_call(e->code.at[place]).op != KERNEL_OP_BARRIER)
+        place++;
+    return place < e->code.count;
+}
+
+static void emit_branch(emitter *e, LLVMValueRef at) {
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(at);
+    cuda_push(e, LLVMGetCondition(at));
+    bool is_swapped = returns_early(e, at, 1);
+    if (is_swapped)
+        kernel_emit(e->b, KERNEL_OP_NOT);
+    if (is_swapped || returns_early(e, at, 0)) {
+        kernel_emit_region(e->b, KERNEL_OP_IF);
+        kernel_emit(e->b, KERNEL_OP_RETURN);
+        kernel_emit(e->b, KERNEL_OP_END);
+    } else {
+        emit_edge_if(e, block, LLVMGetSuccessor(at, 0));
+    }
+    emit_edge(e, block, LLVMGetSuccessor(at, !is_swapped));
+}
+
 static void emit_terminator(emitter *e, LLVMValueRef at) {
     LLVMBasicBlockRef block = LLVMGetInstructionParent(at);
     switch (LLVMGetInstructionOpcode(at)) {
     case LLVMSwitch: emit_switch(e, at); break;
     case LLVMBr:
-        if (LLVMIsConditional(at)) {
-            cuda_push(e, LLVMGetCondition(at));
-            emit_edge_if(e, block, LLVMGetSuccessor(at, 0));
-        }
-        emit_edge(e, block, LLVMGetSuccessor(at, LLVMIsConditional(at)));
+        if (LLVMIsConditional(at))
+            emit_branch(e, at);
+        else if (returns_early(e, at, 0))
+            kernel_emit(e->b, KERNEL_OP_RETURN);
+        else
+            emit_edge(e, block, LLVMGetSuccessor(at, 0));
         break;
     case LLVMUnreachable:
         kernel_emit_int(e->b, KERNEL_BOOL, false);

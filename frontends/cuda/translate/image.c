@@ -115,6 +115,7 @@ static cuda_span append_kernels(translation *t, FILE *out) {
         records[i].symbol = append_string(out, k->symbol);
         records[i].name = append_string(out, k->name);
         records[i].bindings = append(out, k->bindings.at, k->bindings.count, sizeof(cuda_binding));
+        records[i].deposits = append(out, k->deposits.at, k->deposits.count, sizeof(cuda_deposit));
         records[i].shared_bytes = k->shared_bytes;
     }
     return append(out, records, records ? t->kernels.count : 0, sizeof *records);

@@ -72,6 +72,7 @@ static bool is_constant(const emitter *e, const root *r) {
 static void add_root(emitter *e, root *r) {
     parameter p = {r->pointer, r->type, NULL, r, {0}};
     p.binding.kind = CUDA_BIND_MEMORY;
+    p.binding.slack = cuda_element_slack(cuda_family(e->m, r->family));
     if (r->kind == ROOT_DYNAMIC || r->kind == ROOT_HEAP) {
         p.binding.kind = r->kind == ROOT_HEAP ? CUDA_BIND_HEAP : CUDA_BIND_SHARED;
         p.name = r->name;

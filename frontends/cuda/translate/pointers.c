@@ -100,11 +100,10 @@ static LLVMValueRef consult_table(const rewriter *r, primitive which, LLVMValueR
     return call;
 }
 
-/* The elements that lie in the allocation. Where atomics have made them larger than the accesses,
- * those that lie partly in it count too. */
+/* The elements that lie in the allocation, but for their slack. */
 static void find_bounds(const rewriter *r, LLVMValueRef address, parts *p) {
     const root *family = cuda_family(r->m, ROOT_HEAP);
-    int64_t size = cuda_element_size(family), slack = size - MAX(family->least_access, 1);
+    int64_t size = cuda_element_size(family), slack = cuda_element_slack(family);
     LLVMValueRef place = consult_table(r, PRIMITIVE_LOCATE, address);
     LLVMValueRef first = consult_table(r, PRIMITIVE_BOUND, place);
     LLVMValueRef end = consult_table(r, PRIMITIVE_BOUND, sum(r, place, cuda_i64(r->t, 1)));

@@ -42,6 +42,10 @@ unsigned cuda_element_size(const root *family) {
     return MAX(family->least_access ? family->least_access : 1, family->widest_atomic);
 }
 
+unsigned cuda_element_slack(const root *family) {
+    return family->widest_atomic ? cuda_element_size(family) - 1 : 0;
+}
+
 static void unite(memory_map *m, root_set set) {
     uint32_t first = root_set_next(&set, ROOT_NOWHERE + 1);
     FOR_EACH_ROOT(number, &set)

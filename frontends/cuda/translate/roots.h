@@ -80,6 +80,10 @@ const root_set *cuda_roots_of(const memory_map *m, LLVMValueRef pointer);
 root *cuda_family(const memory_map *m, uint32_t number);
 unsigned cuda_element_size(const root *family);
 
+/* The bytes by which an element may reach out of its memory. It may hold narrower data, and
+ * programs change a byte by an atomic on the word around it. */
+unsigned cuda_element_slack(const root *family);
+
 /* An instruction's access to memory. `pointer` is NULL if it has none. */
 typedef struct memory_use {
     LLVMValueRef pointer;

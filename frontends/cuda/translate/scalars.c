@@ -39,6 +39,63 @@ static LLVMValueRef read_argument(translation *t, LLVMValueRef number, member sc
                                          .offset = (uint32_t)scalar.offset});
 }
 
+static bool is_only_read(LLVMValueRef pointer) {
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_copied = LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) != pointer;
+        if (LLVMIsAGetElementPtrInst(user) ? !is_only_read(user)
+                                           : !LLVMIsALoadInst(user) && !is_copied)
+            return false;
+    }
+    return true;
+}
+
+/* The variable that the runtime copies the argument to, which is made at the first call. */
+static LLVMValueRef deposit_of(translation *t, unsigned number) {
+    translated_kernel *k = t->kernel;
+    if (k->deposits.count && k->deposits.at[k->deposits.count - 1].source == number)
+        return t->variables.at[t->variables.count - 1];
+    LLVMTypeRef type = cuda_type_by_value(t, number);
+    LLVMValueRef global =
+        LLVMAddGlobal(t->ir, type, cuda_source_name(t, LLVMGetParam(t->function, number)));
+    LLVMSetInitializer(global, LLVMConstNull(type));
+    cuda_deposit made = {number, t->variables.count, (uint32_t)LLVMABISizeOfType(t->layout, type)};
+    k->deposited_bytes += made.size;
+    if (VECTOR_PUSH(&t->memory, &t->variables, global))
+        (void)VECTOR_PUSH(&t->memory, &k->deposits, made);
+    return global;
+}
+
+/* Has each address with a varying index, from a pointer at that offset, start in the deposit. */
+static void divert_indexing(translation *t, unsigned number, LLVMValueRef pointer, int64_t offset) {
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer), next; use; use = next) {
+        next = LLVMGetNextUse(use);
+        LLVMValueRef user = LLVMGetUser(use), bytes = cuda_i64(t, offset);
+        if (!LLVMIsAGetElementPtrInst(user))
+            continue;
+        LLVMTypeRef type = NULL;
+        int64_t moved = offset;
+        bool varies = false;
+        for (int i = 1; i < LLVMGetNumOperands(user); i++) {
+            term step = cuda_next_term(t, user, i, &type);
+            varies |= step.index != NULL;
+            moved += step.scale;
+        }
+        if (varies)
+            LLVMSetOperand(user, 0, LLVMConstGEP2(t->i8, deposit_of(t, number), &bytes, 1));
+        else
+            divert_indexing(t, number, user, moved);
+    }
+}
+
+/* A varying index would keep each item's copy in memory, and make a parameter of every member. */
+static bool suits_deposit(const translation *t, LLVMValueRef argument, LLVMTypeRef type) {
+    enum { CHEAP_COPY = 64 };
+    uint64_t size = LLVMABISizeOfType(t->layout, type);
+    return !t->options->standalone && size > CHEAP_COPY &&
+           t->kernel->deposited_bytes + size <= CUDA_ARGUMENT_BYTES && is_only_read(argument);
+}
+
 /* A struct that is passed by value is each item's own copy, until that is optimised away. */
 void cuda_lower_arguments(translation *t) {
     LLVMPositionBuilderBefore(t->build,
@@ -47,6 +104,8 @@ void cuda_lower_arguments(translation *t) {
         LLVMValueRef argument = LLVMGetParam(t->function, i);
         LLVMTypeRef copied = cuda_type_by_value(t, i),
                     type = copied ? copied : LLVMTypeOf(argument);
+        if (copied && suits_deposit(t, argument, type))
+            divert_indexing(t, i, argument, 0);
         LLVMValueRef value = assemble(t, read_argument, cuda_i32(t, i), (member){type, 0});
         if (copied) {
             LLVMValueRef copy = LLVMBuildAlloca(t->build, type, cuda_source_name(t, argument));

@@ -59,16 +59,16 @@ static void for_each_kernel(translation *t, void (*step)(translation *t)) {
  * from that pass. */
 static void hide_if_it_locks(translation *t) {
     listing code = cuda_list(t, t->function);
-    for (uint32_t i = 0; i < code.count; i++) {
-        kernel_op op = cuda_access_of(t, code.at[i]).site.op;
-        if (op == KERNEL_OP_ATOMIC_CAS || op == KERNEL_OP_ATOMIC_EXCHANGE)
+    for (uint32_t i = 0; i < code.count; i++)
+        if (cuda_may_lock(t, code.at[i]))
             cuda_add_attribute(t, t->function, "optnone");
-    }
 }
 
 static void lower_memory(translation *t) {
     cuda_remove_attribute(t->function, "optnone");
     cuda_check_calls(t);
+    cuda_mark_atomic_reads(t);
+    cuda_mend_locks(t);
     cuda_expand_constants(t);
     cuda_widen_indices(t);
     memory_map *m = t->kernel->memory = ARENA_NEW(&t->memory, memory_map, 1);

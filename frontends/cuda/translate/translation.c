@@ -79,6 +79,22 @@ uint32_t cuda_find(const listing *l, LLVMValueRef value) {
     return found ? found->place : l->count;
 }
 
+uint32_t cuda_find_successor(const listing *l, LLVMValueRef terminator, unsigned number) {
+    return cuda_find(l, LLVMGetFirstInstruction(LLVMGetSuccessor(terminator, number)));
+}
+
+bool cuda_find_loop(const listing *l, uint32_t place, uint32_t *first, uint32_t *latch) {
+    for (*latch = place; *latch < l->count; ++*latch) {
+        LLVMValueRef at = l->at[*latch];
+        for (unsigned i = 0; LLVMIsATerminatorInst(at) && i < LLVMGetNumSuccessors(at); i++) {
+            *first = cuda_find_successor(l, at, i);
+            if (*first <= place)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* ---- Building ---- */
 
 LLVMValueRef cuda_i32(const translation *t, int64_t value) {
@@ -209,10 +225,14 @@ opcode_call cuda_opcode_call(LLVMValueRef value) {
     return call;
 }
 
+bool cuda_involves_others(kernel_op op) {
+    return vm_opcodes[op].kind == VM_KIND_GROUP ||
+           (op >= KERNEL_OP_SHUFFLE_UP && op <= KERNEL_OP_GROUP_REDUCE);
+}
+
 bool cuda_is_pure_opcode(kernel_op op) {
     vm_kind kind = vm_opcodes[op].kind;
-    bool involves_others = op >= KERNEL_OP_SHUFFLE_UP && op <= KERNEL_OP_GROUP_REDUCE;
     bool may_trap = op == KERNEL_OP_DIV || op == KERNEL_OP_REM || op == KERNEL_OP_FLOOR_DIV ||
                     op == KERNEL_OP_FLOOR_MOD;
-    return kind >= VM_KIND_ID && kind <= VM_KIND_LIBRARY && !involves_others && !may_trap;
+    return kind >= VM_KIND_ID && kind <= VM_KIND_LIBRARY && !cuda_involves_others(op) && !may_trap;
 }

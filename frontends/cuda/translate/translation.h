@@ -3,6 +3,7 @@
  *
  *   prepare    inlines every call, and turns printf and assert into primitives;
  *   scalars    turns arguments into primitives, and structs and vectors into their members;
+ *   idioms     fits spin locks, polls and loops of compare-and-swap to a block in lockstep;
  *   indices    finds global ids, and computes indices in 64 bits;
  *   roots      finds the arrays that each pointer may point into, and their elements;
  *   pointers   turns each pointer into a root's number and an index, and its uses into accesses;
@@ -44,7 +45,8 @@ typedef struct translated_kernel {
     struct memory_map *memory;
     const char *symbol, *name;
     VECTOR(cuda_binding) bindings;
-    uint64_t shared_bytes;
+    VECTOR(cuda_deposit) deposits;
+    uint64_t shared_bytes, deposited_bytes;
 } translated_kernel;
 
 typedef struct translation {
@@ -90,6 +92,13 @@ listing cuda_list(translation *t, LLVMValueRef function);
 /* The value's place in the listing, or its count if it is not there. */
 uint32_t cuda_find(const listing *l, LLVMValueRef value);
 
+/* The place at which a terminator's successor starts. */
+uint32_t cuda_find_successor(const listing *l, LLVMValueRef terminator, unsigned number);
+
+/* The innermost loop around a place, going by the listing's order: where it starts, and the
+ * terminator that jumps back there. */
+bool cuda_find_loop(const listing *l, uint32_t place, uint32_t *first, uint32_t *latch);
+
 LLVMValueRef cuda_i32(const translation *t, int64_t value);
 LLVMValueRef cuda_i64(const translation *t, int64_t value);
 int64_t cuda_constant(LLVMValueRef instruction, unsigned operand);
@@ -124,6 +133,7 @@ typedef struct opcode_call {
 } opcode_call;
 
 opcode_call cuda_opcode_call(LLVMValueRef value);
+bool cuda_involves_others(kernel_op op);
 bool cuda_is_pure_opcode(kernel_op op);
 
 /* ---- layout.c ---- */
@@ -175,6 +185,10 @@ void cuda_lower_arguments(translation *t);
 void cuda_split_values(translation *t);
 void cuda_forward_members(translation *t);
 void cuda_expand_constants(translation *t);
+
+bool cuda_may_lock(translation *t, LLVMValueRef instruction);
+void cuda_mend_locks(translation *t);
+void cuda_mark_atomic_reads(translation *t);
 
 void cuda_widen_indices(translation *t);
 

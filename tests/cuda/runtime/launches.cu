@@ -253,8 +253,24 @@ static void check_finds_a_missing_barrier(void) {
                      [=] { reverse<false><<<1, 64>>>(values); });
 }
 
+__global__ void poll_own_block() {
+    __shared__ volatile int flag;
+    if (threadIdx.x == 0)
+        flag = 0;
+    __syncthreads();
+    while (!flag) {
+    }
+}
+
+/* The other units take seconds to be sure. */
+static void a_wait_in_vain_ends(void) {
+    if (is_checking())
+        expect_fault(cudaErrorLaunchTimeout, "this loop waits", [] { poll_own_block<<<1, 2>>>(); });
+}
+
 TEST_MAIN(TEST(a_pointer_reaches_all_of_its_allocation), TEST(a_queued_launch_keeps_its_arguments),
           TEST(the_host_shares_managed_and_pinned_memory), TEST(configurations_are_checked),
           TEST(variables_last_until_a_reset), TEST(printf_has_the_meanings_of_c),
           TEST(a_stray_write_names_its_line), TEST(asserts_and_traps_are_told_apart),
-          TEST(work_after_a_fault_is_skipped), TEST(check_finds_a_missing_barrier))
+          TEST(work_after_a_fault_is_skipped), TEST(check_finds_a_missing_barrier),
+          TEST(a_wait_in_vain_ends))

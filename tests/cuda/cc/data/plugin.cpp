@@ -22,3 +22,15 @@ extern "C" int add_on_device(int x, int bytes) {
         fprintf(stderr, "%s\n", cudaGetErrorString(error));
     return error ? error : x;
 }
+
+__global__ void greet() {
+    printf("late\n");
+}
+
+// The kernel is still queued when this returns.
+extern "C" void greet_after(cudaHostFn_t pause) {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    cudaLaunchHostFunc(stream, pause, nullptr);
+    greet<<<1, 1, 0, stream>>>();
+}
