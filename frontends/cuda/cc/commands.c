@@ -173,8 +173,9 @@ cc_words commands_device(const cc_options *options, cc_input source) {
     CC_ADD(&command, "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-Xclang",
            "-disable-lifetime-markers", "-gline-tables-only", "-fno-discard-value-names",
            options->fused ? "-ffp-contract=on" : "-ffp-contract=off", source.text);
-    /* Lanes may pass a shuffle a value that they never set, and LLVM would drop their path. */
-    CC_ADD(&command, "-Xclang", "-no-enable-noundef-analysis");
+    /* Kernels store in one type what they load in another. And lanes may pass a shuffle a value
+     * that they never set, for which LLVM would drop their path. */
+    CC_ADD(&command, "-fno-strict-aliasing", "-Xclang", "-no-enable-noundef-analysis");
     /* A module's parameters get their declared types from this. */
     if (options->goal == GOAL_BYTECODE)
         CC_ADD(&command, "-Xclang", "-debug-info-kind=limited");

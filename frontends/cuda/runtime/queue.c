@@ -31,11 +31,6 @@ static cuda_job **next_slot(void) {
     return &queue.waiting[(queue.done + 1) % DEPTH];
 }
 
-static void await(cuda_ticket ticket) {
-    while (queue.done < ticket)
-        pthread_cond_wait(&queue.finished, &queue.lock);
-}
-
 static void take_turn(cuda_job *job) {
     pthread_mutex_unlock(&queue.lock);
     cuda_in_callback = job->kind == CUDA_JOB_CALLBACK;
@@ -49,16 +44,30 @@ static void take_turn(cuda_job *job) {
         pthread_cond_signal(&queue.due);
 }
 
+static void run_next(void) {
+    cuda_job *job = *next_slot();
+    *next_slot() = NULL;
+    take_turn(job);
+    free(job);
+}
+
+/* A thread that waits does the work itself if it can, which is quicker than waking another. */
+static void await(cuda_ticket ticket) {
+    while (queue.done < ticket) {
+        if (*next_slot() && (*next_slot())->kind != CUDA_JOB_CALLBACK)
+            run_next();
+        else
+            pthread_cond_wait(&queue.finished, &queue.lock);
+    }
+}
+
 static void *serve(void *unused) {
     is_in_line = true;
     pthread_mutex_lock(&queue.lock);
     for (;;) {
         while (!*next_slot())
             pthread_cond_wait(&queue.due, &queue.lock);
-        cuda_job *job = *next_slot();
-        *next_slot() = NULL;
-        take_turn(job);
-        free(job);
+        run_next();
     }
     return unused;
 }
@@ -111,9 +120,11 @@ bool cuda_is_done(cuda_ticket ticket) {
 }
 
 void cuda_await(cuda_ticket ticket) {
+    is_in_line = true;
     pthread_mutex_lock(&queue.lock);
     await(ticket);
     pthread_mutex_unlock(&queue.lock);
+    is_in_line = false;
 }
 
 /* ---- Exit ---- */

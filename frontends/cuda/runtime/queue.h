@@ -9,7 +9,7 @@
 typedef uint64_t cuda_ticket; /* from 1; so 0 is always done */
 
 typedef enum cuda_urgency {
-    CUDA_LATER,   /* on the queue's thread */
+    CUDA_LATER,   /* on the queue's thread, or on one that waits for it */
     CUDA_IF_IDLE, /* on the caller's, if nothing is ahead of it */
     CUDA_NOW,     /* on the caller's, after what is ahead of it */
 } cuda_urgency;

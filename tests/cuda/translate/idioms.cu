@@ -109,6 +109,19 @@ static void atomics_reach_the_last_bytes(void) {
     EXPECT_EACH(5, masked[i], 10);
 }
 
+__global__ void load_pairs(short *values) {
+    __shared__ __align__(4) short tile[2 * THREADS];
+    tile[2 * threadIdx.x] = 0;
+    ((float *)tile)[threadIdx.x] = ((float *)values)[threadIdx.x];
+    values[2 * threadIdx.x + 1] = tile[2 * threadIdx.x];
+}
+
+static void memory_is_stored_in_another_type(void) {
+    mirror<short> values(2 * THREADS, [](int i) { return i; });
+    launch(load_pairs, {1, THREADS}, values);
+    EXPECT_EACH(2 * THREADS, values[i], i & ~1);
+}
+
 struct filter {
     char unused;
     int *out;
@@ -147,4 +160,4 @@ static void an_array_counts_from_one(void) {
 TEST_MAIN(TEST(a_shuffle_takes_a_value_that_is_not_set), TEST(threads_and_blocks_spin_for_locks),
           TEST(a_swap_starts_from_a_plain_read), TEST(threads_return_before_a_barrier),
           TEST(atomics_reach_the_last_bytes), TEST(large_structs_are_indexed),
-          TEST(an_array_counts_from_one))
+          TEST(an_array_counts_from_one), TEST(memory_is_stored_in_another_type))
