@@ -16,10 +16,16 @@ uint32_t cuda_variable_number(const translation *t, LLVMValueRef global) {
     return number;
 }
 
+/* These are the lists by which LLVM and clang keep what is used from outside. */
+static bool is_bookkeeping(LLVMValueRef global) {
+    return LLVMGetLinkage(global) == LLVMAppendingLinkage ||
+           strstr(LLVMGetValueName2(global, &(size_t){0}), "__clang_gpu_used_external");
+}
+
 /* Each becomes external, so that no pass drops it or takes its initial value to be lasting. */
 void cuda_list_variables(translation *t) {
     for (LLVMValueRef g = LLVMGetFirstGlobal(t->ir); g; g = LLVMGetNextGlobal(g)) {
-        if (LLVMIsDeclaration(g) || cuda_is_shared(g) || LLVMGetLinkage(g) == LLVMAppendingLinkage)
+        if (LLVMIsDeclaration(g) || cuda_is_shared(g) || is_bookkeeping(g))
             continue;
         LLVMSetLinkage(g, LLVMExternalLinkage);
         (void)VECTOR_PUSH(&t->memory, &t->variables, g);
