@@ -59,7 +59,9 @@ static kernel_status scale_output(blas_call *call) {
 
 kernel_status blas_run(blas_call *call) {
     kernel_status status = fetch_factor(call->views[BLAS_ALPHA], &call->alpha);
-    if (status || (status = fetch_factor(call->views[BLAS_BETA], &call->beta)))
+    if (!status)
+        status = fetch_factor(call->views[BLAS_BETA], &call->beta);
+    if (status)
         return status;
     if (call->routine != BLAS_SCAL && (call->alpha == 0 || !call->views[BLAS_FIRST].data))
         return scale_output(call);

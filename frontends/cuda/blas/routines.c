@@ -119,8 +119,10 @@ static void set_factor(request *r, int which, const void *pointer) {
     double *factor = which == BLAS_ALPHA ? &r->call.alpha : &r->call.beta;
     if (!has_scalars_on_host(r))
         set_vector(r, which, name, pointer, 1, 1);
-    else if (require(r, pointer != NULL, "%s is NULL", name))
+    else if (pointer)
         *factor = blas_number_at(r->call.type, pointer);
+    else
+        require(r, false, "%s is NULL", name);
 }
 
 /* Inputs that are known not to be read need not be valid. */

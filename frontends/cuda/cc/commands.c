@@ -99,7 +99,7 @@ static cc_words start_cuda(const cc_options *options, cc_input source) {
     CC_ADD(&command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
            "--no-offload-new-driver", "-fuse-cuid=none",
            cc_format("--cuda-gpu-arch=sm_%d", CC_ARCHITECTURE), "-Xclang",
-           "-target-sdk-version=" CC_CUDA_MAJOR "." CC_CUDA_MINOR,
+           ("-target-sdk-version=" CC_CUDA_MAJOR "." CC_CUDA_MINOR),
            standard_flag(options, KIND_CUDA), "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",
            "-D__CUDACC_RELAXED_CONSTEXPR__",
            cc_format("-D__CUDA_ARCH_LIST__=%d0", options->architecture),

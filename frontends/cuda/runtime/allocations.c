@@ -42,7 +42,8 @@ static bool make_memory(cuda_allocation *a) {
         return false;
     int64_t extent = (int64_t)a->size + CUDA_ALIGNMENT;
     const char *home = a->reach == CUDA_REACH_DEVICE ? cuda_units(a->reach) : "cpu";
-    if (!(a->array = kernel_array_create(home, KERNEL_U8, 1, &extent)))
+    a->array = kernel_array_create(home, KERNEL_U8, 1, &extent);
+    if (!a->array)
         return false;
     char *start = kernel_array_view(a->array).data;
     a->base = start + -(uintptr_t)start % CUDA_ALIGNMENT;

@@ -47,6 +47,6 @@ void cuda_release_all(void);
 
 /* Brings all memory to the host, and gives the table of CUDA_BIND_TABLE. That lasts until the next
  * call. */
-kernel_status cuda_gather(kernel_view *table);
+kernel_status cuda_gather(kernel_view *view);
 
 #endif

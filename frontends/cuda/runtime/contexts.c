@@ -123,7 +123,8 @@ static cudaError_t create(CUcontext *context, unsigned flags, CUdevice device) {
         return cudaErrorInvalidDevice;
     if (!context || flags >= 2 * CU_CTX_LMEM_RESIZE_TO_MAX)
         return cudaErrorInvalidValue;
-    if (own.depth == DEEPEST || !(*context = cuda_handle_create(CUDA_CONTEXT, sizeof **context)))
+    *context = own.depth < DEEPEST ? cuda_handle_create(CUDA_CONTEXT, sizeof **context) : NULL;
+    if (!*context)
         return cudaErrorMemoryAllocation;
     (*context)->flags = flags;
     created++;

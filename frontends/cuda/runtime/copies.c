@@ -85,9 +85,9 @@ static cudaError_t copy_box(const cudaMemcpy3DParms *p, cuda_order order) {
     box from = {p->srcPtr, p->srcPos, within || p->kind == cudaMemcpyDeviceToHost};
     transfer t = {.job = {.run = run, .size = sizeof t}};
     cudaError_t error = view_of(to, KERNEL_U8, p->extent, &t.to, &order.wait);
-    if (error || (error = view_of(from, KERNEL_U8, p->extent, &t.from, &order.wait)))
-        return error;
-    return cuda_submit(order.stream, &t.job, order.wait);
+    if (!error)
+        error = view_of(from, KERNEL_U8, p->extent, &t.from, &order.wait);
+    return error ? error : cuda_submit(order.stream, &t.job, order.wait);
 }
 
 cudaError_t cuda_fill(cudaPitchedPtr to, kernel_type type, uint32_t value, cudaExtent extent,

@@ -7,7 +7,7 @@
 
 /* Evaluates `result` with `f` set to the kernel's function. */
 #define FUNCTION_CALL(kernel, f, result) \
-    (CUDA_CALL(cuda_find_function(kernel, &(f))) ? cuda_last_error : cuda_note(result))
+    (CUDA_CALL(cuda_find_function(kernel, &(f))) || !(f) ? cuda_last_error : cuda_note(result))
 
 static cudaFuncAttributes attributes_of(const cuda_function *f) {
     return (cudaFuncAttributes){.sharedSizeBytes = f->static_shared,

@@ -170,8 +170,9 @@ cudaError_t cuda_find_function(const void *stub, cuda_function **function) {
     uint64_t number = s ? (uint64_t)(s - s->image->symbols) : 0;
     cudaError_t error =
         registry.has_foreign ? cudaErrorInvalidKernelImage : cudaErrorInvalidDeviceFunction;
-    if (s && number < s->image->bytes->kernels.count && !(error = place_variables(s->image))) {
-        error = load_function(s->image, number);
+    if (s && number < s->image->bytes->kernels.count) {
+        error = place_variables(s->image);
+        error = error ? error : load_function(s->image, number);
         *function = &s->image->functions[number];
     }
     pthread_mutex_unlock(&registry.lock);
@@ -229,11 +230,12 @@ static void free_image(image *i) {
 
 static image *create_image(const cuda_image *bytes) {
     image *i = calloc(1, sizeof *i);
-    if (!i || !(i->bytes = malloc(bytes->size))) {
+    cuda_image *copy = i ? malloc(bytes->size) : NULL;
+    if (!copy) {
         free(i);
         return NULL;
     }
-    memcpy(i->bytes, bytes, bytes->size);
+    i->bytes = memcpy(copy, bytes, bytes->size);
     for (uint64_t n = 0; n < bytes->variables.count; n++)
         i->has_managed |= variable_record(i, n)->is_managed != 0;
     i->symbols = calloc(symbol_count(i) + 1, sizeof *i->symbols);

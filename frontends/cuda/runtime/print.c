@@ -21,7 +21,9 @@ static struct {
 void cuda_keep_record(void *unused, const char *line) {
     (void)unused;
     pthread_mutex_lock(&kept.lock);
-    if (kept.stream || (kept.stream = open_memstream(&kept.text, &kept.size)))
+    if (!kept.stream)
+        kept.stream = open_memstream(&kept.text, &kept.size);
+    if (kept.stream)
         fprintf(kept.stream, "%s\n", line);
     pthread_mutex_unlock(&kept.lock);
 }

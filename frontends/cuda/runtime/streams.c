@@ -100,7 +100,8 @@ bool cuda_is_stream(cudaStream_t handle) {
 static cudaError_t create_stream(cudaStream_t *stream, unsigned flags) {
     if (!stream || flags > cudaStreamNonBlocking)
         return cudaErrorInvalidValue;
-    if (!(*stream = cuda_handle_create(CUDA_STREAM, sizeof **stream)))
+    *stream = cuda_handle_create(CUDA_STREAM, sizeof **stream);
+    if (!*stream)
         return cudaErrorMemoryAllocation;
     (*stream)->flags = flags;
     return cudaSuccess;
@@ -204,7 +205,8 @@ static cudaError_t create_event(cudaEvent_t *event, unsigned flags) {
         flags > (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) ||
         ((flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming)))
         return cudaErrorInvalidValue;
-    if (!(*event = cuda_handle_create(CUDA_EVENT, sizeof **event)))
+    *event = cuda_handle_create(CUDA_EVENT, sizeof **event);
+    if (!*event)
         return cudaErrorMemoryAllocation;
     (*event)->flags = flags;
     return cudaSuccess;

@@ -19,8 +19,8 @@ static cublasHandle_t new_handle(void) {
 static void a_handle_keeps_its_settings_and_opens_no_library(void) {
     cublasHandle_t handle = new_handle();
     cudaStream_t stream, got_stream;
-    cublasPointerMode_t pointer_mode;
-    cublasMath_t math_mode;
+    cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_DEVICE;
+    cublasMath_t math_mode = CUBLAS_PEDANTIC_MATH;
     EXPECT_SUCCESS(cublasGetStream(handle, &got_stream) ||
                    cublasGetPointerMode(handle, &pointer_mode) ||
                    cublasGetMathMode(handle, &math_mode));

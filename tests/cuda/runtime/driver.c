@@ -25,7 +25,7 @@ static void calls_need_a_start_and_a_context(void) {
 }
 
 static void contexts_stack_and_the_last_takes_the_memory(void) {
-    CUcontext outer, inner, seen;
+    CUcontext outer, inner = NULL, seen = NULL;
     CUdeviceptr pointer;
     unsigned flags = 0;
     EXPECT_SUCCESS(cuCtxCreate(&outer, 0, 0) || cuCtxCreate(&inner, CU_CTX_MAP_HOST, 0));
@@ -75,9 +75,9 @@ static void note_status(CUstream stream, CUresult status, void *user) {
 
 static void streams_and_events_are_the_runtimes(void) {
     CUstream stream, seen = NULL;
-    CUevent event;
+    CUevent event = NULL;
     CUdeviceptr device;
-    int *pinned;
+    int *pinned = NULL;
     EXPECT_SUCCESS(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) || cuEventCreate(&event, 0));
     EXPECT_SUCCESS(cuMemAlloc(&device, 4) || cuMemAllocHost((void **)&pinned, 4));
     gate_close(stream);
@@ -88,7 +88,7 @@ static void streams_and_events_are_the_runtimes(void) {
     EXPECT_INT(cuEventQuery(event), CUDA_ERROR_NOT_READY);
     gate_open();
     EXPECT_SUCCESS(cudaEventSynchronize(event) || cuStreamQuery(stream));
-    EXPECT(*pinned == 77 && seen == stream);
+    EXPECT(pinned && *pinned == 77 && seen == stream);
     EXPECT_SUCCESS(cuEventDestroy(event) || cuStreamDestroy(stream) || cuCtxSynchronize());
     EXPECT_INT(cuStreamSynchronize(stream), CUDA_ERROR_INVALID_HANDLE);
     EXPECT_SUCCESS(cuMemFree(device) || cuMemFreeHost(pinned));
