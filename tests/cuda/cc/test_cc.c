@@ -208,7 +208,7 @@ static void a_shared_library(void) {
                        "plugin.cpp -o plugin.so && grep -q '^all: plugin.cpp' rule");
     EXPECT_PRINTS("5 7 700\n", "unset LD_LIBRARY_PATH; " CC "loader.c -ldl && ./a.out");
     EXPECT_CONTAINS(shell_errors, "plugin.cpp:12");
-    EXPECT_PRINTS("late\n", "unset LD_LIBRARY_PATH; KERNELCAST_UNIT=jit,vm ./a.out late");
+    EXPECT_PRINTS("late\n", "unset LD_LIBRARY_PATH; ./a.out late");
 }
 
 static void cmake_package(void) {
