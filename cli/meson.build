@@ -10,9 +10,10 @@ else
   command_rpath = command_rpath / get_option('libdir')
 endif
 
-command = executable('kernelcast',
-  files('arguments.c', 'cli.c', 'compile.c', 'convert.c', 'devices.c', 'main.c', 'npy.c',
-    'output.c', 'progress.c', 'run.c', 'values.c'),
+npy_sources = files('cli.c', 'npy.c', 'output.c')
+command = executable('kernelcast', npy_sources,
+  files('arguments.c', 'compile.c', 'convert.c', 'devices.c', 'main.c', 'progress.c', 'run.c',
+    'values.c'),
   include_directories: all_headers,
   dependencies: kernelcast_dep,
   install: true,
