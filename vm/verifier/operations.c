@@ -158,7 +158,7 @@ static bool check_fixed_effect(verifier *v) {
     verify_value generic = {0};
     if (!pop_operands(v, &generic))
         return false;
-    vm_step step = {.op = v->at->op, .type = generic.type, .index = (uint32_t)v->at->operand};
+    vm_step step = {.op = v->at->op, .type = generic.type, .bits = v->at->operand};
     if (!complete_step(v, &step, &generic))
         return false;
     for (const char *letter = strchr(opcode->effect, ':') + 1; *letter; letter++) {
