@@ -28,8 +28,9 @@ static void require_round_trip(const npy_array *array) {
     REQUIRE(!output_prepare(&output, file.path) && !npy_write(array, &output) &&
             !output_commit(&output) && !npy_read(&copy, file.path));
     REQUIRE(copy.view.type == array->view.type && copy.view.rank == array->view.rank);
-    REQUIRE(memcmp(copy.view.extent, array->view.extent, sizeof copy.view.extent) == 0);
-    REQUIRE(memcmp(copy.view.stride, array->view.stride, sizeof copy.view.stride) == 0);
+    for (int d = 0; d < copy.view.rank; d++)
+        REQUIRE(copy.view.extent[d] == array->view.extent[d] &&
+                copy.view.stride[d] == array->view.stride[d]);
     REQUIRE(memcmp(copy.view.data, array->view.data, array->size) == 0);
     free(copy.view.data);
     output_discard(&output);
