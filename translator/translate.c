@@ -3,29 +3,6 @@
 
 #include "support/error.h"
 
-enum { MOST_ROUNDS = 4 };
-
-void ir_run(ir_function *f, ir_pass *pass) {
-    ir_function result;
-    if (!ir_begin(&result, f->context))
-        return;
-    pass(f, &result);
-    *f = result;
-    if (!ir_failed(f->context))
-        f->context->broken = ir_check(f, &(ir_value){0});
-}
-
-void ir_optimise(ir_function *f) {
-    ir_run(f, ir_remove_dead);
-    for (uint32_t round = 0, size = UINT32_MAX; round < MOST_ROUNDS && f->code.count < size;
-         round++) {
-        size = f->code.count;
-        ir_run(f, ir_simplify);
-        ir_run(f, ir_remove_dead);
-    }
-    ir_run(f, ir_hoist);
-}
-
 kernel_status ir_status(const ir_context *context) {
     if (context->broken)
         return error_set(KERNEL_ERROR_UNIT,
