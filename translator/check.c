@@ -5,19 +5,19 @@ static bool same_type(ir_type a, ir_type b) {
     return a.element == b.element && a.lanes == b.lanes;
 }
 
-/* Whether `v` lies inside the arm that `start` begins. */
-static bool is_inside(const ir_function *f, ir_value v, ir_value start) {
-    ir_value arm = ir_at(f, v)->arm;
-    while (arm > start)
-        arm = ir_at(f, arm)->arm;
-    return arm == start;
+/* The ELSE or END that closes an arm. What comes just before an IF's END is in its second arm. */
+static ir_value end_of_arm(const ir_function *f, ir_value arm) {
+    const ir_instruction *start = ir_at(f, arm);
+    ir_value end = ir_end(f, start->op == IR_ELSE ? (ir_value)start->immediate : arm);
+    return start->op == IR_IF && end ? ir_at(f, end - 1)->arm : end;
 }
 
 static const char *check_operand(const ir_function *f, ir_value v, uint32_t index) {
     ir_value operand = ir_operand(f, v, index), receiver = ir_receiver(f, v, index);
     if (!operand || operand >= v || !ir_type_of(f, operand).element)
         return "an operand is an earlier value";
-    if (!is_inside(f, v, ir_at(f, operand)->arm))
+    ir_value arm = ir_at(f, operand)->arm;
+    if (arm && v >= end_of_arm(f, arm))
         return "a value leaves a region only as a result";
     if (receiver &&
         (receiver >= f->code.count || !same_type(ir_type_of(f, receiver), ir_type_of(f, operand))))
