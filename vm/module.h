@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-/* The limits that docs/bytecode.md states. */
+/* The limits that docs/limits.md states. */
 enum {
     VM_MAX_MODULE_BYTES = 64 << 20,
     VM_MAX_FUNCTIONS = 1 << 16,

@@ -54,17 +54,23 @@ static jit_code *new_code(const ir_context *context, const jit_versions *wide) {
     return code;
 }
 
+static kernel_status check_time(const jit_versions *versions, int64_t patience) {
+    int64_t time = jit_compile_time(versions);
+    if (time <= JIT_LONGEST_COMPILE && time <= patience)
+        return KERNEL_OK;
+    return error_set(time > JIT_LONGEST_COMPILE ? KERNEL_ERROR_UNIT : KERNEL_ERROR_CANCELLED,
+                     "the kernel is so large that compiling it would take about %" PRId64 " ms",
+                     time);
+}
+
+/* Widening only adds code, so a kernel that is too large without it is declined first. */
 static jit_code *compile(ir_context *context, const int64_t *size, int64_t patience) {
     ir_function scalar;
     jit_versions wide;
-    if (ir_translate(context, &scalar) || jit_make_versions(scalar, size, &wide))
+    if (ir_translate(context, &scalar) ||
+        check_time(&(jit_versions){.general = scalar}, JIT_LONGEST_COMPILE) ||
+        jit_make_versions(scalar, size, &wide) || check_time(&wide, patience))
         return NULL;
-    int64_t time = jit_compile_time(&wide);
-    if (time > JIT_LONGEST_COMPILE || time > patience) {
-        error_set(time > JIT_LONGEST_COMPILE ? KERNEL_ERROR_UNIT : KERNEL_ERROR_CANCELLED,
-                  "the kernel is so large that compiling it would take about %" PRId64 " ms", time);
-        return NULL;
-    }
     jit_dump_ir("general.ir", &wide.general);
     jit_dump_ir("hopeful.ir", &wide.hopeful[0]);
     jit_dump_ir("rival.ir", &wide.hopeful[1]);

@@ -44,9 +44,9 @@ static int operands_needed(const kernel_statement *s) {
 }
 
 static bool make_room(int *count, int first, int more) {
-    if (first < 0 || more < 0 || first > TYPER_MAX_REGISTERS - more)
+    if (first < 0 || more < 0)
         return false;
-    *count = MAX(*count, first + more);
+    *count = (int)MAX(*count, MIN((int64_t)first + more, TYPER_MAX_REGISTERS + 1));
     return true;
 }
 
@@ -70,7 +70,7 @@ static const char *admit(kernel_routine *routine, const kernel_statement *s) {
         fits &= make_room(&routine->register_count, s->operands[i], 1);
     if (s->action == KERNEL_DO_LABEL || routine_jumps(s->action))
         fits &= make_room(&routine->label_count, s->label, 1);
-    return fits ? NULL : "registers and labels count from 0 to 65535";
+    return fits ? NULL : "registers and labels count from 0";
 }
 
 static void copy_lists(typer *t, kernel_statement *s) {
@@ -96,6 +96,13 @@ void kernel_routine_add(kernel_routine *routine, const kernel_statement *stateme
     if (wrong) {
         typer_fail(t, "the walker gave a bad statement for line %d of '%s': %s",
                    statement->span.line, routine->heading.name, wrong);
+        return;
+    }
+    if (MAX(routine->register_count, routine->label_count) > TYPER_MAX_REGISTERS) {
+        typer_fail(t,
+                   "'%s' is too long: by line %d it needs more than %d registers or labels\nsplit "
+                   "it into several functions",
+                   routine->heading.name, statement->span.line, TYPER_MAX_REGISTERS);
         return;
     }
     kernel_statement copy = *statement;

@@ -15,7 +15,7 @@
 #include "support/error.h"
 #include "support/vector.h"
 
-/* The limits that docs/languages.md states. */
+/* The limits that docs/limits.md states. */
 enum {
     TYPER_MAX_REGISTERS = 1 << 16, /* and labels */
     TYPER_MAX_ITEMS = 255,         /* in a tuple or a call */

@@ -218,7 +218,8 @@ void tile_house_buffers(tile_writer *w) {
         houses[found] = wanted;
         count += found == count;
         b->array = first + found;
-        w->g->too_large |= first + count > VM_MAX_PARAMETERS;
+        tile_limit(w->g, first + count > VM_MAX_PARAMETERS,
+                   "its parameters and the tiles that it holds at once are more than 255");
     }
     for (uint32_t i = 0; i < count; i++)
         declare_array(w, &houses[i]);

@@ -65,12 +65,17 @@ typedef struct tile_graph {
     tile_target target;
     bool disjoint;
     VECTOR(tile_node *) nodes;
-    size_t bytes; /* about what it has taken, which inlining could multiply without end */
-    bool too_large;
+    size_t bytes;       /* about what it has taken, which inlining could multiply without end */
+    const char *excess; /* the limit that the kernel has passed, in words; or NULL */
 } tile_graph;
 
 static inline bool tile_failed(const tile_graph *g) {
-    return g->memory->failed || g->too_large;
+    return g->memory->failed || g->excess;
+}
+
+static inline void tile_limit(tile_graph *g, bool passed, const char *excess) {
+    if (passed && !g->excess)
+        g->excess = excess;
 }
 
 /* Whether a TILED node only renumbers the elements of its operands. */

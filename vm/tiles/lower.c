@@ -261,9 +261,8 @@ vm_function *tile_lower(arena *memory, const vm_function *kernel, tile_target ta
     }
     bool written = lowered && !tile_failed(&g) && vm_decode(lowered, memory);
     arena_free(&scratch);
-    if (g.too_large)
-        error_set(KERNEL_ERROR_UNIT,
-                  "the kernel is too large, nests too deeply or holds too many tiles at once");
+    if (g.excess)
+        error_set(KERNEL_ERROR_UNIT, "the kernel is too large for one with tiles: %s", g.excess);
     else if (!written)
         error_out_of_memory();
     return written ? lowered : NULL;

@@ -7,7 +7,8 @@ enum { MOST_STEPS = 1 << 21 };
 
 void tile_put(tile_writer *w, vm_step step) {
     step.line = w->line;
-    w->g->too_large |= w->function->steps.count == MOST_STEPS;
+    tile_limit(w->g, w->function->steps.count == MOST_STEPS,
+               "its tiles come to more than 2^21 instructions on scalars");
     if (!tile_failed(w->g) && !VECTOR_PUSH(w->memory, &w->function->steps, step))
         w->g->memory->failed = true;
 }

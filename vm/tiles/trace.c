@@ -35,7 +35,8 @@ typedef struct tracer {
 
 static tile_node **duplicate(tile_graph *g, tile_node *const *nodes, uint32_t count) {
     g->bytes += sizeof(tile_node) + count * sizeof(tile_node *);
-    g->too_large |= g->bytes > MOST_BYTES;
+    tile_limit(g, g->bytes > MOST_BYTES,
+               "its operations and branches are too many once calls are inlined");
     tile_node **copy = ARENA_NEW(g->memory, tile_node *, count);
     for (uint32_t i = 0; copy && i < count; i++)
         copy[i] = nodes[i];
@@ -90,7 +91,8 @@ static tile_node *add_control(tracer *t, kernel_op op, uint32_t depth) {
 static void open_region(tracer *t, kernel_op op) {
     add_control(t, op, 0);
     region opened = {op, t->stack.count, t->loop, .at_start = snapshot(t)};
-    t->g->too_large |= t->regions.count == DEEPEST_NESTING;
+    tile_limit(t->g, t->regions.count == DEEPEST_NESTING,
+               "its regions and calls nest more than 256 deep");
     (void)VECTOR_PUSH(t->g->memory, &t->regions, opened);
     if (op == KERNEL_OP_LOOP)
         t->loop = t->g->nodes.count;

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from ._steps import Binding, Steps
 
+_MOST_BYTES = 64 << 20  # of a module
+
 
 class LoadedKernel(Kernel):
     """A kernel of a .kcb or .kca module."""
@@ -100,7 +102,7 @@ def load(
     """
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as file:
-            program = _native.load(file.read(), os.fsencode(source), name)
+            program = _native.load(file.read(_MOST_BYTES + 1), os.fsencode(source), name)
     elif _native.has_buffer(source):
         program = _native.load(bytes(source), b"<bytes>", name)
     else:
