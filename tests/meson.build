@@ -28,6 +28,7 @@ subdir('typing')
 subdir('python')
 subdir('lua')
 subdir('cuda')
+subdir('limits')
 subdir('clusters')
 subdir('docs')
 

@@ -5,8 +5,8 @@ fixture = static_library('fixture', 'fixture.c', 'gate.c', 'values.c', c_args: b
   dependencies: [harness_dep, kernelcast_dep])
 
 on_every_unit = ['arguments', 'arrays', 'atomics', 'cancel', 'cases', 'counters', 'float_mode', 'forks',
-  'groups', 'guest', 'ranges', 'scans', 'stream_guest', 'streams', 'threads', 'tiles', 'vectors', 'views',
-  'waits']
+  'groups', 'guest', 'ranges', 'scans', 'stream_guest', 'streams', 'texts', 'threads', 'tiles', 'vectors',
+  'views', 'waits']
 on_the_pool = ['hosts']
 once = ['fallback', 'inventory', 'pool'] + (have_jit ? ['exits', 'tiers'] : [])
 

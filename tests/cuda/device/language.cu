@@ -276,6 +276,21 @@ static void printing() {
                 "-5 4294967291 000ff -5497558138880 f|1.50 1.5e+100 5 many %\ndone\n");
 }
 
+#define HOSTILE "\"); } {} {{ /* */ // ?\?/\n#error \\ '\t é \xff"
+
+/* The names are keywords of OpenCL C, or are not ASCII. */
+__global__ void kernel(int global, int größe) {
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wformat"
+    printf(HOSTILE " %d %n %s %d %", global, HOSTILE "%d%n", größe);
+#pragma clang diagnostic pop
+}
+
+static void strings_stay_text() {
+    EXPECT_TEXT(written_to(stdout, [] { launch(kernel, {1, 1}, 5, 6); }),
+                HOSTILE " 5 %n " HOSTILE "%d%n 6 %");
+}
+
 enum { LINE_OF_ASSERT = __LINE__ + 2 };
 __global__ void insist(unsigned limit) {
     assert(threadIdx.x < limit);
@@ -299,4 +314,4 @@ static void asserting() {
 
 TEST_MAIN(TEST(positions), TEST(templates_lambdas_and_structs), TEST(known_callees),
           TEST(vectors_and_casts), TEST(shared_tile), TEST(shared_of_any_size), TEST(variables),
-          TEST(stored_pointers), TEST(printing), TEST(asserting))
+          TEST(stored_pointers), TEST(printing), TEST(strings_stay_text), TEST(asserting))
