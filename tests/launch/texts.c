@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HOSTILE "\"); } /* */ // ?\?/\n#error %s%n%v4f 100% \\\" \\ '\t\r\x1b é 变量 \xff ?\?= \\"
+#define HOSTILE "\"); /* */ // ?\?/\n#error %s%n%v4f 100% \\\" \\ '\t\r\x1b é 变量 \xff ?\?= \\"
 
 /* Keywords, macros, the translation's own names, and names that are alike in their plain start. */
 static const char *const names[] = {

@@ -28,6 +28,22 @@ static void repeat(draft d, kernel_op op, int count) {
         kernel_emit(d.b, op);
 }
 
+/* The parts in turn, every second one `count` times over, with % for its number and & for the next.
+ * The list ends with NULL, and the text is for free(). */
+static char *expand(int count, const char *const *parts) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    for (int part = 0; parts[part]; part++)
+        for (int i = 0; i < (part % 2 ? count : 1); i++)
+            for (const char *c = parts[part]; *c; c++)
+                *c == '%' || *c == '&' ? fprintf(out, "%d", i + (*c == '&')) : fputc(*c, out);
+    fclose(out);
+    return text;
+}
+
+#define EXPAND(count, ...) expand(count, (const char *const[]){__VA_ARGS__, NULL})
+
 /* ---- Modules with so many of something ---- */
 
 static void functions(draft d, int count) {
@@ -121,7 +137,8 @@ static void expect_outcome(kernel_module *module, const char *refusal) {
     kernel_module_free(module);
 }
 
-/* The builder's module can be written out in both forms even once it has been refused. */
+/* The builder's module can be written out in both forms even once it has been refused, except that
+ * the disassembler relies on the limit on nesting. */
 static void try_every_form(const limit *row, int count) {
     const char *refusal = count > row->most ? row->refusal : NULL;
     kernel_builder *builder = write_module(row, count);
@@ -129,7 +146,8 @@ static void try_every_form(const limit *row, int count) {
     expect_outcome(kernel_builder_finish(builder), refusal);
     size_t size;
     void *binary = kernel_module_binary(module, &size);
-    char *text = kernel_module_text(module, false);
+    char *text = row->write == regions ? EXPAND(count, "kernel k()", " block", "", " end", " end")
+                                       : kernel_module_text(module, false);
     kernel_module_free(module);
     expect_outcome(kernel_module_parse(binary, size, "limits.kcb"), refusal);
     expect_outcome(kernel_module_parse(text, strlen(text), "limits.kca"), refusal);
@@ -167,8 +185,8 @@ static void an_endless_file_is_refused(void) {
 static void vast_constants_and_tiles_take_no_memory(void) {
     static const char *const texts[][2] = {
         {"kernel k() constant c: f64[4000000000, 4000000000] = 1 end", "elements, but has 1"},
-        {"kernel k() var t: f64<1024,2048> end", "2^20"},
-        {"kernel k() iota <1048576,1048576> drop end", "2^20"},
+        {"kernel k() var t: f64<1024,2048> end", "limit of 1048576 elements"},
+        {"kernel k() iota <1048576,1048576> drop end", "limit of 1048576 elements"},
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         expect_outcome(kernel_module_parse(texts[i][0], strlen(texts[i][0]), NULL), texts[i][1]);
@@ -189,7 +207,7 @@ static void nor_do_they_in_the_builder(void) {
         kernel_builder_finish(write_module(&(limit){.write = constant_elements}, INT32_MAX)),
         "past the limit of 67108864 bytes");
     expect_outcome(kernel_builder_finish(write_module(&(limit){.write = tile_elements}, 1 << 20)),
-                   "2^20");
+                   "limit of 1048576 elements");
 }
 
 /* ---- Launches ---- */
@@ -213,24 +231,15 @@ static void ranges_groups_and_calls(void) {
                   KERNEL_ERROR_DEPTH, "past the limit of 1000");
 }
 
-/* The parts in turn, every second one `count` times over, with % for its number and & for the next.
- * The list ends with NULL. */
-static kernel_instance *expand(int count, const char *const *parts) {
-    char *text;
-    FILE *out = open_memstream(&text, &(size_t){0});
-    for (int part = 0; parts[part]; part++)
-        for (int i = 0; i < (part % 2 ? count : 1); i++)
-            for (const char *c = parts[part]; *c; c++)
-                *c == '%' || *c == '&' ? fprintf(out, "%d", i + (*c == '&')) : fputc(*c, out);
-    fclose(out);
+/* It frees the text. */
+static kernel_instance *kernel_of(char *text) {
     kernel_instance *kernel = test_kernel(text, "vm");
     free(text);
     return kernel;
 }
 
-#define EXPAND(count, ...) expand(count, (const char *const[]){__VA_ARGS__, NULL})
-
-static void expect_no_lowering(kernel_instance *kernel, const char *refusal) {
+static void expect_no_lowering(char *text, const char *refusal) {
+    kernel_instance *kernel = kernel_of(text);
     EXPECT_ERROR(kernel_execute(kernel, kernel_range_1d(1)), KERNEL_ERROR_UNIT, refusal);
     kernel_free(kernel);
 }
@@ -246,7 +255,8 @@ static void kernels_with_tiles(void) {
 }
 
 /* The interpreter still runs these. */
-static void expect_no_translation(kernel_instance *kernel) {
+static void expect_no_translation(char *text) {
+    kernel_instance *kernel = kernel_of(text);
     EXPECT(!kernel_translate(kernel, KERNEL_FORM_OPENCL));
     EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_UNIT, "too large");
     EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));

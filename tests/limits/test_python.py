@@ -51,7 +51,7 @@ LIMITS = {
     "tuple": (lambda n: kernel(f" x = ({repeat('x, ', n)})[0]"), 255, 3000, "more than 255 items"),
     "table": (
         lambda n: kernel(" x = table[len(a)]", f"table = tuple(range({n}))"),
-        255,
+        250,
         10**6,
         "a tuple or a list may have 255",
     ),

@@ -16,15 +16,52 @@ static void permit_inlining(translation *t, LLVMValueRef function) {
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+/* The function that an instruction calls, if it has a body; or else NULL. */
+static LLVMValueRef inlined_by(LLVMValueRef at) {
+    LLVMValueRef callee = LLVMIsACallInst(at) ? LLVMGetCalledValue(at) : NULL;
+    return LLVMIsAFunction(callee) && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+typedef struct call_chain {
+    LLVMValueRef function;
+    const struct call_chain *caller;
+} call_chain;
+
+/* What is left of the budget once the function's instructions, with all that it calls, are taken
+ * from it. Recursion counts for nothing here, and is refused later. */
+static int64_t spend_on(LLVMValueRef function, const call_chain *caller, int64_t budget) {
+    for (const call_chain *c = caller; c; c = c->caller)
+        if (c->function == function)
+            return budget;
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i && budget >= 0;
+             i = LLVMGetNextInstruction(i))
+            budget = inlined_by(i)
+                         ? spend_on(inlined_by(i), &(call_chain){function, caller}, budget - 1)
+                         : budget - 1;
+    return budget;
+}
+
+/* Inlining can multiply code without end, and nothing can stop LLVM once it has begun. */
+static bool kernels_fit(translation *t) {
+    enum { MOST_INSTRUCTIONS = 1 << 23 };
+    for (uint32_t k = 0; k < t->kernels.count && !t->failed; k++) {
+        t->function = t->kernels.at[k].function;
+        if (spend_on(t->function, NULL, MOST_INSTRUCTIONS) < 0)
+            cuda_refuse(t, NULL,
+                        "once its calls are inlined, the kernel has more than %d instructions",
+                        MOST_INSTRUCTIONS);
+    }
+    t->function = NULL;
+    return !t->failed;
+}
+
 static bool has_calls_to_inline(translation *t) {
     for (uint32_t k = 0; k < t->kernels.count; k++) {
         listing code = cuda_list(t, t->kernels.at[k].function);
-        for (uint32_t i = 0; i < code.count; i++) {
-            LLVMValueRef callee =
-                LLVMIsACallInst(code.at[i]) ? LLVMGetCalledValue(code.at[i]) : NULL;
-            if (LLVMIsAFunction(callee) && !LLVMIsDeclaration(callee))
+        for (uint32_t i = 0; i < code.count; i++)
+            if (inlined_by(code.at[i]))
                 return true;
-        }
     }
     return false;
 }
@@ -32,6 +69,8 @@ static bool has_calls_to_inline(translation *t) {
 /* Inlining may show which function a pointer or a virtual call leads to, for another round. */
 void cuda_inline_calls(translation *t) {
     enum { MOST_ROUNDS = 16 };
+    if (!kernels_fit(t))
+        return;
     for (LLVMValueRef f = LLVMGetFirstFunction(t->ir); f; f = LLVMGetNextFunction(f))
         if (!LLVMIsDeclaration(f))
             permit_inlining(t, f);
@@ -110,7 +149,7 @@ static void lower_assert(translation *t, LLVMValueRef call) {
 /* A plain module has no runtime to format for it, so each conversion becomes a {}. */
 static void lower_format(translation *t, LLVMValueRef call) {
     const char *format = literal_of(LLVMGetOperand(call, 1));
-    char line[VM_MAX_STRING] = "";
+    char line[VM_MAX_STRING + 2] = "";
     LLVMValueRef arguments[VM_MAX_PRINTED + 1];
     unsigned count = 1, next = 2;
     LLVMPositionBuilderBefore(t->build, call);
@@ -134,6 +173,8 @@ static void lower_format(translation *t, LLVMValueRef call) {
     }
     if (!format)
         cuda_refuse(t, call, "in a module, printf needs a literal format, of decimal numbers only");
+    if (strlen(line) > VM_MAX_STRING)
+        cuda_refuse(t, call, "printf's format is past the limit of %d bytes", VM_MAX_STRING);
     arguments[0] = add_string(t, line);
     cuda_call(t, t->primitives[PRIMITIVE_PRINT], NULL, arguments, count);
     cuda_replace(call, NULL);

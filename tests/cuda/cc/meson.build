@@ -7,7 +7,7 @@ with_command.prepend('PATH', meson.project_build_root() / 'cli')
 parts = {
   'flags': ['wrong_usage', 'spellings', 'dependencies', 'inputs_are_safe', 'interruption'],
   'sources': ['bytecode', 'launches_with_spaces'],
-  'refusals': ['failures', 'unsupported_code', 'beside_nvidias_toolkit'],
+  'refusals': ['failures', 'unsupported_code', 'code_past_the_limits', 'beside_nvidias_toolkit'],
   'linking': ['relocatable_code', 'a_shared_library'],
 }
 if find_program('make', required: false).found()

@@ -132,6 +132,13 @@ static void unsupported_code(void) {
     }
 }
 
+static void code_past_the_limits(void) {
+    start();
+    EXPECT_SAYS(1, "inlined, the kernel has more than", CC "--bytecode -DINLINING past_limits.cl");
+    EXPECT_SAYS(1, "printf takes up to 31 values", CC "--bytecode -DVALUES past_limits.cl");
+    EXPECT_SAYS(1, "past the limit of 4096 bytes", CC "--bytecode -DFORMAT past_limits.cl");
+}
+
 /* The folder stands for NVIDIA's, and has another's header too. */
 static void beside_nvidias_toolkit(void) {
     start();
@@ -222,6 +229,6 @@ static void cmake_package(void) {
 }
 
 TEST_MAIN(TEST(wrong_usage), TEST(spellings), TEST(dependencies), TEST(inputs_are_safe),
-          TEST(interruption), TEST(bytecode), TEST(unsupported_code), TEST(beside_nvidias_toolkit),
-          TEST(launches_with_spaces), TEST(failures), TEST(an_old_project), TEST(relocatable_code),
-          TEST(a_shared_library), TEST(cmake_package))
+          TEST(interruption), TEST(bytecode), TEST(unsupported_code), TEST(code_past_the_limits),
+          TEST(beside_nvidias_toolkit), TEST(launches_with_spaces), TEST(failures),
+          TEST(an_old_project), TEST(relocatable_code), TEST(a_shared_library), TEST(cmake_package))
