@@ -63,27 +63,23 @@ def least_time(prepare: Callable[[], Stage | None]) -> float | None:
     return min((milliseconds(stage) for stage in stages if stage), default=None)
 
 
-def cell(stage: str, shape: Shape, size: int) -> str:
-    try:
-        small, large = (least_time(partial(STAGES[stage], shape, n)) for n in (size, 10 * size))
-    except kc.UnitError:
-        return "Declined"
-    return f"{small:.3g} ({large / small:.0f})" if small and large else ""
+def cell(stage: str, shape: Shape) -> str:
+    sizes = shape.size, 10 * shape.size
+    small, large = (least_time(partial(STAGES[stage], shape, size)) for size in sizes)
+    return f"{small:.2g} ({large / small:.0f})" if small and large else ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", default=list(SHAPES), help=", ".join(SHAPES))
     parser.add_argument("--stages", nargs="+", default=list(STAGES), choices=STAGES)
-    parser.add_argument("--scale", type=int, default=1, help="multiplies the sizes")
     options = parser.parse_args()
     print(f"| Shape | Size | {' | '.join(options.stages)} |")
     print("|---" * (2 + len(options.stages)) + "|")
     for name in options.shapes:
         shape = SHAPES[name]
-        size = shape.size * options.scale
-        cells = [cell(stage, shape, size) for stage in options.stages]
-        print(f"| `{name}` | {size} | {' | '.join(cells)} |", flush=True)
+        cells = [cell(stage, shape) for stage in options.stages]
+        print(f"| `{name}` | {shape.size} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ static void begin_constructor(klua_walker *w, klua_instruction i) {
 }
 
 static bool may_add(klua_walker *w, const klua_constructor *made, int count, bool named) {
-    if (made->count + count > KLUA_MAX_OPERANDS)
-        klua_emit_refusal(w, "a table made in a kernel holds at most 256 values\n"
+    if (made->count + count >= KLUA_MAX_OPERANDS)
+        klua_emit_refusal(w, "a table made in a kernel holds at most 255 values\n"
                              "make it outside the kernel, and use it as an upvalue");
     else if (made->count && named != (made->names[0] != NULL))
         klua_emit_refusal(w, "a table made in a kernel cannot have both items and named fields\n"

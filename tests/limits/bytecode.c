@@ -19,8 +19,7 @@ static const char *numbered(const char *stem, int number) {
 
 static char *letters(int count) {
     char *text = calloc((size_t)count + 1, 1);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(text);
-    return memset(text, 'x', (size_t)count);
+    return text ? memset(text, 'x', (size_t)count) : NULL;
 }
 
 static void repeat(draft d, kernel_op op, int count) {
@@ -105,7 +104,7 @@ static void string_bytes(draft d, int count) {
 
 static void printed(draft d, int count) {
     char *format = letters(2 * count);
-    for (char *c = format; *c; c += 2) {
+    for (char *c = format; c && *c; c += 2) {
         c[0] = '{', c[1] = '}';
         kernel_emit_int(d.b, KERNEL_I64, 0);
     }

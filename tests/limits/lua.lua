@@ -14,7 +14,7 @@ local function launch(body, before)
   kc.kernel(chunk(), {unit = "vm"}):execute(1, kc.array("f64", 1))
 end
 
--- A count within the limit, one past it, the refusal, and the kernel's body and what comes before it.
+-- A count within the limit, one past it, the refusal, and the kernel's body and what precedes it.
 for _, row in ipairs {
   {5000, 30000, "more than 65536 registers or labels", function(n)
     return lines("if x == K then x = x + 0.5 end", n)
@@ -28,7 +28,7 @@ for _, row in ipairs {
   {990, 1 << 40, "calls nest past the limit of 1000", function(n)
     return "x = f(#a + " .. n .. ")", "function f(n) return n > 0 and f(n - 1) + 1 or 0 end"
   end},
-  {255, 3000, "at most 256", function(n) return "x = ({" .. lines("x,", n) .. "})[1]" end},
+  {255, 3000, "at most 255", function(n) return "x = ({" .. lines("x,", n) .. "})[1]" end},
   {1 << 20, 1 << 40, "past the limit of 1048576 bytes", function(n)
     return "x = kc.local_array(" .. n .. ", 'u8')[1]"
   end},

@@ -27,7 +27,7 @@ def carried(count):
     return kernel(f"{start} for _ in range(len(a)):\n{loop}  v{count} = x")
 
 
-# How to write a kernel with so many, a count that is within the limit, one past it, and the refusal.
+# How to write a kernel with so many, a count within the limit, one past it, and the refusal.
 LIMITS = {
     "parameters": (
         lambda n: f"def k(a{repeat(', pK=1', n)}): pass",

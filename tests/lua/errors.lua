@@ -29,7 +29,7 @@ for body, parts in pairs {
   ["a[1][1] = 0"] = {"cannot store into"},
   ["local v = {1, 2}; v[1] = n"] = {"kc.private"},
   ["local v = {1, x = 2}"] = {"both items and named fields"},
-  ["local v = {" .. ("1,"):rep(300) .. "}"] = {"at most 256"},
+  ["local v = {" .. ("1,"):rep(300) .. "}"] = {"at most 255"},
   ["local x <close> = nil"] = {"<close>"},
   ["for _ in next, a do end"] = {"'next'"},
   ["a[1] = kc.global_id(0)"] = {"1", "3"},
