@@ -10,6 +10,7 @@
 #include "support/integer.h"
 #include "vm/interpreter/action.h"
 #include "vm/interpreter/mask.h"
+#include "vm/interpreter/rooms.h"
 #include "vm/interpreter/routines.h"
 #include "vm/wait.h"
 
@@ -28,8 +29,8 @@ typedef struct vm_lanes {
     uint32_t references;
     uint32_t size;    /* of a lane */
     vm_bounds bounds; /* for 64-bit values; those of narrow lanes are within their type's */
-    unsigned char *room, *block; /* the second is the memory that the first lies in */
-    struct vm_lanes *next_free, *older;
+    unsigned char *room;
+    struct vm_lanes *next_free;
 } vm_lanes;
 
 /* One slot of a frame or stack. With `lanes`, its other fields are 0. Without `lanes` it is a ramp,
@@ -112,7 +113,8 @@ typedef struct vm_batch {
 
     struct vm_steady *steady; /* made when first needed */
 
-    vm_lanes *free_lanes, *newest_lanes;
+    vm_lanes *free_lanes;
+    vm_rooms rooms;
     struct vm_repeat {
         uint64_t pattern;
         vm_lanes *lanes;

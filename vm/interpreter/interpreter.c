@@ -4,8 +4,6 @@
 #include "support/integer.h"
 #include "vm/check/hooks.h"
 
-#include <stdlib.h>
-
 enum {
     /* An action takes from nanoseconds to, for the slowest maths, tens of microseconds. */
     ACTIONS_PER_POLL = 128,
@@ -144,8 +142,7 @@ void vm_open_batch(vm_batch *batch, vm_launch *launch, uint32_t lanes) {
 }
 
 void vm_close_batch(vm_batch *batch) {
-    for (const vm_lanes *lanes = batch->newest_lanes; lanes; lanes = lanes->older)
-        free(lanes->block);
+    vm_leave_rooms(&batch->rooms);
     arena_free(&batch->memory);
 }
 

@@ -1,21 +1,19 @@
 /* The storage of lanes, and the passages between ramps, lanes and masks. */
 #include "vm/interpreter/bounds.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The room is not from the arena, since to zero it would take a fair part of a slice's time. */
 vm_lanes *vm_allocate_lanes(vm_batch *batch) {
     vm_lanes *lanes = ARENA_NEW(&batch->memory, vm_lanes, 1);
-    unsigned char *block = lanes ? malloc(CACHE_LINE + batch->capacity * sizeof(uint64_t)) : NULL;
-    if (!block) {
+    unsigned char *room =
+        lanes ? vm_take_room(&batch->rooms, batch->capacity * sizeof(uint64_t)) : NULL;
+    if (!room) {
         vm_trap_memory(batch);
         return NULL;
     }
-    *lanes = (vm_lanes){.room = block + -(uintptr_t)block % CACHE_LINE,
-                        .block = block,
-                        .older = batch->newest_lanes};
-    return batch->newest_lanes = lanes;
+    lanes->room = room;
+    return lanes;
 }
 
 /* A share in lanes that all hold the same bits, or NULL. */

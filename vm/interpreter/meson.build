@@ -5,7 +5,7 @@ sources += files('host.c', 'print.c')
 dependencies += declare_dependency(link_with: static_library('interpreter',
   'arithmetic.c', 'atomics.c', 'compute.c', 'control.c', 'decode.c', 'dispatch.c', 'effects.c',
   'fragments.c', 'group.c', 'interpreter.c', 'lanes.c', 'memory.c', 'narrow.c', 'probe.c',
-  'steady.c', 'transfer.c', 'variables.c', 'views.c',
+  'rooms.c', 'steady.c', 'transfer.c', 'variables.c', 'views.c',
   include_directories: all_headers,
   c_args: arguments + ['-fno-jump-tables', '-fno-tree-slp-vectorize'],
   gnu_symbol_visibility: 'hidden',
