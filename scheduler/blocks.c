@@ -16,6 +16,8 @@ enum {
     ALIGNMENT = 4096,
     GRAIN = 64,
     MAPPED_FROM = 128 << 10,
+    /* Below huge pages' reach, a new mapping's faults cost far more than clearing used memory. */
+    HOST_MAPPED_FROM = 4 << 20,
     LONGEST_WAIT = 10 * MILLISECOND,
 };
 
@@ -76,9 +78,13 @@ static int compare(const void *first, const void *second) {
 }
 
 /* A large block takes no memory on the host until it is touched there. */
+static bool is_mapped(size_t size, block_home home) {
+    return size >= (home == HOME_DEVICE ? MAPPED_FROM : HOST_MAPPED_FROM);
+}
+
 static char *allocate_zeros(size_t size, block_home home) {
     void *memory;
-    if (size < MAPPED_FROM)
+    if (!is_mapped(size, home))
         return posix_memalign(&memory, home == HOME_DEVICE ? ALIGNMENT : GRAIN, size)
                    ? NULL
                    : memset(memory, 0, size);
@@ -92,7 +98,7 @@ static char *allocate_zeros(size_t size, block_home home) {
 
 static void free_block(block *b) {
     device_release(&b->now.memory);
-    if (b->base && b->capacity >= MAPPED_FROM)
+    if (b->base && is_mapped(b->capacity, b->home))
         munmap(b->base, b->capacity);
     else
         free(b->base);
