@@ -239,37 +239,41 @@ static cli_status load_array(argument *item) {
         return CLI_FAIL("%s holds %s, but '%s' is %s; convert it with astype('%s')", item->source,
                         npy_type_name(view->type), parameter->name, type_text(parameter).text,
                         npy_type_name(parameter->type));
-    if (view->rank != parameter->rank)
-        return CLI_FAIL("%s has shape %s, of rank %d, but '%s' is %s, of rank %d", item->source,
+    if (item->flat && item->array.fortran_order && view->rank > 1)
+        return CLI_FAIL("%s is in Fortran order, and --flat needs C order; convert it with "
+                        "numpy.ascontiguousarray",
+                        item->source);
+    if (!item->flat && view->rank != parameter->rank)
+        return CLI_FAIL("%s has shape %s, of rank %d, but '%s' is %s, of rank %d%s", item->source,
                         npy_shape_text(view).text, view->rank, parameter->name,
-                        type_text(parameter).text, parameter->rank);
+                        type_text(parameter).text, parameter->rank,
+                        parameter->rank == 1 ? "; --flat passes its elements as one row" : "");
     return CLI_OK;
 }
 
-/* Axis 0 goes with the last dimension, so that a range of WIDTHxHEIGHT gives rows of pixels. */
-static bool shape_from_range(const kernel_range *range, int rank, int64_t *extent) {
-    if (rank != range->axes)
-        return false;
-    for (int axis = 0; axis < rank; axis++) {
+/* Axis 0 goes with the last dimension, so that a range of WIDTHxHEIGHT gives rows of pixels. This
+ * gives the rank, or 0. */
+static int shape_from_range(const kernel_range *range, int64_t *extent) {
+    for (int axis = 0; axis < range->axes; axis++) {
         if (range->offset[axis] != 0)
-            return false;
-        extent[rank - 1 - axis] = range->size[axis];
+            return 0;
+        extent[range->axes - 1 - axis] = range->size[axis];
     }
-    return true;
+    return range->axes;
 }
 
 static cli_status create_array(argument *item, const kernel_range *range) {
     const kernel_parameter *parameter = &item->parameter;
     const char *name = parameter->name;
-    int rank = parameter->rank;
     int64_t extent[KERNEL_MAX_RANK];
-    if (item->shape ? values_parse_sizes(item->shape, 0, rank, extent) == rank
-                    : shape_from_range(range, rank, extent))
+    int rank = item->shape ? values_parse_sizes(item->shape, 0, KERNEL_MAX_RANK, extent)
+                           : shape_from_range(range, extent);
+    if (item->flat ? rank > 0 : rank == parameter->rank)
         return npy_zeros(&item->array, name, parameter->type, rank, extent);
     return CLI_MISUSE(
         "'%s' is %s, and %s; give one as in --shape %s=%.*s", name, type_text(parameter).text,
         item->shape ? "that is not a shape for it" : "its shape does not follow from this range",
-        name, 2 * rank - 1, "2x3x4x5x6x7");
+        name, 2 * parameter->rank - 1, "2x3x4x5x6x7");
 }
 
 static cli_status bind_local(const argument *item, kernel_instance *kernel) {
@@ -284,6 +288,12 @@ static cli_status bind_local(const argument *item, kernel_instance *kernel) {
     return kernel_bind_local(kernel, name, rank, extent) ? cli_library_error() : CLI_OK;
 }
 
+static kernel_view view_to_bind(const argument *item) {
+    const kernel_view *view = &item->array.view;
+    int64_t count = (int64_t)(item->array.size / kernel_type_size(view->type));
+    return item->flat ? kernel_view_1d(view->type, view->data, count) : *view;
+}
+
 static cli_status bind(argument *item, kernel_instance *kernel, const kernel_range *range) {
     if (item->parameter.local)
         return bind_local(item, kernel);
@@ -293,7 +303,7 @@ static cli_status bind(argument *item, kernel_instance *kernel, const kernel_ran
     if (status && item->source && item->parameter.written && !item->parameter.read)
         cli_say("the kernel only stores to '%s'; to start it as zeros, give just --out %s=%s",
                 item->parameter.name, item->parameter.name, item->destination);
-    if (!status && kernel_bind_array(kernel, item->parameter.name, item->array.view))
+    if (!status && kernel_bind_array(kernel, item->parameter.name, view_to_bind(item)))
         status = cli_library_error();
     return status;
 }
@@ -308,8 +318,11 @@ cli_status arguments_bind(argument_list *list, kernel_instance *kernel, const cl
     for (int i = 0; i < list->count && !status; i++)
         if (list->items[i].destination)
             status = prepare_output(list, &list->items[i], line);
-    for (int i = 0; i < list->count && !status; i++)
-        status = bind(&list->items[i], kernel, range);
+    for (int i = 0; i < list->count && !status; i++) {
+        argument *item = &list->items[i];
+        item->flat = item->parameter.rank == 1 && cli_value(line, OPTION_FLAT);
+        status = bind(item, kernel, range);
+    }
     return status;
 }
 

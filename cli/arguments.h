@@ -5,12 +5,13 @@
 #include "cli/npy.h"
 
 /* The letters of the options that bear on arguments. */
-enum { OPTION_OUT = 'o', OPTION_SHAPE = 's', OPTION_OVERWRITE = 'w' };
+enum { OPTION_OUT = 'o', OPTION_SHAPE = 's', OPTION_OVERWRITE = 'w', OPTION_FLAT = 'l' };
 
 typedef struct argument {
     kernel_parameter parameter;
     const char *value, *shape, *out;  /* from NAME=, --shape NAME= and --out NAME=, or NULL */
     const char *source, *destination; /* the files to read and to write, or NULL */
+    bool flat;                        /* its array may have any shape, and is bound as one row */
     npy_array array;
     output_file output;
 } argument;

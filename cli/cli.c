@@ -58,8 +58,22 @@ cli_status cli_flush(void) {
     return ferror(stdout) ? CLI_FAIL("cannot write to standard output") : CLI_OK;
 }
 
-cli_status cli_load_kernel(const char *path, const char *name, kernel_instance **kernel) {
+kernel_module *cli_load_module(const char *path) {
     kernel_module *module = kernel_module_load(path);
+    if (module)
+        return module;
+    cli_library_error();
+    const char *suffix = strrchr(path, '.');
+    if (suffix && (strcmp(suffix, ".cl") == 0 || strcmp(suffix, ".cu") == 0))
+        cli_say("make a module of it first: kernelcast cc --bytecode %s -o %.*s.kcb", path,
+                (int)(suffix - path), path);
+    return NULL;
+}
+
+cli_status cli_load_kernel(const char *path, const char *name, kernel_instance **kernel) {
+    kernel_module *module = cli_load_module(path);
+    if (!module)
+        return CLI_FAILURE;
     *kernel = kernel_create(module, name);
     cli_status status = *kernel ? CLI_OK : cli_library_error();
     if (!*kernel && !name && kernel_module_kernel(module, 1))

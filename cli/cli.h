@@ -58,6 +58,9 @@ cli_status cli_library_error(void);
 /* Fails if anything printed so far has not reached standard output. */
 cli_status cli_flush(void);
 
+/* The module in a file. It says why if there is none, and gives NULL. */
+kernel_module *cli_load_module(const char *path);
+
 /* A kernel of the module in a file; `name` may be NULL if it has just one. */
 cli_status cli_load_kernel(const char *path, const char *name, kernel_instance **kernel);
 

@@ -40,9 +40,11 @@ static cli_status deliver_text(char *text, const cli_line *line) {
 static cli_status assemble_to(const char *source, const char *path) {
     if (is_standard_output(path) && isatty(STDOUT_FILENO))
         return CLI_MISUSE("the binary form is not for a terminal; name a file with -o");
-    kernel_module *module = kernel_module_load(source);
+    kernel_module *module = cli_load_module(source);
+    if (!module)
+        return CLI_FAILURE;
     size_t size = 0;
-    void *binary = module ? kernel_module_binary(module, &size) : NULL;
+    void *binary = kernel_module_binary(module, &size);
     cli_status status = deliver(binary, size, source, path);
     kernel_module_free(module);
     return status;
@@ -64,8 +66,10 @@ static cli_status assemble(const cli_line *line) {
 }
 
 static cli_status disassemble(const cli_line *line) {
-    kernel_module *module = kernel_module_load(line->operands[0]);
-    char *text = module ? kernel_module_text(module, cli_value(line, 'l') != NULL) : NULL;
+    kernel_module *module = cli_load_module(line->operands[0]);
+    if (!module)
+        return CLI_FAILURE;
+    char *text = kernel_module_text(module, cli_value(line, 'l') != NULL);
     cli_status status = deliver_text(text, line);
     kernel_module_free(module);
     return status;

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "'<' is taken to be native");
@@ -20,6 +21,7 @@ enum {
     ALIGNMENT = 64,
     WRITTEN_HEADER_MAX = 256,
     HEADER_MAX = 1 << 20,
+    HUGE_PAGE = 2 << 20,
 };
 
 /* NumPy has no bf16 of its own, and saves the one of the ml_dtypes package as two raw bytes. */
@@ -75,11 +77,19 @@ static cli_status lay_out(npy_array *array, const char *name) {
     return CLI_OK;
 }
 
+/* Faults on small pages would take longer than reading the file. */
+static void advise_huge_pages(char *data, size_t size) {
+    size_t head = (0 - (uintptr_t)data) % HUGE_PAGE;
+    if (size >= head + HUGE_PAGE)
+        madvise(data + head, (size - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static cli_status allocate(npy_array *array, const char *name) {
     array->view.data = calloc(array->size ? array->size : 1, 1);
     if (!array->view.data)
         return CLI_FAIL("%s: not enough memory for shape %s, which takes %zu bytes", name,
                         npy_shape_text(&array->view).text, array->size);
+    advise_huge_pages(array->view.data, array->size);
     return CLI_OK;
 }
 
@@ -259,13 +269,16 @@ static cli_status read_header(reader *in) {
 
 static void swap_bytes(npy_array *array) {
     size_t width = kernel_type_size(array->view.type);
-    unsigned char *bytes = array->view.data;
-    for (size_t start = 0; start < array->size; start += width)
-        for (size_t low = start, high = start + width - 1; low < high; low++, high--) {
-            unsigned char byte = bytes[low];
-            bytes[low] = bytes[high];
-            bytes[high] = byte;
-        }
+    void *start = array->view.data, *end = (char *)start + array->size;
+    if (width == sizeof(uint16_t))
+        for (uint16_t *at = start; at != end; at++)
+            *at = __builtin_bswap16(*at);
+    else if (width == sizeof(uint32_t))
+        for (uint32_t *at = start; at != end; at++)
+            *at = __builtin_bswap32(*at);
+    else if (width == sizeof(uint64_t))
+        for (uint64_t *at = start; at != end; at++)
+            *at = __builtin_bswap64(*at);
 }
 
 static cli_status read_elements(reader *in) {

@@ -154,9 +154,10 @@ cli_status output_write(output_file *output, const void *head, size_t head_size,
     if (!file)
         return cannot_write(output, errno);
     /* Without the sync, a crash soon after the rename could leave neither version. */
+    bool replaces = output->target && access(output->target, F_OK) == 0;
     bool written = fwrite(head, 1, head_size, file) == head_size &&
                    fwrite(body, 1, body_size, file) == body_size && fflush(file) == 0 &&
-                   (!output->target || fsync(fileno(file)) == 0);
+                   (!replaces || fsync(fileno(file)) == 0);
     cli_status status = written ? CLI_OK : cannot_write(output, errno);
     if (fclose(file) != 0 && written)
         status = cannot_write(output, errno);

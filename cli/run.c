@@ -168,6 +168,7 @@ const cli_command cli_run = {
         "  -o, --out NAME=FILE    Save an array that the kernel writes, replacing this file\n"
         "  -s, --shape NAME=SIZE  Start an array as zeros of this shape, such as 768x1024\n"
         "  --overwrite            Update in place the inputs that the kernel writes\n"
+        "  --flat                 Let arrays of any shape serve parameters of one dimension\n"
         "  -q, --quiet            Show no progress bar, report, or list of files written\n\n"
         "NAME=FILE.npy is an input if the file exists, and otherwise a new output. That, or\n"
         "--out alone, starts as zeros in the range's shape, with axis 0 last: --range 1024x768\n"
@@ -188,6 +189,7 @@ const cli_command cli_run = {
                                        {"out", required_argument, NULL, OPTION_OUT},
                                        {"shape", required_argument, NULL, OPTION_SHAPE},
                                        {"overwrite", no_argument, NULL, OPTION_OVERWRITE},
+                                       {"flat", no_argument, NULL, OPTION_FLAT},
                                        {"quiet", no_argument, NULL, OPTION_QUIET},
                                        {0}},
     .least_operands = 1,

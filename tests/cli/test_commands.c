@@ -30,6 +30,8 @@ static void wrong_usage(void) {
     EXPECT_SAYS(2, "needs a .kca or .kcb file", "kernelcast translate");
     EXPECT_SAYS(2, "unexpected argument 'more'", "kernelcast dis kernels.kca more");
     EXPECT_SAYS(2, "unexpected argument 'all'", "kernelcast devices all");
+    EXPECT_SAYS(1, "first: kernelcast cc --bytecode k.cl -o k.kcb",
+                "echo 'kernel void k() {}' > k.cl && kernelcast run k.cl -r 1");
 }
 
 static void every_command_takes_both_forms(void) {

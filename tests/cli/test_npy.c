@@ -60,6 +60,21 @@ static void fortran_order(void) {
                   CUBE "x=next.npy --overwrite");
 }
 
+static void flat_arrays_keep_their_shapes(void) {
+    shell_start();
+    const char *text = "kernel k(x: i32[], y: i32[])\n var i: i64\n"
+                       "global_id 2 2 mul global_id 1 add 3 mul global_id 0 add set $i\n"
+                       "$y $i $x $i load store\nend\n";
+    shell_write("k.kca", text, strlen(text));
+#define COPY "kernelcast run k.kca -r 3x2x2 -u vm --out y=copy.npy "
+    EXPECT_SAYS(1, "of rank 1; --flat passes", COPY "x=cube.npy");
+    EXPECT_SUCCEEDS(COPY "--flat x=cube.npy && cmp copy.npy cube.npy");
+    EXPECT_SAYS(0, "int32 (4, 3)", COPY "--flat x=cube.npy --shape y=4x3");
+    EXPECT_SAYS(1, "with extent 10", COPY "--flat x=cube.npy --shape y=2x5");
+    EXPECT_SAYS(1, "is in Fortran order", COPY "--flat x=cube_fortran_big.npy");
+    EXPECT_SAYS(1, "but 'x' is i32[,,]", CUBE "--flat x=i4.npy --overwrite");
+}
+
 static void empty_and_scalar_arrays(void) {
     shell_start();
     EXPECT_SUCCEEDS(RUN "scale -r 0 by=2 x=empty.npy --out x=copy.npy && cmp copy.npy empty.npy");
@@ -141,5 +156,5 @@ static void headers(void) {
 }
 
 TEST_MAIN(TEST(every_dtype_in_either_byte_order), TEST(versions), TEST(fortran_order),
-          TEST(empty_and_scalar_arrays), TEST(what_kernels_cannot_take), TEST(truncation),
-          TEST(headers))
+          TEST(flat_arrays_keep_their_shapes), TEST(empty_and_scalar_arrays),
+          TEST(what_kernels_cannot_take), TEST(truncation), TEST(headers))
