@@ -40,15 +40,16 @@ kernel_array_info klua_array_describe(lua_State *L, const klua_array *array) {
 
 void klua_push_view(lua_State *L, int index, const kernel_view *view) {
     const klua_array *array = lua_touserdata(L, index);
-    *(klua_array *)lua_newuserdatauv(L, sizeof *array, 1) = (klua_array){*view, array->whole};
+    klua_array *made = lua_newuserdatauv(L, sizeof *made, view->rank > 1 ? KLUA_ARRAY_ROW : 1);
+    *made = (klua_array){*view, .whole = array->whole};
     push_whole(L, index);
     lua_setiuservalue(L, -2, 1);
     klua_set_class(L, &klua_array_class);
 }
 
 static klua_whole *push_new_whole(lua_State *L, kernel_view view, size_t room) {
-    klua_whole *whole = lua_newuserdatauv(L, sizeof *whole + room, KLUA_HOLDER_VARIANT);
-    *whole = (klua_whole){{view, whole}, .usage = &whole->own_usage};
+    klua_whole *whole = lua_newuserdatauv(L, sizeof *whole + room, KLUA_ARRAY_ROW);
+    *whole = (klua_whole){{view, .whole = whole}, .usage = &whole->own_usage};
     klua_set_class(L, &klua_array_class);
     return whole;
 }

@@ -5,10 +5,14 @@
 #include "frontends/lua/waits.h"
 #include "kernelcast_array.h"
 
-/* Unless it is the whole, its user value is. */
+/* Its first user value is the whole, unless it is that itself. With several dimensions, it has one
+ * more, after those of a holder. */
+enum { KLUA_ARRAY_ROW = KLUA_HOLDER_VARIANT + 1 };
+
 typedef struct klua_array {
     kernel_view view;
     struct klua_whole *whole;
+    lua_Integer latest_row; /* the index of the row in KLUA_ARRAY_ROW, or 0 */
 } klua_array;
 
 /* The array that the others are views of. It is the holder of its usage. */

@@ -8,6 +8,7 @@
 #include "frontends/lua/views.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { SELF = 1, KEY, VALUE };
 
@@ -62,6 +63,20 @@ static void push_element(lua_State *L, const klua_array *array, char *item) {
     klua_push_element(L, type, item);
 }
 
+/* A loop over a[i][j] asks for one row many times, so an array keeps the latest. */
+static void push_row(lua_State *L, klua_array *array, lua_Integer index) {
+    char *item = find_item(L, &array->view, index);
+    if (index == array->latest_row) {
+        lua_getiuservalue(L, SELF, KLUA_ARRAY_ROW);
+        return;
+    }
+    kernel_view row = row_of(&array->view, item);
+    klua_push_view(L, SELF, &row);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, SELF, KLUA_ARRAY_ROW);
+    array->latest_row = index;
+}
+
 /* The item just past the end is nil, which is where ipairs stops. */
 static int array_index(lua_State *L) {
     const klua_array *array = klua_check_array(L, SELF);
@@ -77,8 +92,7 @@ static int array_index(lua_State *L) {
     } else if (view->rank == 1) {
         push_element(L, array, find_item(L, view, index));
     } else {
-        kernel_view row = row_of(view, find_item(L, view, index));
-        klua_push_view(L, SELF, &row);
+        push_row(L, lua_touserdata(L, SELF), index);
     }
     return 1;
 }
@@ -133,13 +147,19 @@ static int array_tostring(lua_State *L) {
     return 1;
 }
 
+/* A dense row is filled by doubling what it has so far. */
 static void fill(const kernel_view *view, int d, int64_t offset, const char *element) {
+    size_t width = kernel_type_size(view->type);
     if (d == view->rank) {
-        memcpy((char *)view->data + offset, element, kernel_type_size(view->type));
-        return;
+        memcpy((char *)view->data + offset, element, width);
+    } else if (d + 1 == view->rank && view->stride[d] == (int64_t)width && view->extent[d]) {
+        char *row = memcpy((char *)view->data + offset, element, width);
+        for (size_t done = width, size = width * (size_t)view->extent[d]; done < size; done *= 2)
+            memcpy(row + done, row, MIN(done, size - done));
+    } else {
+        for (int64_t i = 0; i < view->extent[d]; i++)
+            fill(view, d + 1, offset + i * view->stride[d], element);
     }
-    for (int64_t i = 0; i < view->extent[d]; i++)
-        fill(view, d + 1, offset + i * view->stride[d], element);
 }
 
 static int array_assign(lua_State *L) {
@@ -174,11 +194,39 @@ static int array_totable(lua_State *L) {
     return 1;
 }
 
+static int array_tobytes(lua_State *L) {
+    kernel_view dense = klua_check_array(L, SELF)->view;
+    size_t size = klua_view_lay_out(L, &dense);
+    dense.data = klua_push_block(L, size, 1);
+    dense.read_only = false;
+    klua_array_claim(L, SELF, 0, false);
+    klua_copy_views(L, dense, klua_to_array(L, SELF)->view);
+    lua_pushlstring(L, dense.data, size);
+    return 1;
+}
+
+static int array_frombytes(lua_State *L) {
+    const klua_array *array = klua_check_writable(L, SELF);
+    luaL_checktype(L, 2, LUA_TSTRING);
+    kernel_view dense = array->view;
+    size_t given, size = klua_view_lay_out(L, &dense);
+    dense.data = (void *)lua_tolstring(L, 2, &given);
+    if (given != size)
+        klua_fail(L, "the array takes %I bytes, but the string has %I", (lua_Integer)size,
+                  (lua_Integer)given);
+    klua_array_claim(L, SELF, 0, true);
+    klua_copy_views(L, array->view, dense);
+    lua_settop(L, SELF);
+    return 1;
+}
+
 const klua_class klua_array_class = {
     "kernelcast.array",
     (const luaL_Reg[]){{"fill", array_fill},
                        {"assign", array_assign},
                        {"totable", array_totable},
+                       {"tobytes", array_tobytes},
+                       {"frombytes", array_frombytes},
                        {"slice", klua_array_slice},
                        {"pick", klua_array_pick},
                        {"transpose", klua_array_transpose},

@@ -111,10 +111,11 @@ static int answer_describe(lua_State *L) {
     record_facts(L, object, value);
     *s->description = describe_facts(L, facts);
     if (facts->kind == KERNEL_KIND_OTHER && facts->lua_type == LUA_TFUNCTION) {
-        lua_pushfstring(L,
-                        "'%s' is a C function that kernels cannot call\n"
-                        "call it outside the kernel and pass the result, or write it in Lua",
-                        object->name ? object->name : "?");
+        const char *name = object->name ? object->name : "?";
+        lua_pushfstring(L, "'%s' is a C function that kernels cannot call\n%s", name,
+                        strcmp(name, "random") == 0
+                            ? "use kc.random(seed, counter), with a counter for each draw"
+                            : "call it outside the kernel and pass the result, or write it in Lua");
         return refuse(L, s);
     }
     if (facts->kind == KERNEL_KIND_STRING && strlen(facts->text) != facts->text_size) {

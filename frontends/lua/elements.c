@@ -4,18 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-typedef union element {
-    int8_t i8;
-    int16_t i16;
-    int32_t i32;
-    int64_t i64;
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    float f32;
-    double f64;
-} element;
-
 /* A 16-bit float has a sign, and shares the rest between its exponent and its fraction. */
 typedef struct half_format {
     int fraction_bits, bias, infinity;
@@ -49,89 +37,89 @@ static uint16_t to_half(half_format format, double value) {
     return (uint16_t)(signbit(value) ? size | HALF_SIGN : size);
 }
 
-static bool is_float(kernel_type type) {
-    return type >= KERNEL_F32;
-}
-
-static int64_t integer_of(kernel_type type, element e) {
-    switch (type) {
-    case KERNEL_I8: return e.i8;
-    case KERNEL_I16: return e.i16;
-    case KERNEL_I32: return e.i32;
-    case KERNEL_U8: return e.u8;
-    case KERNEL_U16: return e.u16;
-    case KERNEL_U32: return e.u32;
-    default: return e.i64;
-    }
-}
-
-static double real_of(kernel_type type, element e) {
-    switch (type) {
-    case KERNEL_F32: return e.f32;
-    case KERNEL_F64: return e.f64;
-    default: return from_half(format_of(type), e.u16);
-    }
-}
+/* Each size is a constant, so that an element moves in one instruction. */
+#define LOAD(type, from) (*(type *)memcpy(&(type){0}, from, sizeof(type)))
+#define STORE(type, to, value) memcpy(to, &(type){(type)(value)}, sizeof(type))
 
 void klua_push_element(lua_State *L, kernel_type type, const char *from) {
-    element e = {.i64 = 0};
-    memcpy(&e, from, kernel_type_size(type));
-    if (type == KERNEL_BOOL)
-        lua_pushboolean(L, e.u8);
-    else if (is_float(type))
-        lua_pushnumber(L, real_of(type, e));
-    else
-        lua_pushinteger(L, integer_of(type, e));
+    switch (type) {
+    case KERNEL_BOOL: lua_pushboolean(L, LOAD(uint8_t, from)); break;
+    case KERNEL_I8: lua_pushinteger(L, LOAD(int8_t, from)); break;
+    case KERNEL_I16: lua_pushinteger(L, LOAD(int16_t, from)); break;
+    case KERNEL_I32: lua_pushinteger(L, LOAD(int32_t, from)); break;
+    case KERNEL_U8: lua_pushinteger(L, LOAD(uint8_t, from)); break;
+    case KERNEL_U16: lua_pushinteger(L, LOAD(uint16_t, from)); break;
+    case KERNEL_U32: lua_pushinteger(L, LOAD(uint32_t, from)); break;
+    case KERNEL_I64:
+    case KERNEL_U64: lua_pushinteger(L, LOAD(int64_t, from)); break;
+    case KERNEL_F32: lua_pushnumber(L, LOAD(float, from)); break;
+    case KERNEL_F64: lua_pushnumber(L, LOAD(double, from)); break;
+    default: lua_pushnumber(L, from_half(format_of(type), LOAD(uint16_t, from))); break;
+    }
 }
 
-static const char *convert_to_integer(lua_State *L, int index, kernel_type type, bool exact,
-                                      element *e) {
+static bool fits(kernel_type type, lua_Integer value) {
+    switch (type) {
+    case KERNEL_I8: return value == (int8_t)value;
+    case KERNEL_I16: return value == (int16_t)value;
+    case KERNEL_I32: return value == (int32_t)value;
+    case KERNEL_U8: return value == (uint8_t)value;
+    case KERNEL_U16: return value == (uint16_t)value;
+    case KERNEL_U32: return value == (uint32_t)value;
+    default: return true;
+    }
+}
+
+static const char *store_integer(lua_State *L, int index, kernel_type type, char *to, bool exact) {
     int whole;
     lua_Integer value = lua_tointegerx(L, index, &whole);
-    switch (kernel_type_size(type)) {
-    case 1: e->u8 = (uint8_t)value; break;
-    case 2: e->u16 = (uint16_t)value; break;
-    case 4: e->u32 = (uint32_t)value; break;
-    default: e->i64 = value; break;
-    }
     if (!whole)
         return "has no integer representation";
-    return exact && integer_of(type, *e) != value ? "is out of range" : NULL;
+    if (exact && !fits(type, value))
+        return "is out of range";
+    if (type == KERNEL_I8 || type == KERNEL_U8)
+        STORE(uint8_t, to, value);
+    else if (type == KERNEL_I16 || type == KERNEL_U16)
+        STORE(uint16_t, to, value);
+    else if (type == KERNEL_I32 || type == KERNEL_U32)
+        STORE(uint32_t, to, value);
+    else
+        STORE(uint64_t, to, value);
+    return NULL;
 }
 
 /* The narrower floats are asked for by name, and so are expected to round, but only once. */
-static const char *convert_to_float(lua_State *L, int index, kernel_type type, bool exact,
-                                    element *e) {
+static const char *store_float(lua_State *L, int index, kernel_type type, char *to, bool exact) {
     double value = lua_tonumber(L, index);
+    bool may_be_rounded = fabs(value) >= 0x1p53 && lua_isinteger(L, index);
+    if (may_be_rounded && exact && type == KERNEL_F64 &&
+        (value >= 0x1p63 || (lua_Integer)value != lua_tointeger(L, index)))
+        return "is an integer that a float cannot hold exactly";
     if (type == KERNEL_F64)
-        e->f64 = value;
+        STORE(double, to, value);
     else if (type == KERNEL_F32)
-        e->f32 = lua_isinteger(L, index) ? (float)lua_tointeger(L, index) : (float)value;
+        STORE(float, to, may_be_rounded ? (float)lua_tointeger(L, index) : (float)value);
     else
-        e->u16 = to_half(format_of(type), value);
-    bool rounded = exact && type == KERNEL_F64 && lua_isinteger(L, index) &&
-                   (value >= 0x1p63 || (lua_Integer)value != lua_tointeger(L, index));
-    return rounded ? "is an integer that a float cannot hold exactly" : NULL;
+        STORE(uint16_t, to, to_half(format_of(type), value));
+    return NULL;
 }
 
-const char *klua_store_element(lua_State *L, int index, kernel_type type, char *to, bool exact) {
-    element e = {.i64 = 0};
-    const char *problem = NULL;
-    if (lua_type(L, index) != (type == KERNEL_BOOL ? LUA_TBOOLEAN : LUA_TNUMBER))
-        problem = type == KERNEL_BOOL ? "is not a boolean" : "is not a number";
-    else if (type == KERNEL_BOOL)
-        e.u8 = (uint8_t)lua_toboolean(L, index);
-    else if (is_float(type))
-        problem = convert_to_float(L, index, type, exact, &e);
-    else
-        problem = convert_to_integer(L, index, type, exact, &e);
-    if (!problem)
-        memcpy(to, &e, kernel_type_size(type));
-    return problem;
+const char *klua_store_element(lua_State *L, int index, int lua_type, kernel_type type, char *to,
+                               bool exact) {
+    if (type == KERNEL_BOOL) {
+        if (lua_type != LUA_TBOOLEAN)
+            return "is not a boolean";
+        STORE(uint8_t, to, lua_toboolean(L, index));
+        return NULL;
+    }
+    if (lua_type != LUA_TNUMBER)
+        return "is not a number";
+    return type >= KERNEL_F32 ? store_float(L, index, type, to, exact)
+                              : store_integer(L, index, type, to, exact);
 }
 
 void klua_check_element(lua_State *L, int index, kernel_type type, char *to) {
-    const char *problem = klua_store_element(L, index, type, to, false);
+    const char *problem = klua_store_element(L, index, lua_type(L, index), type, to, false);
     if (problem)
         klua_fail(L, "cannot store %s in an array of %s: it %s", luaL_tolstring(L, index, NULL),
                   kernel_type_name(type), problem);

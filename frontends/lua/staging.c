@@ -59,35 +59,63 @@ static void fill_copy(lua_State *L, klua_copy *copy, const char *path) {
 
 /* ---- Rows in two places ---- */
 
+typedef struct sighting {
+    const void *row;
+    int binding;
+} sighting;
+
 typedef struct row_search {
-    int seen; /* a table from each row to the number of the binding that has it */
+    sighting *seen; /* open addressing, and under half full */
+    size_t mask, room;
     const klua_binding *bindings;
     const klua_copy *copies;
     int current;
 } row_search;
 
-static void note_row(lua_State *L, void *user) {
-    const row_search *search = user;
-    lua_pushvalue(L, -1);
-    if (lua_rawget(L, search->seen) != LUA_TNIL && lua_rawlen(L, -2)) {
-        int other = (int)lua_tointeger(L, -1);
-        if (search->copies[other].written || search->copies[search->current].written)
-            klua_fail(L,
-                      "one table is in both '%s' and '%s', and the kernel writes to a copy of it; "
-                      "give each row a table of its own, or use a kc.array",
-                      search->bindings[other].path, search->bindings[search->current].path);
+/* Rows that were made in turn lie close together, and so do their slots. */
+static sighting *slot_of(const row_search *search, const void *row) {
+    size_t at = (uintptr_t)row / 32;
+    for (size_t step = 1;; at += step++) {
+        sighting *slot = &search->seen[at & search->mask];
+        if (!slot->row || slot->row == row)
+            return slot;
     }
-    lua_pop(L, 1);
-    lua_pushvalue(L, -1);
-    lua_pushinteger(L, search->current);
-    lua_rawset(L, search->seen);
 }
 
-/* A row with two copies would lose the stores to one of them. */
+static void note_row(lua_State *L, void *user) {
+    row_search *search = user;
+    if (!lua_rawlen(L, -1))
+        return;
+    if (search->room-- == 0)
+        klua_fail(L, "'%s' grew while it was being copied", search->bindings[search->current].path);
+    const void *row = lua_topointer(L, -1);
+    sighting *slot = slot_of(search, row);
+    if (slot->row &&
+        (search->copies[slot->binding].written || search->copies[search->current].written))
+        klua_fail(L,
+                  "one table is in both '%s' and '%s', and the kernel writes to a copy of it; "
+                  "give each row a table of its own, or use a kc.array",
+                  search->bindings[slot->binding].path, search->bindings[search->current].path);
+    *slot = (sighting){row, search->current};
+}
+
+static size_t count_rows(const kernel_view *view) {
+    size_t rows = 1;
+    for (int d = 0; d + 1 < view->rank; d++)
+        rows *= (size_t)view->extent[d];
+    return view->extent[view->rank - 1] ? rows : 0;
+}
+
+/* A row with two copies would lose the stores to one of them. Nothing is allocated during the
+ * search, so no row is collected, and an address stands for a row. */
 static void check_rows_are_distinct(lua_State *L, const klua_variant *variant,
                                     const klua_copy *copies) {
-    lua_newtable(L);
-    row_search search = {lua_gettop(L), variant->bindings, copies, 0};
+    row_search search = {.bindings = variant->bindings, .copies = copies};
+    for (int i = 0; i < variant->binding_count; i++)
+        search.room += copies[i].owner == i ? count_rows(&copies[i].view) : 0;
+    while (search.mask < 2 * search.room)
+        search.mask = 2 * search.mask + 1;
+    search.seen = klua_push_block(L, search.mask + 1, sizeof *search.seen);
     for (; search.current < variant->binding_count; search.current++) {
         const klua_copy *copy = &copies[search.current];
         if (copy->owner == search.current)

@@ -7,8 +7,11 @@
 #include <limits.h>
 #include <string.h>
 
+/* Popping takes as long as reading, so elements are popped this many at a time. */
+enum { BATCH = 16 };
+
 static void reserve_stack(lua_State *L) {
-    luaL_checkstack(L, KERNEL_MAX_RANK + LUA_MINSTACK, NULL);
+    luaL_checkstack(L, KERNEL_MAX_RANK + BATCH + LUA_MINSTACK, NULL);
 }
 
 static bool is_row(lua_State *L, int64_t length) {
@@ -87,22 +90,35 @@ static _Noreturn void fail_element(lua_State *L, const reading *r, const char *p
               push_place(L, r, r->view->rank), value, problem, kernel_type_name(r->view->type));
 }
 
+static void read_elements(lua_State *L, reading *r, int d, char *data) {
+    const kernel_view *view = r->view;
+    int row = lua_gettop(L);
+    for (int64_t i = 1; i <= view->extent[d]; i++, data += view->stride[d]) {
+        int type = lua_rawgeti(L, row, i);
+        const char *problem = klua_store_element(L, -1, type, view->type, data, true);
+        if (problem) {
+            r->at[d] = i;
+            fail_element(L, r, problem);
+        }
+        if (i % BATCH == 0)
+            lua_settop(L, row);
+    }
+    lua_settop(L, row);
+}
+
 static void read_rows(lua_State *L, reading *r, int d, char *data) {
     const kernel_view *view = r->view;
     if (!is_row(L, view->extent[d]))
         klua_fail(L, "%s must be a table of %I items, as the first row is", push_place(L, r, d),
                   (lua_Integer)view->extent[d]);
+    if (d + 1 == view->rank) {
+        read_elements(L, r, d, data);
+        return;
+    }
     for (int64_t i = 0; i < view->extent[d]; i++) {
         r->at[d] = i + 1;
         lua_rawgeti(L, -1, i + 1);
-        char *item = data + i * view->stride[d];
-        const char *problem = NULL;
-        if (d + 1 < view->rank)
-            read_rows(L, r, d + 1, item);
-        else
-            problem = klua_store_element(L, -1, view->type, item, true);
-        if (problem)
-            fail_element(L, r, problem);
+        read_rows(L, r, d + 1, data + i * view->stride[d]);
         lua_pop(L, 1);
     }
 }
@@ -138,13 +154,19 @@ void klua_table_rows(lua_State *L, int index, int rank, klua_row_visitor visit, 
 
 /* ---- Writing ---- */
 
+/* The wide elements of most tables are compared without a call. */
+static bool is_unchanged(const char *data, const char *before, size_t size) {
+    return size == sizeof(klua_element) ? memcmp(data, before, sizeof(klua_element)) == 0
+                                        : memcmp(data, before, size) == 0;
+}
+
 static void update_rows(lua_State *L, const kernel_view *view, int d, const char *data,
                         const char *before) {
     if (!lua_istable(L, -1))
         return;
     int64_t stride = view->stride[d];
     for (int64_t i = 1; i <= view->extent[d]; i++, data += stride, before += stride) {
-        if (memcmp(data, before, (size_t)stride) == 0)
+        if (is_unchanged(data, before, (size_t)stride))
             continue;
         if (d + 1 == view->rank) {
             klua_push_element(L, view->type, data);

@@ -43,6 +43,8 @@ static const value *no_member(typer *t, const value *v, const char *name) {
         text_append(advice, sizeof advice,
                     "a tile has shape, ndim, dtype, astype, reshape, permute, transpose, extract "
                     "and item; the rest are functions");
+    if (v->kind == VALUE_STRING)
+        text_append(advice, sizeof advice, "to work on text, pass its bytes as an array of u8");
     if (!*advice)
         text_append(advice, sizeof advice,
                     "work with numbers and arrays; kc.private makes a scratch array");

@@ -21,6 +21,47 @@ test("making and indexing", function()
   same(sum, -7)
 end)
 
+test("rows that are asked for in any order", function()
+  local a = kc.array("i32", {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}})
+  local flipped = a:transpose()
+  for _, at in ipairs {{1, 1}, {1, 1}, {2, 1}, {2, 2}, {1, 2}, {2, 2}} do
+    local i, j = table.unpack(at)
+    same({a[i][j][2], flipped[2][j][i]}, {4 * i + 2 * j - 4, 4 * i + 2 * j - 4})
+    collectgarbage()
+  end
+  fails(function() return kc.array("f64", 2, 2)[0] end, "index 0 is out of bounds")
+end)
+
+test("a fill reaches its view and no further", function()
+  for length = 0, 9 do
+    local a, expected = kc.array("i16", 2, 11), {}
+    a:slice(2, 2, length + 1):fill(-2)
+    for i = 1, 11 do expected[i] = i > 1 and i <= length + 1 and -2 or 0 end
+    same(a, {expected, expected})
+  end
+end)
+
+test("bytes", function()
+  local a = kc.array("i16", 2, 2):frombytes(string.pack("i2i2i2i2", 1, -2, 0, 300))
+  same(a, {{1, -2}, {0, 300}})
+  same(a:transpose():tobytes(), string.pack("i2i2i2i2", 1, 0, -2, 300))
+  a:pick(2, 1):frombytes(string.pack("i2i2", 7, 8))
+  same(a, {{7, -2}, {8, 300}})
+  same(kc.adapt(t.unit, kc.array("u8", 3)):frombytes("a\0c"):tobytes(), "a\0c")
+  same(kc.array("f64", 0):frombytes(""):tobytes(), "")
+  fails(function() a:frombytes("abc") end, "takes 8 bytes, but the string has 3")
+  fails(function() a:frombytes(12345678) end, "string expected")
+end)
+
+test("a shared row is found among many", function()
+  local rows = {}
+  for i = 1, 5000 do rows[i] = {i, i} end
+  local clear = kc.kernel(function(m) m[kc.global_id(1)][1] = 0 end)
+  run(clear, #rows, rows)
+  rows[4321] = rows[17]
+  fails(function() clear:execute(#rows, rows) end, "one table is in both")
+end)
+
 test("a row keeps its array alive", function()
   local row = kc.array("i64", {{{1, 2}}, {{3, 4}}})[2][1]
   collectgarbage()

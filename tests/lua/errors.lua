@@ -15,7 +15,9 @@ for body, parts in pairs {
   ["local function f() return function() return n end end; local g = f(); n = 1; a[1] = g()"] =
     {"'n' cannot change"},
   ["cfg.dt = 2"] = {"cannot change a table"},
-  ["a[1] = math.random()"] = {"'random' is a C function", "outside the kernel"},
+  ["a[1] = math.random()"] = {"'random' is a C function", "kc.random(seed, counter)"},
+  ["a[1] = os.clock()"] = {"'clock' is a C function", "outside the kernel"},
+  ["local s = 'abc'; a[1] = s:byte(1)"] = {"has no 'byte'", "array of u8"},
   ["a[1] = missing(1)"] = {"missing", "nil"},
   ["a[1] = cfg.dx + 1"] = {"nil"},
   ["a[1] = n + true"] = {"boolean"},
