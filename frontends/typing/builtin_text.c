@@ -1,4 +1,4 @@
-/* The builtins that take text: print, and Lua's assert and error. */
+/* The builtins that take text: print, ord, and Lua's assert and error. */
 #include "frontends/typing/builtin.h"
 #include "frontends/typing/scalar.h"
 #include "frontends/typing/sequence.h"
@@ -153,7 +153,16 @@ static const value *raise_error(typer *t, const builtin_use *use) {
     return builtin_nothing(t);
 }
 
+static const value *code_of_character(typer *t, const builtin_use *use) {
+    const value *character = use->at[0];
+    if (character->kind != VALUE_STRING || strlen(character->text) != 1)
+        return typer_fail(t, "ord() in a kernel takes one ASCII character other than NUL\n"
+                             "write the number itself; an element of bytes is one already");
+    return value_int(t, character->text[0]);
+}
+
 const builtin builtin_text[] = {
+    {"builtins.ord", code_of_character, "c", 0},
     {"builtins.print", print, "* sep end flush", 0},
     {"lua.print", print, "*", 0},
     {"lua.assert", require, "v ? message", 0},

@@ -349,3 +349,8 @@ def case_order_of_evaluation(n, x, a):
     n, cells[n] = 2, n + (n := 5) + n
     cells[1:] = cells[:-1]
     return before + cells[1] + 100 * cells[2] + 10_000 * cells[3]
+
+
+def case_characters(n, x, a):
+    letter = ord("a") + n
+    return letter - ord("0") + 100 * (letter in b"aeiou") + 1000 * (abs(n) not in b"\0\7\xff")

@@ -37,6 +37,8 @@ REFUSED = [
     "a[0] = »n[0]«",
     "a[0] = »a[1] << 2«",
     "a[0] = »len(n)«",
+    "a[0] = »ord(n)«",
+    "a[0] = »ord('é')«",
     "a[0] = »(1, 2)[2]«",
     "»a[0] = m«",
     "»a[0] = 1j * n«",
@@ -79,6 +81,18 @@ def test_a_compile_error(define, marked):
     shown = next(k for k, line in enumerate(lines) if line.endswith(statement))
     caret = lines[shown + 1].index("^") - lines[shown].index(statement)
     assert marked.index("»") <= caret < marked.index("«") - 1
+
+
+@pytest.mark.parametrize("draw", ["random.random()", "random.gauss(0, 1)", "np.random.normal()"])
+def test_a_library_s_random_numbers_point_to_ours(define, draw):
+    module = define(TEMPLATE.format(f"a[0] = {draw}"))
+    with pytest.raises(kc.CompileError, match=r"use kc\.random\(seed, counter\)"):
+        module.launcher.execute(1, np.zeros(4), np.zeros((2, 2)), 1)
+
+
+def test_numba_s_launch_points_to_ours(define):
+    with pytest.raises(TypeError, match=r"launcher\.execute\(kc\.Range\(blocks \* threads"):
+        define(TEMPLATE.format("pass")).launcher[4, 64]
 
 
 TRAPS = [

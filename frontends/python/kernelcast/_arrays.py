@@ -200,7 +200,7 @@ class Array(NumpyFace, _native.Array):
 
     def tobytes(self) -> bytes:
         """The elements in C order."""
-        return bytes(_transfers.read_bytes(self))
+        return _transfers.read_bytes(self)
 
     # ---- Copies ----
 

@@ -6,7 +6,7 @@ import functools
 import itertools
 import operator
 import sys
-from types import BuiltinFunctionType, FunctionType
+from types import BuiltinFunctionType, FunctionType, MethodType
 
 from . import _formats, _native
 from ._errors import RefusalError
@@ -89,11 +89,19 @@ def describe(value: Any) -> Record | None:
     return {"kind": "type", "type": value.value} if is_dtype else None
 
 
+def _draws_random_numbers(value: Any) -> bool:
+    """The functions of `random` and `numpy.random` are methods of a generator."""
+    generator = value.__self__ if isinstance(value, MethodType | BuiltinFunctionType) else None
+    return type(generator).__module__.split(".")[:2] in (["random"], ["numpy", "random"])
+
+
 def check_known(value: Any, path: str) -> None:
     """Refuses a library's function that is not a builtin, and that has no source worth walking."""
     is_routine = isinstance(value, FunctionType | BuiltinFunctionType | type)
     module = str(getattr(value if is_routine else type(value), "__module__", "")).partition(".")[0]
-    if module == "numpy" and callable(value):
+    if _draws_random_numbers(value):
+        advice = "use kc.random(seed, counter) or kc.randn, with a counter for each draw"
+    elif module == "numpy" and callable(value):
         advice = "write a `for` loop over single numbers, or keep the result in a global"
     elif (module == "kernelcast" and callable(value)) or isinstance(value, functools.partial):
         advice = "call a plain Python function instead"

@@ -207,10 +207,19 @@ class Expressions:
         self.routine.do("LABEL", node, label=done)
         return result
 
+    def comparand(self, operator: ast.cmpop, node: ast.expr) -> int:
+        """To look for a number in bytes is to look for it in a tuple of them."""
+        match operator, node:
+            case ast.In() | ast.NotIn(), ast.Constant(bytes(text)):
+                codes = [self.literal(node, code) for code in text]
+                return self.routine.compute("TUPLE", node, operands=codes)
+        return self.value(node)
+
     def value_of_compare(self, node: ast.Compare) -> int:
         left = self.value(node.left)
         if len(node.ops) == 1:
-            return self.operate(node, node.ops[0], left, self.value(node.comparators[0]))
+            right = self.comparand(node.ops[0], node.comparators[0])
+            return self.operate(node, node.ops[0], left, right)
         result, done = self.routine.temporaries(), self.routine.new_label()
         for operator, operand in zip(node.ops, node.comparators, strict=True):
             right = self.value(operand)

@@ -69,6 +69,13 @@ class Kernel(_native.Launcher):
             f"{self.__name__}.execute(range, ...), with a range such as len(out) or out.shape"
         )
 
+    def __getitem__(self, configuration: object) -> NoReturn:
+        """Refuses Numba's way to launch, and says what ours is."""
+        raise ArgumentError(
+            f"in place of {self.__name__}[blocks, threads](...), write "
+            f"{self.__name__}.execute(kc.Range(blocks * threads, group=threads), ...)"
+        )
+
     def bytecode(self, /, *args: Any, range: Axes | Range | None = None, **kwargs: Any) -> bytes:
         """The kernel for these arguments' types, as the bytes of a .kcb file.
 

@@ -58,12 +58,12 @@ def _nest(numbers: list[Any], shape: tuple[int, ...]) -> Any:
     return [_nest(numbers[i * length : (i + 1) * length], shape[1:]) for i in range(shape[0])]
 
 
-def unpack(data: bytearray, element: Element, shape: tuple[int, ...]) -> Any:
+def unpack(data: bytes, element: Element, shape: tuple[int, ...]) -> Any:
     """Nested lists, or a number if the shape is empty."""
     code = element[0]
     if code == "E":
         words = (struct.pack("I", half << 16) for (half,) in struct.iter_unpack("H", data))
-        code, data = "f", bytearray().join(words)
+        code, data = "f", b"".join(words)
     if code[0] == "Z":
         return _nest([complex(*parts) for parts in struct.iter_unpack(2 * code[1], data)], shape)
     return _nest([number for (number,) in struct.iter_unpack(code, data)], shape)

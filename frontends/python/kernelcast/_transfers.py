@@ -3,6 +3,7 @@ values are cast here, on the host."""
 
 from __future__ import annotations
 
+import io
 import math
 
 from . import _elements, _native, _packing
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
 # ---- Reading ----
 
 
-def read_bytes(array: Any) -> bytearray:
+def read_bytes(array: Any) -> bytes:
+    """A BytesIO lends its bytes for writing, and then gives them up without a copy."""
     element, shape = _elements.of_array(array, "source")
-    data = bytearray(math.prod(shape) * element.size)
-    _native.copy((data, shape, element.size), array)
-    return data
+    holder = io.BytesIO(bytes(math.prod(shape) * element.size))
+    with holder.getbuffer() as data:
+        _native.copy((data, shape, element.size), array)
+    return holder.getvalue()
 
 
 def read_numpy(array: Any) -> Any:
