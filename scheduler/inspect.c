@@ -2,23 +2,17 @@
 #include "scheduler/tiled.h"
 
 #include "support/error.h"
+#include "support/gather.h"
 #include "translator/opencl/emit.h"
 
-#include <stdlib.h>
-
 static char *printed(const ir_function *f) {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (out) {
-        ir_print(f, out);
-        bool whole = !ferror(out);
-        if (fclose(out) == 0 && whole && text)
-            return text;
-    }
-    free(text);
-    error_out_of_memory();
-    return NULL;
+    gathering g;
+    if (gather_begin(&g))
+        ir_print(f, g.out);
+    char *text = gather_end(&g);
+    if (!text)
+        error_out_of_memory();
+    return text;
 }
 
 char *kernel_translate(const kernel_instance *kernel, kernel_form form) {

@@ -1,1 +1,1 @@
-sources += files('arena.c', 'dynamic.c', 'error.c', 'number.c', 'thread.c', 'vector.c')
+sources += files('arena.c', 'dynamic.c', 'error.c', 'gather.c', 'number.c', 'thread.c', 'vector.c')

@@ -2,26 +2,12 @@
  * the helpers, the arguments and the extensions. */
 #include "translator/opencl/writer.h"
 
+#include "support/gather.h"
 #include "translator/reductions.h"
 
 #include <stdlib.h>
 
-/* A part of the source, while it is being written and after. */
-typedef struct section {
-    FILE *out;
-    char *text;
-    size_t size;
-} section;
-
 enum { HELPERS, ENTRY, BODY, WHOLE, SECTIONS };
-
-/* False if some of the text was lost. */
-static bool close_section(section *s) {
-    if (!s->out)
-        return false;
-    bool failed = ferror(s->out);
-    return fclose(s->out) == 0 && !failed && s->text;
-}
 
 static void write_pragmas(opencl_writer *w) {
     fprintf(w->out, "#pragma OPENCL FP_CONTRACT %s\n", w->kernel->fast_math ? "ON" : "OFF");
@@ -65,7 +51,7 @@ static void survey(opencl_writer *w) {
     w->interface->has_report = w->traps || w->kernel->features & VM_MAY_WAIT;
 }
 
-static kernel_status write_sections(opencl_writer *w, section *sections) {
+static kernel_status write_sections(opencl_writer *w, gathering *sections) {
     if (!(w->variant & OPENCL_PTX) && ir_contains(w->f, IR_FRAGMENT))
         return error_set(KERNEL_ERROR_UNIT, "tensor cores are out of reach");
     survey(w);
@@ -89,20 +75,18 @@ static kernel_status write_sections(opencl_writer *w, section *sections) {
 }
 
 static kernel_status write_program(opencl_writer *w, char **source) {
-    section sections[SECTIONS] = {0};
+    gathering sections[SECTIONS];
     bool whole = true;
-    for (section *s = sections; s < sections + SECTIONS; s++) {
-        s->out = open_memstream(&s->text, &s->size);
-        whole &= s->out != NULL;
-    }
+    for (int i = 0; i < SECTIONS; i++)
+        whole &= gather_begin(&sections[i]);
     kernel_status status = whole ? write_sections(w, sections) : KERNEL_OK;
-    for (int i = 0; i < SECTIONS; i++) {
-        whole &= close_section(&sections[i]);
-        if (i != WHOLE)
-            free(sections[i].text);
+    for (int i = 0; i < WHOLE; i++) {
+        char *text = gather_end(&sections[i]);
+        whole &= text != NULL;
+        free(text);
     }
-    *source = sections[WHOLE].text;
-    return whole ? status : error_out_of_memory();
+    *source = gather_end(&sections[WHOLE]);
+    return whole && *source ? status : error_out_of_memory();
 }
 
 static kernel_status write_function(const ir_function *f, unsigned variant,

@@ -24,7 +24,8 @@ kernel_module *kernel_module_parse(const void *data, size_t size, const char *na
 }
 
 static kernel_status cannot_read(const char *path) {
-    return error_set(KERNEL_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
+    return error_set(errno == ENOMEM ? KERNEL_ERROR_MEMORY : KERNEL_ERROR_FILE,
+                     "cannot read %s: %s", path, strerror(errno));
 }
 
 /* Reads to the end, since a pipe has no size, but stops once past the largest module. */

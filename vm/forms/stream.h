@@ -1,10 +1,10 @@
-/* Output that is gathered in memory for the caller to free(). Writers need not check each write. */
+/* Either form of a module, gathered in memory for the caller to free(). */
 #ifndef VM_FORMS_STREAM_H
 #define VM_FORMS_STREAM_H
 
 #include "support/error.h"
+#include "support/gather.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Gives all that `write` puts out, with a terminator after it; or NULL with the error set. `write`
@@ -15,10 +15,11 @@ static inline char *forms_gather(const kernel_module *module,
         error_set(KERNEL_ERROR_ARGUMENT, "the module is NULL");
         return NULL;
     }
-    char *data = NULL;
-    FILE *out = open_memstream(&data, size);
-    bool written = out && write(out, module) && !ferror(out);
-    if (out && fclose(out) == 0 && written && data)
+    gathering g;
+    bool written = gather_begin(&g) && write(g.out, module);
+    char *data = gather_end(&g);
+    *size = g.size;
+    if (written && data)
         return data;
     free(data);
     error_out_of_memory();

@@ -303,10 +303,13 @@ static bool opens_arm(kernel_op op) {
            op == KERNEL_OP_ELSE;
 }
 
-/* The steps that would have emptied an arm's stack are missing if they are unreachable. */
-static void decode_steps(decoder *d) {
+/* The steps that would have emptied an arm's stack are missing if they are unreachable. False if
+ * memory runs out, since each step builds on the constants and actions before it. */
+static bool decode_steps(decoder *d) {
     const vm_step *steps = d->function->steps.at;
     for (d->step = steps; d->step < steps + d->function->steps.count; d->step++) {
+        if (d->memory->failed)
+            return false;
         if (d->step->op == KERNEL_OP_ELSE || d->step->op == KERNEL_OP_END)
             d->top = d->settled = d->floors[d->step - steps];
         decode_step(d);
@@ -314,6 +317,7 @@ static void decode_steps(decoder *d) {
         if (opens_arm(d->step->op))
             d->floors[d->step->next] = d->top;
     }
+    return !d->memory->failed;
 }
 
 static void link_regions(const decoder *d) {
@@ -342,8 +346,8 @@ bool vm_decode(vm_function *function, arena *memory) {
     if (!scratch.failed) {
         survey(&d);
         d.top = d.settled = first_constant(function) + function->constants.count;
-        decode_steps(&d);
-        link_regions(&d);
+        if (decode_steps(&d))
+            link_regions(&d);
     }
     bool decoded = !scratch.failed && !memory->failed;
     arena_free(&scratch);

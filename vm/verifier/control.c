@@ -246,6 +246,8 @@ bool verify_code(verifier *v) {
     for (v->at = f->code.at; v->at < f->code.at + f->code.count; v->at++)
         if (!check_instruction(v))
             return false;
+    if (v->scratch.failed)
+        return verify_out_of_memory(); /* and the marks are lost */
     if (graph_marks(&v->calls, f->index) & VM_USES_TILES)
         return true;
     return vm_decode(v->function, &v->module->memory) || verify_out_of_memory();

@@ -1,7 +1,8 @@
 /* Lays out a source's variables as bytes, and writes its image. */
 #include "frontends/cuda/translate/translation.h"
 
-#include <stdio.h>
+#include "support/gather.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -144,12 +145,12 @@ static cuda_span append_variables(contents *c, FILE *out) {
 }
 
 void *cuda_write_image(translation *t, const void *module, size_t module_size, size_t *size) {
-    char *bytes = NULL;
-    FILE *out = open_memstream(&bytes, size);
-    if (!out) {
+    gathering g;
+    if (!gather_begin(&g)) {
         error_out_of_memory();
-        return NULL;
+        return gather_end(&g);
     }
+    FILE *out = g.out;
     cuda_image image = {.magic = CUDA_IMAGE_MAGIC};
     contents c = {.t = t};
     append(out, &image, 1, sizeof image);
@@ -157,12 +158,12 @@ void *cuda_write_image(translation *t, const void *module, size_t module_size, s
     image.kernels = append_kernels(t, out);
     image.variables = append_variables(&c, out);
     image.relocations = append(out, c.relocations.at, c.relocations.count, sizeof(cuda_relocation));
-    t->memory.failed |= ferror(out) != 0;
-    t->memory.failed |= fclose(out) != 0;
-    if (cuda_has_failed(t)) {
+    char *bytes = gather_end(&g);
+    t->memory.failed |= !bytes;
+    if (cuda_has_failed(t) || !bytes) {
         free(bytes);
         return NULL;
     }
-    image.size = *size;
+    image.size = *size = g.size;
     return memcpy(bytes, &image, sizeof image);
 }
