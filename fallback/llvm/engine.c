@@ -8,8 +8,10 @@
 #include "support/error.h"
 #include "translator/build.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* By then, LLVM has made all the static objects that it will. */
 enum { GUARDED_COMPILES = 16 };
@@ -80,8 +82,20 @@ static kernel_status warm_up(void) {
     return status;
 }
 
+/* Does what LLVM would do with its code. Finding out first spares such a process the library. */
+static bool is_code_forbidden(void) {
+    void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return false;
+    bool forbidden = mprotect(page, 1, PROT_READ | PROT_EXEC) && errno != ENOMEM;
+    munmap(page, 1);
+    return forbidden;
+}
+
 static kernel_status start(void) {
     static const char *const names[] = {LLVM_FUNCTIONS(DYNAMIC_NAME) LLVM_TARGET_NAMES, NULL};
+    if (is_code_forbidden())
+        return error_set(KERNEL_ERROR_UNIT, "the system forbids this process executable memory");
     if (dynamic_open("KERNELCAST_LLVM", KERNELCAST_LLVM_FILE, names, &llvm))
         return error_set(KERNEL_ERROR_UNIT, "no LLVM: %s", error_current()->message);
     compiler_guard_process();
