@@ -2,6 +2,7 @@
 #include "frontends/cuda/runtime/allocations.h"
 
 #include "frontends/cuda/image.h"
+#include "frontends/cuda/runtime/status.h"
 #include "frontends/cuda/runtime/units.h"
 
 #include <pthread.h>
@@ -156,7 +157,7 @@ static void add_bounds(const void *node, VISIT visit, int depth) {
         table.at[table.count++] = (bounds){a->base, a->base + a->size};
 }
 
-/* Without memory the table is empty, and every use of it faults. */
+/* Without memory there is no table. */
 static void refresh_table(void) {
     static const union {
         uintptr_t address;
@@ -186,6 +187,8 @@ static const char *stay(void *user, kernel_site *site) {
 
 kernel_status cuda_gather(kernel_view *view) {
     refresh_table();
+    if (!table.at)
+        return cuda_raise_lack_of_memory();
     *view = kernel_view_1d(KERNEL_I64, table.at, 2 * (int64_t)table.count);
     kernel_status status = KERNEL_OK;
     for (size_t i = 0; cuda_may_leave_host(CUDA_REACH_DEVICE) && !status && i < table.count; i++) {

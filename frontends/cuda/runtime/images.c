@@ -29,14 +29,15 @@ typedef struct image {
     kernel_module *module;
     bool is_placed; /* its variables exist */
     bool has_managed;
+    bool is_incomplete; /* there was no memory to register one of its symbols */
     LIST_ENTRY(image) link;
 } image;
 
 static struct {
     pthread_mutex_t lock;
     LIST_HEAD(, image) images;
-    void *symbols; /* a tree */
-    bool has_foreign;
+    void *symbols;       /* a tree */
+    cudaError_t trouble; /* why a symbol may be missing from it */
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int compare(const void *first, const void *second) {
@@ -104,7 +105,7 @@ static void release_variables(image *i) {
 static cudaError_t place_variables(image *i) {
     if (i->is_placed)
         return cudaSuccess;
-    cudaError_t error = cudaSuccess;
+    cudaError_t error = i->is_incomplete ? cudaErrorMemoryAllocation : cudaSuccess;
     const cuda_relocation *relocations = at(i, i->bytes->relocations.offset);
     for (uint64_t n = 0; !error && n < i->bytes->variables.count; n++)
         error = place_variable(i, n);
@@ -133,6 +134,8 @@ static cudaError_t load_function(image *i, uint64_t number) {
         i->module = kernel_module_parse(at(i, i->bytes->module.offset), i->bytes->module.count,
                                         "the device code");
     kernel_instance *instance = kernel_create(i->module, at(i, k->name));
+    if (!instance && kernel_last_error()->status == KERNEL_ERROR_MEMORY)
+        return cudaErrorMemoryAllocation;
     if (!instance) {
         fprintf(stderr, "kernelcast: %s\n", kernel_last_error()->message);
         return cudaErrorInvalidKernelImage;
@@ -168,8 +171,7 @@ cudaError_t cuda_find_function(const void *stub, cuda_function **function) {
     pthread_mutex_lock(&registry.lock);
     const alias *s = find_alias(stub);
     uint64_t number = s ? (uint64_t)(s - s->image->symbols) : 0;
-    cudaError_t error =
-        registry.has_foreign ? cudaErrorInvalidKernelImage : cudaErrorInvalidDeviceFunction;
+    cudaError_t error = registry.trouble ? registry.trouble : cudaErrorInvalidDeviceFunction;
     if (s && number < s->image->bytes->kernels.count) {
         error = place_variables(s->image);
         error = error ? error : load_function(s->image, number);
@@ -183,7 +185,8 @@ cudaError_t cuda_find_variable(const void *symbol, kernel_view *view) {
     pthread_mutex_lock(&registry.lock);
     const alias *s = find_alias(symbol);
     int64_t number = s ? s - s->image->symbols - (int64_t)s->image->bytes->kernels.count : -1;
-    cudaError_t error = number < 0 ? cudaErrorInvalidSymbol : place_variables(s->image);
+    cudaError_t missing = registry.trouble ? registry.trouble : cudaErrorInvalidSymbol;
+    cudaError_t error = number < 0 ? missing : place_variables(s->image);
     if (!error)
         *view = kernel_view_1d(KERNEL_U8, s->image->variables[number],
                                (int64_t)variable_record(s->image, (uint64_t)number)->size);
@@ -248,12 +251,15 @@ static image *create_image(const cuda_image *bytes) {
 }
 
 void *__cudaRegisterFatBinary(const cuda_wrapper *wrapper) {
+    if (cuda_has_forked())
+        return NULL; /* a thread that is gone may have had the lock */
     bool is_ours = strcmp(wrapper->image, CUDA_IMAGE_MAGIC) == 0;
     image *i = is_ours ? create_image(wrapper->image) : NULL;
     pthread_mutex_lock(&registry.lock);
-    registry.has_foreign |= !is_ours;
     if (i)
         LIST_INSERT_HEAD(&registry.images, i, link);
+    else
+        registry.trouble = is_ours ? cudaErrorMemoryAllocation : cudaErrorInvalidKernelImage;
     pthread_mutex_unlock(&registry.lock);
     return i;
 }
@@ -266,13 +272,19 @@ static const char *name_of(const image *i, uint64_t number) {
 
 /* Several sources may instantiate one template, whose stub they then share; the first serves. */
 static void register_symbol(image *i, const void *address, const char *name) {
+    if (!i)
+        return;
     pthread_mutex_lock(&registry.lock);
-    for (uint64_t n = 0; i && n < symbol_count(i); n++) {
+    for (uint64_t n = 0; n < symbol_count(i); n++) {
         alias *s = &i->symbols[n];
         if (s->address || strcmp(name_of(i, n), name) != 0 || find_alias(address))
             continue;
         *s = (alias){address, i};
-        tsearch(s, &registry.symbols, compare);
+        if (!tsearch(s, &registry.symbols, compare)) {
+            s->address = NULL;
+            i->is_incomplete = true;
+            registry.trouble = cudaErrorMemoryAllocation;
+        }
         break;
     }
     pthread_mutex_unlock(&registry.lock);
@@ -287,9 +299,10 @@ void __cudaRegisterVar(void *handle, const void *shadow, const char *name, ...) 
 }
 
 void __cudaRegisterFatBinaryEnd(void *handle) {
+    if (!handle)
+        return;
     pthread_mutex_lock(&registry.lock);
-    if (handle)
-        place_if_managed(handle);
+    place_if_managed(handle);
     pthread_mutex_unlock(&registry.lock);
 }
 
@@ -323,7 +336,8 @@ void __cudaUnregisterFatBinary(void *handle) {
     if (!i || !cuda_may_wait())
         return;
     forget_symbols(i);
+    if (cuda_is_ending())
+        return; /* another thread may have found one, and be about to use it */
     unloading u = {{.run = unload, .size = sizeof u, .kind = CUDA_JOB_CHORE}, i};
-    if (i->has_managed || !cuda_enqueue(&u.job, CUDA_IF_IDLE))
-        cuda_enqueue(&u.job, CUDA_NOW);
+    cuda_enqueue(&u.job, i->has_managed ? CUDA_NOW : CUDA_IF_IDLE);
 }

@@ -3,7 +3,9 @@
 #include "frontends/cuda/runtime/print.h"
 
 #include "frontends/cuda/runtime/job.h"
+#include "frontends/cuda/runtime/status.h"
 #include "kernelcast_array.h"
+#include "support/gather.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -13,18 +15,18 @@
 
 static struct {
     pthread_mutex_t lock;
-    FILE *stream;
-    char *text;
-    size_t size;
+    gathering records;
+    bool has_begun;
 } kept = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void cuda_keep_record(void *unused, const char *line) {
     (void)unused;
     pthread_mutex_lock(&kept.lock);
-    if (!kept.stream)
-        kept.stream = open_memstream(&kept.text, &kept.size);
-    if (kept.stream)
-        fprintf(kept.stream, "%s\n", line);
+    if (!kept.has_begun)
+        gather_begin(&kept.records);
+    kept.has_begun = true;
+    if (kept.records.out)
+        fprintf(kept.records.out, "%s\n", line);
     pthread_mutex_unlock(&kept.lock);
 }
 
@@ -59,7 +61,10 @@ static char *fetch_string(value address) {
         return NULL;
     string s = {(size_t)view.extent[0], NULL};
     view.read_only = true;
-    kernel_visit("cpu", &view, 1, copy_string, &s);
+    if (kernel_visit("cpu", &view, 1, copy_string, &s))
+        cuda_raise_fault();
+    else if (!s.copy)
+        cuda_raise_lack_of_memory();
     return s.copy;
 }
 
@@ -142,13 +147,15 @@ static void print_record(char *record) {
 
 /* No kernel is running, so nothing else touches the records. */
 void cuda_print_records(void) {
-    if (!kept.stream)
+    if (!kept.has_begun)
         return;
-    fclose(kept.stream);
-    kept.stream = NULL;
+    kept.has_begun = false;
+    char *text = gather_end(&kept.records);
+    if (!text)
+        cuda_raise_lack_of_memory();
     flockfile(stdout);
-    for (char *rest = kept.text, *record; (record = strsep(&rest, "\n"));)
+    for (char *rest = text, *record; (record = strsep(&rest, "\n"));)
         print_record(record);
     funlockfile(stdout);
-    free(kept.text);
+    free(text);
 }

@@ -100,6 +100,8 @@ cuda_ticket cuda_enqueue(cuda_job *job, cuda_urgency urgency) {
         await(queue.done + 1);
     bool is_here = urgency == CUDA_NOW || (urgency == CUDA_IF_IDLE && queue.issued == queue.done);
     cuda_ticket ticket = is_here ? run_here(job) : leave_for_thread(job);
+    if (!ticket && job->kind == CUDA_JOB_CHORE)
+        ticket = run_here(job);
     pthread_mutex_unlock(&queue.lock);
     is_in_line = false;
     return ticket;

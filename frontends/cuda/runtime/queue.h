@@ -14,7 +14,8 @@ typedef enum cuda_urgency {
     CUDA_NOW,     /* on the caller's, after what is ahead of it */
 } cuda_urgency;
 
-/* Gives the job's ticket, or 0 if there was no memory or thread to queue it. */
+/* Gives the job's ticket, or 0 if there was no memory or thread to queue it. A chore, which may
+ * have something to free, then waits for its turn instead. */
 cuda_ticket cuda_enqueue(cuda_job *job, cuda_urgency urgency);
 
 /* The ticket of the latest job. */

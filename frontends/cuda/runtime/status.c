@@ -4,6 +4,7 @@
 #include "frontends/cuda/image.h"
 #include "frontends/cuda/runtime/errors.h"
 #include "frontends/cuda/runtime/units.h"
+#include "support/thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,6 +14,26 @@
 _Thread_local cudaError_t cuda_last_error;
 _Thread_local bool cuda_in_callback, cuda_in_driver, cuda_is_active_here;
 atomic_bool cuda_is_active;
+
+/* ---- Ending ---- */
+
+static _Thread_local bool is_ending;
+
+static void note_end(void *unused) {
+    (void)unused;
+    is_ending = true;
+}
+
+/* A thread's own destructors are the first thing that exit() runs. */
+__attribute__((constructor)) static void watch_thread(void) {
+    static _Thread_local bool is_watched;
+    if (!is_watched)
+        is_watched = thread_atexit(note_end, NULL, &cuda_is_active) == 0;
+}
+
+bool cuda_is_ending(void) {
+    return is_ending;
+}
 
 /* ---- Starting ---- */
 
@@ -44,6 +65,7 @@ bool cuda_has_forked(void) {
 cudaError_t cuda_usable(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
+    watch_thread();
     if (!cuda_in_driver && !cuda_is_active_here)
         cuda_is_active = cuda_is_active_here = true;
     return cuda_in_callback ? cudaErrorNotPermitted : start_error;
@@ -77,14 +99,21 @@ static cudaError_t classify(const kernel_error *failure) {
 }
 
 /* It is shown because most programs test no result, and would go on to print a wrong answer. */
-void cuda_raise_fault(void) {
+static void raise_as(cudaError_t error, const char *message) {
     if (fault.error)
         return;
-    const kernel_error *failure = kernel_last_error();
-    cudaError_t error = classify(failure);
-    snprintf(fault.text, sizeof fault.text, "%s: %s", cuda_describe(error)->text, failure->message);
+    snprintf(fault.text, sizeof fault.text, "%s: %s", cuda_describe(error)->text, message);
     fprintf(stderr, "kernelcast: %s\n", fault.text);
     fault.error = error;
+}
+
+void cuda_raise_fault(void) {
+    raise_as(classify(kernel_last_error()), kernel_last_error()->message);
+}
+
+kernel_status cuda_raise_lack_of_memory(void) {
+    raise_as(cudaErrorLaunchOutOfResources, "out of memory");
+    return KERNEL_ERROR_MEMORY;
 }
 
 void cuda_clear_fault(void) {

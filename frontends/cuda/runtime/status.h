@@ -42,9 +42,16 @@ cudaError_t cuda_ready(void);
 bool cuda_has_started(void);
 bool cuda_has_forked(void);
 
+/* Whether this thread is in exit(), or at its own end. It is known only of the thread that loaded
+ * the runtime, and of those that have made a call. */
+bool cuda_is_ending(void);
+
 /* Makes kernel_last_error() the fault, unless there is one, and shows it on standard error. */
 void cuda_raise_fault(void);
 void cuda_clear_fault(void);
+
+/* The same for a job that has no memory for its own needs. It gives KERNEL_ERROR_MEMORY. */
+kernel_status cuda_raise_lack_of_memory(void);
 
 /* cudaSuccess if there is none. cudaGetLastError knows of a fault once it has been delivered. */
 cudaError_t cuda_peek_fault(void);

@@ -232,8 +232,8 @@ static cudaError_t destroy_event(cudaEvent_t event) {
     event_chore chore = chore_for(event, free_event);
     if (cuda_is_done(event->last))
         free(event);
-    else if (!cuda_enqueue(&chore.job, CUDA_IF_IDLE))
-        cuda_enqueue(&chore.job, CUDA_NOW);
+    else
+        cuda_enqueue(&chore.job, CUDA_IF_IDLE);
     return cudaSuccess;
 }
 
