@@ -13,7 +13,7 @@ A kernel is compiled for the types of its arguments when it is first launched, a
 of threads or an OpenCL device. Arrays are anything with the buffer protocol or DLPack.
 """
 
-from . import _native
+from . import _forks, _native
 from ._errors import (
     ArgumentError,
     CancelledError,
@@ -113,6 +113,8 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *_HOMES})
 
+
+_forks.watch()
 
 __version__ = _native.version
 

@@ -17,7 +17,7 @@ python_package += shared_module('_native', python_native_sources,
 
 python_files = [
   '__init__.py', '_arrays.py', '_builtins.py', '_context.py', '_elements.py', '_errors.py',
-  '_expressions.py', '_formats.py', '_hosts.py', '_intrinsics.py', '_kernel.py', '_loaded.py',
+  '_expressions.py', '_forks.py', '_formats.py', '_hosts.py', '_intrinsics.py', '_kernel.py', '_loaded.py',
   '_native.pyi', '_numpy_face.py', '_objects.py', '_packing.py', '_pickling.py', '_placement.py',
   '_queues.py', '_routines.py', '_scopes.py', '_shapes.py', '_source.py', '_statements.py',
   '_steps.py', '_streams.py', '_structures.py', '_syntax.py', '_transfers.py', '_units.py',
