@@ -31,5 +31,6 @@ subdir('cuda')
 subdir('limits')
 subdir('clusters')
 subdir('docs')
+subdir('stress')
 
 alias_target('race-tests', race_programs)

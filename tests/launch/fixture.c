@@ -162,14 +162,19 @@ pid_t start_child(void (*body)(void)) {
     exit(report_failures_after(inherited));
 }
 
-bool expect_child(pid_t child, const char *file, int line) {
+int await_child(pid_t child) {
     int status;
     REQUIRE(waitpid(child, &status, 0) == child);
+    return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool expect_child(pid_t child, const char *file, int line) {
+    int status = await_child(child);
     char message[128];
-    if (WIFSIGNALED(status))
-        snprintf(message, sizeof message, "a child was ended by: %s", strsignal(WTERMSIG(status)));
+    if (status < 0)
+        snprintf(message, sizeof message, "a child was ended by: %s", strsignal(-status));
     else
-        snprintf(message, sizeof message, "a child exited with %d", WEXITSTATUS(status));
+        snprintf(message, sizeof message, "a child exited with %d", status);
     return expect(status == 0, message, file, line);
 }
 

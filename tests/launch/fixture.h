@@ -69,6 +69,9 @@ pid_t start_child(void (*body)(void));
 #define EXPECT_CHILD(child) expect_child(child, __FILE__, __LINE__)
 bool expect_child(pid_t child, const char *file, int line);
 
+/* The child's exit status, or minus the signal that ended it. */
+int await_child(pid_t child);
+
 /* Defines a test whose body runs in a child. */
 #define CHILD_TEST(name)                        \
     static void name##_body(void);              \
