@@ -40,9 +40,10 @@ static const value *no_member(typer *t, const value *v, const char *name) {
                 : "kernels know an array's shape, size, ndim, dtype, T, real, imag and "
                   "fill, and a row's sum, prod, dot, min and max; for the rest, write a loop");
     if (v->kind == VALUE_TILE)
-        text_append(advice, sizeof advice,
-                    "a tile has shape, ndim, dtype, astype, reshape, permute, transpose, extract "
-                    "and item; the rest are functions");
+        text_append(
+            advice, sizeof advice,
+            "a tile has shape, ndim, dtype, T, astype, reshape, permute, transpose, "
+            "extract, item, sum, prod, min, max, argmin and argmax; the rest are functions");
     if (v->kind == VALUE_STRING)
         text_append(advice, sizeof advice, "to work on text, pass its bytes as an array of u8");
     if (!*advice)

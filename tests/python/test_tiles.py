@@ -190,6 +190,18 @@ def test_arranging(check):
     check(arrange, x, y, *expected, np.float32([7, 3.5, 0, -3.5]))
 
 
+def test_methods_as_in_numpy(check):
+    def use(x, y):
+        return x.T, y.T * y.prod(), x.sum((0, 2)), x.min(1) + x.max(), x.max(-1, keepdims=True)
+
+    def locate(x, y):
+        return x.argmax(0), x.argmin(-1) + y.argmax()
+
+    x, y = np.random.default_rng(0).permutation(64).reshape(2, 4, 8), np.array([2, 1, 5, 3])
+    check(use, x, y, *use(x, y))
+    check(locate, x, y, *map(np.int32, locate(x, y)))
+
+
 def test_a_constant_is_compiled_in_and_another_number_is_not():
     size = ct.Constant[int]
 
@@ -456,6 +468,7 @@ REFUSED = [
     ("x[0, 0] = 1", "cannot store into tile"),
     ("a[0, 0] = x", "cannot convert tile"),
     ("np.exp(x)", "real number, not tile"),
+    ("x.sum().max()", "has no 'max'"),
     ("x.size", "has no 'size'"),
     ("if x > 0: pass", "neither true nor false"),
 ]

@@ -6,7 +6,7 @@ from kernelcast import tile as ct
 
 Sizes = tuple[int, int, int]  # of a tile: its rows, its columns, and the depth of one step
 
-SIZES = 512, 256, 128  # for a CPU; (64, 64, 32) fits the local memory of a GPU
+SIZES = 512, 256, 128  # for a CPU; docs/tiles.md has sizes for a GPU
 
 
 def multiply_tile(a: ct.Array, b: ct.Array, out: ct.Array, sizes: Sizes) -> None:

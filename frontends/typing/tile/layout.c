@@ -166,6 +166,12 @@ const value *tiled_call(typer *t, const char *name, const value *a, const value 
                       value_of(t, VALUE_PACK, b ? 2 : 1, (const value *[]){a, b}));
 }
 
+static bool is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(name, *names) != 0)
+        names++;
+    return *names != NULL;
+}
+
 const value *tiled_attribute(typer *t, const value *operand, const char *name) {
     int rank = tiled_rank_of(operand);
     if (strcmp(name, "shape") == 0) {
@@ -178,11 +184,15 @@ const value *tiled_attribute(typer *t, const value *operand, const char *name) {
         return value_int(t, rank);
     if (strcmp(name, "dtype") == 0)
         return tiled_dtype_value(t, tiled_dtype_of(operand));
-    static const char *const methods[] = {"astype",    "reshape", "permute",
-                                          "transpose", "extract", "item"};
-    for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (strcmp(name, methods[i]) == 0)
-            return builtin_value(t, typer_format(t, "tile.%s", name), operand);
+    if (strcmp(name, "T") == 0)
+        return value_with_term(t, operand,
+                               tiled_permute(t, operand->term, tiled_reversed_order(rank)));
+    static const char *const methods[] = {"astype",  "reshape", "permute", "transpose",
+                                          "extract", "item",    NULL};
+    /* A number lacks these, since those of NumPy's numbers give other dtypes. */
+    static const char *const reductions[] = {"sum", "prod", "min", "max", "argmin", "argmax", NULL};
+    if (is_among(name, methods) || (rank && is_among(name, reductions)))
+        return builtin_value(t, typer_format(t, "tile.%s", name), operand);
     return NULL;
 }
 

@@ -58,10 +58,7 @@ static vm_list read_order(typer *t, const value *v, int rank) {
     if (v && v->kind != VALUE_STRING)
         return tiled_read_order(t, v, rank);
     bool reversed = v && builtin_choice(t, v, "the order", layouts);
-    vm_list order = 0;
-    for (int d = 0; d < rank; d++)
-        order = vm_list_with(order, d, reversed ? rank - 1 - d : d);
-    return order;
+    return reversed ? tiled_reversed_order(rank) : tiled_same_order(rank);
 }
 
 static void check_rank(typer *t, const value *array, vm_shape shape) {

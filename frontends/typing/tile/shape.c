@@ -67,6 +67,13 @@ vm_list tiled_same_order(int rank) {
     return order;
 }
 
+vm_list tiled_reversed_order(int rank) {
+    vm_list order = 0;
+    for (int d = 0; d < rank; d++)
+        order = vm_list_with(order, d, rank - 1 - d);
+    return order;
+}
+
 /* ---- Arguments ---- */
 
 const value *tiled_items(typer *t, const value *v) {

@@ -76,8 +76,9 @@ vm_shape tiled_read_new_shape(typer *t, const value *v, vm_shape whole);
 /* The terms of an index with an integer for each dimension. False, with a problem, if it is not. */
 bool tiled_read_index(typer *t, const value *v, int rank, term **index);
 
-/* The order that leaves each axis where it is. */
+/* The order that leaves each axis where it is; and the one that puts the last first. */
 vm_list tiled_same_order(int rank);
+vm_list tiled_reversed_order(int rank);
 
 /* The shape with an extent of 2^bits put in at an axis; and without the axes in a set. */
 vm_shape tiled_insert_axis(typer *t, vm_shape shape, int axis, int bits);
