@@ -17,9 +17,9 @@
 
 driver_table driver;
 
-/* The process that first asked for OpenCL; 0 before that. */
-static _Atomic pid_t owner;
-enum { FORKED = -1, EXITING = -2 };
+/* A launch asks about this many times, so it must not take a system call such as getpid. */
+typedef enum standing { UNASKED, ASKED, FORKED, EXITING } standing;
+static _Atomic standing process;
 
 static struct {
     pthread_mutex_t lock;
@@ -131,13 +131,18 @@ void driver_unguard(void) {
 
 /* A fork does not wait for the guard, since a driver may itself fork to run its linker. */
 static void note_fork(void) {
-    owner = FORKED;
+    if (process != UNASKED)
+        process = FORKED;
     if (atomic_exchange(&guard.in_force, false))
         restore_handlers();
 }
 
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
 static void note_exit(void) {
-    owner = EXITING;
+    process = EXITING;
 }
 
 kernel_status driver_load(void) {
@@ -145,8 +150,6 @@ kernel_status driver_load(void) {
     dl_iterate_phdr(count_library, &guard.host_libraries);
     if (dynamic_open("KERNELCAST_OPENCL", "libOpenCL.so.1", names, &driver))
         return error_set(KERNEL_ERROR_UNIT, "no OpenCL loader: %s", kernel_last_error()->message);
-    if (pthread_atfork(NULL, NULL, note_fork) != 0)
-        return error_out_of_memory();
     /* The first call loads the drivers, and so registers their destructors. The host's own that
      * were registered earlier run after those, and must find OpenCL closed. */
     cl_uint count;
@@ -155,8 +158,10 @@ kernel_status driver_load(void) {
 }
 
 bool driver_is_usable(void) {
-    pid_t self = getpid(), first = 0;
-    return atomic_compare_exchange_strong(&owner, &first, self) || first == self;
+    standing now = process;
+    if (now == UNASKED && atomic_compare_exchange_strong(&process, &now, ASKED))
+        return true;
+    return now == ASKED;
 }
 
 const char driver_forked[] = "OpenCL was opened before a fork, and does not survive it";
@@ -164,7 +169,7 @@ const char driver_forked[] = "OpenCL was opened before a fork, and does not surv
 kernel_status driver_usable(void) {
     if (driver_is_usable())
         return KERNEL_OK;
-    return error_set(KERNEL_ERROR_UNIT, "%s", owner == EXITING ? exiting : driver_forked);
+    return error_set(KERNEL_ERROR_UNIT, "%s", process == EXITING ? exiting : driver_forked);
 }
 
 static const char *code_name(cl_int code) {
