@@ -11,6 +11,7 @@ sources += files(
   'layout.c',
   'memory.c',
   'program.c',
+  'repair.c',
   'scout.c',
   'slicer.c',
   'staging.c',

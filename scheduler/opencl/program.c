@@ -7,6 +7,7 @@
 
 #include "scheduler/assumptions.h"
 #include "scheduler/opencl/buffers.h"
+#include "scheduler/opencl/repair.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,12 +70,8 @@ static void append_log(const device_program *p) {
     free(log);
 }
 
-static kernel_status compile(device_program *p, const char *source) {
+static kernel_status run_compiler(device_program *p) {
     device *d = p->device;
-    cl_int code;
-    p->program = driver.clCreateProgramWithSource(d->context, 1, &source, NULL, &code);
-    if (driver_check("clCreateProgramWithSource", code))
-        return KERNEL_ERROR_UNIT;
     /* Without -w, some drivers count their warnings on standard error. */
     char options[128] = "-cl-std=CL1.2 -w";
     if (p->interface.needs & OPENCL_ROUNDING)
@@ -84,12 +81,52 @@ static kernel_status compile(device_program *p, const char *source) {
     if (p->variant & OPENCL_LARGE_GROUPS)
         text_append(options, sizeof options, " -cl-nv-maxrregcount=%d",
                     NVIDIA_REGISTERS / VM_MAX_GROUP);
-    code = driver.clBuildProgram(p->program, 1, &d->id, options, NULL, NULL);
+    cl_int code = driver.clBuildProgram(p->program, 1, &d->id, options, NULL, NULL);
     if (driver_check("clBuildProgram", code)) {
         append_log(p);
         bool may_pass = code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
         return may_pass ? KERNEL_ERROR_UNIT : refuse(p);
     }
+    return KERNEL_OK;
+}
+
+static kernel_status rebuild_repaired(device_program *p, const char *ptx) {
+    unsigned char *repaired = (unsigned char *)repair_ptx(ptx);
+    if (!repaired)
+        return error_out_of_memory();
+    DRIVER_RELEASE(clReleaseProgram, p->program);
+    cl_int code;
+    size_t size = strlen((char *)repaired) + 1;
+    p->program = driver.clCreateProgramWithBinary(p->device->context, 1, &p->device->id, &size,
+                                                  (const unsigned char **)&repaired, NULL, &code);
+    free(repaired);
+    return driver_check("clCreateProgramWithBinary", code) ? KERNEL_ERROR_UNIT : run_compiler(p);
+}
+
+/* What NVIDIA's driver calls a program's binary is its PTX. */
+static kernel_status repair(device_program *p) {
+    size_t size;
+    if (DRIVER_CALL(clGetProgramInfo, p->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size,
+                    NULL))
+        return KERNEL_ERROR_UNIT;
+    char *ptx = calloc(size + 1, 1);
+    if (!ptx)
+        return error_out_of_memory();
+    kernel_status status = DRIVER_CALL(clGetProgramInfo, p->program, CL_PROGRAM_BINARIES,
+                                       sizeof ptx, (void *)&ptx, NULL);
+    if (!status && repair_is_needed(ptx))
+        status = rebuild_repaired(p, ptx);
+    free(ptx);
+    return status;
+}
+
+static kernel_status compile(device_program *p, const char *source) {
+    device *d = p->device;
+    cl_int code;
+    p->program = driver.clCreateProgramWithSource(d->context, 1, &source, NULL, &code);
+    if (driver_check("clCreateProgramWithSource", code) || run_compiler(p) ||
+        (d->nvidia && repair(p)))
+        return kernel_last_error()->status;
     p->kernel = driver.clCreateKernel(p->program, OPENCL_ENTRY, &code);
     if (driver_check("clCreateKernel", code))
         return KERNEL_ERROR_UNIT;

@@ -73,7 +73,7 @@ SHIM_TEST(preparing_fails) {
     EXPECT_OK(counters_step(&c, PASSES));
     EXPECT(ran_on(c.kernel, "opencl") && counters_are(&c, steps + PASSES));
     kernel_free(c.kernel);
-    EXPECT_INT(shim->live_objects, 0);
+    expect_no_leaks();
 }
 
 SHIM_TEST(a_failed_build_is_remembered_with_its_log) {
@@ -90,6 +90,26 @@ SHIM_TEST(a_failed_build_is_remembered_with_its_log) {
     EXPECT_INT(shim->builds, 1);
     kernel_free(c.kernel);
     EXPECT_INT(shim->live_objects, 0);
+}
+
+SHIM_TEST(nvidias_ptx_is_repaired_or_not_run) {
+    static const char *const functions[] = {"clGetProgramInfo", "clCreateProgramWithBinary"};
+    shim->as_gpu = true;
+    shim->capability = 6;
+    shim->ptx = "neg.s16 %rs2, %rs1; abs.s32 %r2, %r1; sub.s16\t%rs3, %rs4, %rs2;";
+    counters c;
+    counters_start(&c, "opencl,vm");
+    for (int32_t i = 0; i < 2; i++) {
+        arm(functions[i], 1);
+        expect_fallback(&c, counters_step(&c, 1), i + 1);
+    }
+    int builds = shim->builds;
+    EXPECT_OK(counters_step(&c, 1));
+    EXPECT(ran_on(c.kernel, "opencl") && counters_are(&c, 3) && shim->builds == builds + 2);
+    EXPECT_TEXT(shim->loaded_ptx,
+                "sub.u16 %rs2, 0, %rs1; abs.s32 %r2, %r1; sub.u16\t%rs3, %rs4, %rs2;");
+    kernel_free(c.kernel);
+    expect_no_leaks();
 }
 
 /* ---- Each call of a launch in turn ---- */
@@ -176,13 +196,9 @@ static void fail_each_call(const scene *scenes, size_t count) {
             EXPECT(nth > 3);
         }
     }
-    /* A failure drops the spare buffers too, which leaves only the pinned one. */
-    arm("clEnqueueNDRangeKernel", 1);
-    EXPECT_OK(
-        kernel_bind_array(c.kernel, "values", kernel_view_1d(KERNEL_I32, c.values, COUNTERS)));
-    EXPECT_OK(counters_step(&c, 1));
     kernel_free(c.kernel);
-    EXPECT_INT(shim->live_objects, shim->discrete);
+    shim->dies = false;
+    expect_no_leaks();
 }
 
 SHIM_TEST(running_fails_on_a_discrete_device) {
@@ -251,14 +267,19 @@ SHIM_TEST(no_output_or_line_precedes_the_last_read) {
 SHIM_TEST(a_failed_release_changes_nothing) {
     counters c;
     counters_start(&c, "opencl");
-    arm("clReleaseMemObject", 1);
+    arm("clReleaseEvent", 1);
     EXPECT_OK(counters_step(&c, 1));
     EXPECT(has_failed() && counters_are(&c, 1));
+    arm("clReleaseMemObject", 1);
+    EXPECT_OK(counters_step(&c, 1));
+    EXPECT(counters_are(&c, 2));
+    EXPECT(has_failed() == shim->shares_memory); /* a discrete device keeps the buffer */
     kernel_free(c.kernel);
 }
 
 TEST_MAIN(TEST(listing_fails), TEST(preparing_fails),
-          TEST(a_failed_build_is_remembered_with_its_log), TEST(running_fails_on_a_discrete_device),
+          TEST(a_failed_build_is_remembered_with_its_log), TEST(nvidias_ptx_is_repaired_or_not_run),
+          TEST(running_fails_on_a_discrete_device),
           TEST(running_fails_on_a_device_that_shares_memory),
           TEST(a_failed_build_brings_an_array_back_to_the_pool),
           TEST(no_output_or_line_precedes_the_last_read), TEST(a_failed_release_changes_nothing))

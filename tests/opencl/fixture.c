@@ -65,3 +65,15 @@ bool counters_are(const counters *c, int32_t steps) {
             return false;
     return true;
 }
+
+/* A launch that fails drops the buffers that are kept for reuse, which leaves only a pinned one. */
+void expect_no_leaks(void) {
+    counters c;
+    counters_start(&c, "opencl");
+    shim->failing = "clEnqueueNDRangeKernel";
+    shim->countdown = 1;
+    EXPECT_ERROR(counters_step(&c, 1), KERNEL_ERROR_UNIT, shim->failing);
+    shim->failing = NULL;
+    kernel_free(c.kernel);
+    EXPECT_INT(shim->live_objects, shim->maps > 0);
+}

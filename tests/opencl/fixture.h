@@ -34,4 +34,7 @@ void counters_start(counters *c, const char *unit);
 kernel_status counters_step(counters *c, int64_t passes);
 bool counters_are(const counters *c, int32_t steps);
 
+/* For when every kernel and array has been freed. It disarms the shim. */
+void expect_no_leaks(void);
+
 #endif

@@ -169,6 +169,7 @@ static void *step_often(void *c) {
 }
 
 SHIM_TEST(threads_race_to_open_the_device) {
+    shim->discrete = true;
     counters c[THREADS];
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
@@ -183,7 +184,7 @@ SHIM_TEST(threads_race_to_open_the_device) {
         kernel_free(c[i].kernel);
     }
     EXPECT(handlers_are_unchanged());
-    EXPECT_INT(shim->live_objects, 0);
+    expect_no_leaks();
 }
 
 static bool launch_and_cancel(void *inner, double done) {
@@ -201,7 +202,7 @@ SHIM_TEST(a_poll_callback_may_use_the_device) {
     EXPECT(counters_are(&inner, 1));
     kernel_free(outer.kernel);
     kernel_free(inner.kernel);
-    EXPECT_INT(shim->live_objects, 0);
+    expect_no_leaks();
 }
 
 TEST_MAIN(TEST(signals_and_rounding_stay_as_they_were), TEST(a_write_during_the_launch_survives),

@@ -95,7 +95,7 @@ SHIM_TEST(ptx_that_does_not_build) {
     expect_verdict("", "fence acq_rel group " READ, 257, NULL);
     EXPECT_INT(shim->large_group_builds, 1);
     expect_verdict("", "fence  $other", 24, "without PTX, the kernel needs fences between groups");
-    EXPECT_INT(shim->live_objects, 0);
+    expect_no_leaks();
 }
 
 SHIM_TEST(a_gpu_too_old_for_ptx) {

@@ -3,6 +3,7 @@
 
 #include "scheduler/assumptions.h"
 #include "scheduler/instance.h"
+#include "scheduler/opencl/repair.h"
 #include "translator/opencl/emit.h"
 #include "vm/tiles/tiles.h"
 
@@ -86,6 +87,9 @@ static const char *compile(const char *text, unsigned form) {
     ptx[in ? fread(ptx, 1, sizeof ptx - 1, in) : 0] = '\0';
     if (in)
         fclose(in);
+    char *repaired = repair_ptx(ptx);
+    snprintf(ptx, sizeof ptx, "%s", repaired ? repaired : "");
+    free(repaired);
     if (getenv("PTXAS"))
         assemble(ptx, source, output);
     unlink(source);
@@ -153,6 +157,17 @@ static void a_loop_is_unrolled(void) {
                               "end\n",
                               USUAL | OPENCL_GPU);
     EXPECT(occurrences(ptx, "fma.rn.f32") >= 4);
+}
+
+static void short_negations_avoid_the_assemblers_fault(void) {
+    const char *ptx = compile("kernel k(a: i16[], b: i64[])\n"
+                              "    $b 0  $a 0 load neg convert i64  store\n"
+                              "    $b 1  $a 1 load abs convert i64  store\n"
+                              "    $b 2  $a 2 load $a 3 load sub convert i64  store\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_IN_ORDER(ptx, "sub.u16", "abs.s32 wide, wide", "sub.u16");
+    EXPECT(!repair_is_needed(ptx));
 }
 
 static void subgroups_are_warps(void) {
@@ -297,7 +312,7 @@ static void products_use_tensor_cores(void) {
 }
 
 TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_checks),
-          TEST(a_loop_is_unrolled), TEST(subgroups_are_warps), TEST(groups_vote_and_scan),
-          TEST(orders_become_fences), TEST(published_data_is_read_afresh),
-          TEST(float_additions_keep_denormals), TEST(every_atomic_assembles),
-          TEST(products_use_tensor_cores))
+          TEST(a_loop_is_unrolled), TEST(short_negations_avoid_the_assemblers_fault),
+          TEST(subgroups_are_warps), TEST(groups_vote_and_scan), TEST(orders_become_fences),
+          TEST(published_data_is_read_afresh), TEST(float_additions_keep_denormals),
+          TEST(every_atomic_assembles), TEST(products_use_tensor_cores))

@@ -6,6 +6,7 @@
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ enum { SHORT_READ = 4096 }; /* a launch's report, which must be zeros */
 shim_controls controls;
 static _Thread_local int64_t skew, call_start;
 static cl_context latest_context;
-static bool has_assembly; /* the latest program */
+static char *latest_source;
 
 #define OTHER_FUNCTIONS(X) \
     X(clGetMemObjectInfo)  \
@@ -146,8 +147,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
     cl_int code = FORWARD(clGetDeviceInfo, device, name, size, value, needed);
     if (name == CL_DEVICE_VENDOR_ID)
         *(cl_uint *)value = controls.capability ? 0x10de : 0;
-    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && controls.discrete)
-        *(cl_bool *)value = CL_FALSE;
+    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY)
+        *(cl_bool *)value = controls.shares_memory = *(cl_bool *)value && !controls.discrete;
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && controls.total_bytes)
         *(cl_ulong *)value = controls.total_bytes;
     if (name == CL_DEVICE_MAX_COMPUTE_UNITS && controls.compute_units)
@@ -181,8 +182,34 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *code) {
-    has_assembly = strstr(strings[0], "__asm__");
+    free(latest_source);
+    latest_source = strdup(strings[0]);
     return count_object(CREATE(clCreateProgramWithSource, context, count, strings, lengths));
+}
+
+/* Any binary stands for the latest source. */
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
+                                     const size_t *sizes, const unsigned char **binaries,
+                                     cl_int *outcomes, cl_int *code) {
+    (void)count, (void)devices, (void)outcomes;
+    snprintf(controls.loaded_ptx, sizeof controls.loaded_ptx, "%.*s", (int)sizes[0], binaries[0]);
+    if (fails(__func__)) {
+        *code = CL_OUT_OF_RESOURCES;
+        return NULL;
+    }
+    return count_object(
+        real.clCreateProgramWithSource(context, 1, (const char **)&latest_source, NULL, code));
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t size, void *value,
+                        size_t *needed) {
+    (void)program, (void)size, (void)needed;
+    const char *ptx = controls.ptx ? controls.ptx : "";
+    if (name == CL_PROGRAM_BINARY_SIZES)
+        *(size_t *)value = strlen(ptx) + 1;
+    else
+        memcpy(*(char **)value, ptx, strlen(ptx) + 1);
+    return fails(__func__) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
@@ -190,6 +217,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     controls.builds++;
     if (controls.no_rounding && strstr(options, "correctly-rounded"))
         return CL_INVALID_BUILD_OPTIONS;
+    bool has_assembly = strstr(latest_source, "__asm__");
     controls.assembly_builds += has_assembly;
     controls.large_group_builds += strstr(options, "-cl-nv-maxrregcount=64") != NULL;
     if (fails(__func__) || (controls.capability && has_assembly))

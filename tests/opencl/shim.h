@@ -25,6 +25,7 @@ typedef struct shim_controls {
     uint64_t total_bytes;               /* unless 0 */
     unsigned compute_units;             /* unless 0 */
     unsigned capability;     /* unless 0, the device is NVIDIA's, and fails to build assembly */
+    const char *ptx;         /* the binary of every program on such a device, unless NULL */
     uint64_t local_bytes;    /* unless 0 */
     size_t largest_group;    /* for every kernel, unless 0 */
     uint64_t largest_buffer; /* unless 0 */
@@ -38,7 +39,9 @@ typedef struct shim_controls {
     /* What it has seen: */
     _Atomic int listings, builds, enqueues;
     int assembly_builds, large_group_builds;
-    int live_objects; /* programs, kernels, buffers and events */
+    char loaded_ptx[256]; /* the start of the latest binary that it was given */
+    bool shares_memory;   /* as it told the host */
+    int live_objects;     /* programs, kernels, buffers and events */
     uint64_t bytes_written, bytes_read;
     int maps, unblocked_transfers;
     uint64_t items, most_groups;
