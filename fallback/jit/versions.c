@@ -12,11 +12,11 @@
 #include "support/integer.h"
 #include "translator/axes.h"
 
-/* The milliseconds within which a kernel must compile to get hopeful code, and a rival to it. */
+/* The milliseconds within which a kernel must compile to be sure of hopeful code, and to get a
+ * rival to it. */
 enum { LONGEST_FOR_HOPE = 150, LONGEST_FOR_RIVAL = 36 };
 
-/* It grows with operands, with lanes beyond a register, and with the
- * depth of regions. */
+/* It grows with operands, with lanes beyond a register, and with the depth of regions. */
 static int64_t compile_time(const ir_function *f) {
     int64_t effort = 0, depth = 0;
     for (ir_value v = 1; v < f->code.count; v++) {
@@ -137,9 +137,19 @@ static int general_lanes_for(const jit_schedule *schedule, const int64_t *size, 
     return covered || jit_lane_axis(schedule) == IR_LOOP_AXIS ? 1 : schedule->lanes;
 }
 
-static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, jit_versions *out) {
-    bool hopes =
-        compile_time(&scalar) <= LONGEST_FOR_HOPE && !jit_must_be_scalar(scalar.context->kernel);
+/* LLVM's time grows with the square of the masked accesses in a function. A kernel whose batches
+ * may overlap has none, so it gains from hopeful code at any size that leaves room for both
+ * versions. */
+static bool deserves_hope(const ir_function *scalar) {
+    int64_t time = compile_time(scalar);
+    return !jit_must_be_scalar(scalar->context->kernel) &&
+           (time <= LONGEST_FOR_HOPE ||
+            (time <= JIT_LONGEST_COMPILE / 3 && jit_find_hope(scalar).idempotent));
+}
+
+static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, bool hopes,
+                                    jit_versions *out) {
+    *out = (jit_versions){0};
     sources s = {.by_items = hopes ? with_bets(unrolled(scalar)) : scalar};
     s.by_trips = hopes ? spread(s.by_items) : s.by_trips;
     if (choose_schedules(&s, size, out->schedule))
@@ -162,8 +172,6 @@ static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, jit
         out->hopeful[1] = widen_hopefully(&s, &schedule[1], size, out->overlaps);
     if (jit_compile_time(out) > LONGEST_FOR_RIVAL)
         out->hopeful[1] = (ir_function){0};
-    if (jit_compile_time(out) > JIT_LONGEST_COMPILE)
-        out->hopeful[0] = (ir_function){0};
     return ir_status(scalar.context);
 }
 
@@ -187,6 +195,11 @@ static kernel_status widen_for_groups(ir_function f, jit_versions *out) {
 
 kernel_status jit_make_versions(ir_function scalar, const int64_t *size, jit_versions *out) {
     *out = (jit_versions){0};
-    return scalar.context->kernel->features & VM_COOPERATES ? widen_for_groups(scalar, out)
-                                                            : widen_for_runs(scalar, size, out);
+    if (scalar.context->kernel->features & VM_COOPERATES)
+        return widen_for_groups(scalar, out);
+    bool hopes = deserves_hope(&scalar);
+    kernel_status status = widen_for_runs(scalar, size, hopes, out);
+    if (!status && hopes && jit_compile_time(out) > JIT_LONGEST_COMPILE)
+        return widen_for_runs(scalar, size, false, out);
+    return status;
 }

@@ -3,6 +3,7 @@
 
 #include "fallback/jit.h"
 #include "fallback/jit/bets.h"
+#include "fallback/jit/versions.h"
 #include "fallback/jit/widen.h"
 
 #include <stdlib.h>
@@ -167,7 +168,32 @@ static void long_compiles_are_put_off_or_declined(void) {
     EXPECT_ERROR(kernel_last_error()->status, KERNEL_ERROR_UNIT, "so large");
 }
 
+static jit_versions versions_of_long_sum(int terms, const char *target) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fputs("kernel k(a: f32[], b: f32[])" IDS, out);
+    for (int i = 0; i < terms; i++)
+        fprintf(out, "$s 0.5f32 mul $a $x %d add load add set $s\n", i);
+    fprintf(out, "$%s $x $s store end", target);
+    fclose(out);
+    ir_function f = translated(text);
+    free(text);
+    f.context->assumptions.disjoint = true;
+    jit_versions versions;
+    EXPECT_OK(jit_make_versions(f, (int64_t[]){1024, 1, 1}, &versions));
+    return versions;
+}
+
+static void a_large_kernel_is_masked_only_if_it_updates_in_place(void) {
+    unsetenv("KERNELCAST_SCHEDULE");
+    jit_versions apart = versions_of_long_sum(500, "b"), in_place = versions_of_long_sum(500, "a");
+    EXPECT(apart.hopeful[0].code.count && apart.general_lanes == 1);
+    EXPECT(!in_place.hopeful[0].code.count && in_place.general_lanes > 1);
+}
+
 TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
+          TEST(a_large_kernel_is_masked_only_if_it_updates_in_place),
           TEST(values_are_computed_along_their_own_axes),
           TEST(a_clamped_index_is_a_run_with_a_fallback),
           TEST(no_batch_is_given_up_after_an_update_in_place),
