@@ -72,8 +72,11 @@ static kernel_status find(const char *units, bool fully, kernel_unit_info *info)
         return KERNEL_ERROR_ARGUMENT;
     char causes[sizeof error_current()->message] = "";
     for (int i = 0; i < order.count; i++) {
-        if (describe(order.choices[i], fully, info) && info->available)
+        bool exists = describe(order.choices[i], fully, info);
+        if (exists && info->available)
             return KERNEL_OK;
+        if (!exists && error_current()->status == KERNEL_ERROR_MEMORY)
+            return KERNEL_ERROR_MEMORY;
         text_append(causes, sizeof causes, "%s%s: %s", i ? "; " : "",
                     unit_name_of(order.choices[i]).text, info->description);
     }

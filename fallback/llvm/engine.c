@@ -3,6 +3,7 @@
 #include "fallback/llvm/engine.h"
 
 #include "fallback/compiler.h"
+#include "fallback/jit.h"
 #include "fallback/jit/dump.h"
 #include "fallback/llvm/emitter.h"
 #include "support/error.h"
@@ -47,25 +48,28 @@ static kernel_status check(LLVMErrorRef error) {
 
 /* This processor, less what KERNELCAST_ISA has ruled out. SSE4A has no AVX encoding, and among AVX
  * instructions each of its own can take a hundred cycles. */
-static LLVMTargetMachineRef new_machine(void) {
+static kernel_status make_machine(void) {
     char *triple = llvm.LLVMGetDefaultTargetTriple(), *name = llvm.LLVMGetHostCPUName();
     char *host_features = llvm.LLVMGetHostCPUFeatures(), *features = NULL, *problem = NULL;
     vm_isa isa = vm_cpu_isa();
+    bool has_memory = triple && name && host_features &&
+                      asprintf(&features, "%s%s%s", isa == VM_SSE2 ? "" : host_features,
+                               isa == VM_AVX2 ? ",-avx512f" : "",
+                               isa == VM_AVX2 || isa == VM_AVX512 ? ",-sse4a" : "") >= 0;
     LLVMTargetRef target;
-    LLVMTargetMachineRef machine = NULL;
-    if (!llvm.LLVMGetTargetFromTriple(triple, &target, &problem) &&
-        asprintf(&features, "%s%s%s", isa == VM_SSE2 ? "" : host_features,
-                 isa == VM_AVX2 ? ",-avx512f" : "",
-                 isa == VM_AVX2 || isa == VM_AVX512 ? ",-sse4a" : "") >= 0) {
-        machine =
+    if (has_memory && !llvm.LLVMGetTargetFromTriple(triple, &target, &problem))
+        engine.machine =
             llvm.LLVMCreateTargetMachine(target, triple, isa == VM_SSE2 ? "x86-64" : name, features,
                                          LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    if (has_memory)
         free(features);
-    }
     char *messages[] = {triple, name, host_features, problem};
     for (size_t i = 0; i < COUNT_OF(messages); i++)
         llvm.LLVMDisposeMessage(messages[i]);
-    return machine;
+    if (engine.machine)
+        return KERNEL_OK;
+    return has_memory ? error_set(KERNEL_ERROR_UNIT, "LLVM has no target for this processor")
+                      : error_out_of_memory();
 }
 
 /* LLVM makes most of its static objects in its first compile, and exit() on a thread that has never
@@ -103,20 +107,23 @@ static kernel_status start(void) {
         return KERNEL_ERROR_UNIT;
     for (size_t i = 0; i < COUNT_OF(llvm.initialise_target); i++)
         llvm.initialise_target[i]();
-    engine.machine = new_machine();
-    if (!engine.machine)
-        return error_set(KERNEL_ERROR_UNIT, "LLVM has no target for this processor");
+    if (make_machine())
+        return error_current()->status;
     if (check(llvm.LLVMOrcCreateLLJIT(&engine.session, NULL)))
         return KERNEL_ERROR_UNIT;
     llvm.LLVMOrcExecutionSessionSetErrorReporter(
         llvm.LLVMOrcLLJITGetExecutionSession(engine.session), keep_report, NULL);
     compiler_guard_process();
-    return warm_up();
+    return KERNEL_OK;
 }
 
+/* A lack of memory is the only failure that is not final. */
 kernel_status llvm_open(void) {
-    if (!engine.tried && start())
+    if (!engine.tried && ((!engine.session && start()) || warm_up())) {
+        if (error_current()->status == KERNEL_ERROR_MEMORY)
+            return KERNEL_ERROR_MEMORY;
         text_append(engine.failure, sizeof engine.failure, "%s", error_current()->message);
+    }
     engine.tried = true;
     return *engine.failure ? error_set(KERNEL_ERROR_UNIT, "%s", engine.failure) : KERNEL_OK;
 }
@@ -127,7 +134,8 @@ unsigned llvm_version(void) {
     return major;
 }
 
-enum { LONGEST_WITH_HOISTING = 150 /* milliseconds */ };
+/* In milliseconds, as jit_compile_time estimates them. */
+enum { LONGEST_WITH_HOISTING = 150, LONGEST_WITH_SPLITTING = JIT_LONGEST_COMPILE / 2 };
 
 typedef struct entry_point {
     const ir_function *ir;
@@ -135,14 +143,16 @@ typedef struct entry_point {
     char name[32];
 } entry_point;
 
-/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. And what
- * it hoists out of the loop over batches lives through all the code, which in a large kernel makes
- * allocating registers quadratic. The only switches are options of the whole library, so they are
- * put back for LLVM's other users. */
-static void set_passes(bool schedules, bool hoists) {
+/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. What it
+ * hoists out of the loop over batches lives through all the code, which in a large kernel makes
+ * allocating registers quadratic; and splitting a value's life over thousands of blocks is cubic.
+ * The only switches are options of the whole library, so they are put back for LLVM's other users.
+ */
+static void set_passes(bool schedules, bool hoists, bool splits) {
     const char *arguments[] = {
         "kernelcast", schedules ? "-enable-misched=true" : "-enable-misched=false",
-        hoists ? "-disable-machine-licm=false" : "-disable-machine-licm=true"};
+        hoists ? "-disable-machine-licm=false" : "-disable-machine-licm=true",
+        splits ? "-grow-region-complexity-budget=10000" : "-grow-region-complexity-budget=1000"};
     llvm.LLVMParseCommandLineOptions(COUNT_OF(arguments), arguments, NULL);
 }
 
@@ -178,9 +188,10 @@ kernel_status llvm_compile(const jit_versions *versions, jit_code *code) {
     for (int i = 0; i < count; i++)
         snprintf(entries[i].name, sizeof entries[i].name, "kernel%lu", engine.compiled++);
     LLVMMemoryBufferRef object = NULL;
-    set_passes(false, jit_compile_time(versions) <= LONGEST_WITH_HOISTING);
+    int64_t time = jit_compile_time(versions);
+    set_passes(false, time <= LONGEST_WITH_HOISTING, time <= LONGEST_WITH_SPLITTING);
     kernel_status status = make_object(entries, count, &object);
-    set_passes(true, true);
+    set_passes(true, true, true);
     if (status)
         return status;
 

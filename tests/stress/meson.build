@@ -40,7 +40,8 @@ endif
 # A sanitizer keeps what is freed, and its allocator does not survive a fork beside a busy thread.
 runs = [
   {'name': 'hosts', 'unit': 'auto', 'scenarios': ['eight_threads', 'exits', 'ctrl_c',
-    'half_a_processor', 'no_executable_memory', 'each_thread_is_refused', 'forks'],
+    'half_a_processor', 'no_executable_memory', 'each_thread_is_refused', 'forks',
+    'native_code_outlives_a_refusal'],
     'suite': 'unsanitized'},
   {'name': 'allocations', 'unit': 'vm', 'scenarios': ['each_allocation_is_refused']},
   {'name': 'memory', 'unit': 'jit', 'scenarios': ['many_launches', 'many_kernels'],

@@ -242,6 +242,24 @@ static void each_first_allocation_is_refused(void) {
     refuse_each_in_a_child("allocation");
 }
 
+static void launch_twice_natively(void) {
+    use_unit("jit");
+    client *c = client_open();
+    hardship_begin("allocation", nth);
+    const char *failure = client_launch(c, 64);
+    EXPECT(hardship_end());
+    if (failure)
+        EXPECT_CONTAINS(failure, "memory");
+    require_success(client_launch(c, 64));
+    client_close(c);
+}
+
+/* After a client's own array, the first requests of a first launch are those that open LLVM. */
+static void native_code_outlives_a_refusal(void) {
+    for (nth = 2; nth <= brief_or_full(14, 40); nth++)
+        EXPECT_CHILD(start_child(launch_twice_natively));
+}
+
 /* ---- Memory stays flat ---- */
 
 static void launch_once(client *c) {
@@ -284,4 +302,4 @@ CHILD_TEST(many_kernels) {
 TEST_MAIN(TEST(eight_threads), TEST(forks), TEST(exits), TEST(ctrl_c), TEST(half_a_processor),
           TEST(no_executable_memory), TEST(each_thread_is_refused),
           TEST(each_allocation_is_refused), TEST(each_first_allocation_is_refused),
-          TEST(many_launches), TEST(many_kernels))
+          TEST(native_code_outlives_a_refusal), TEST(many_launches), TEST(many_kernels))

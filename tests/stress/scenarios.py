@@ -210,6 +210,21 @@ def tour_twice(nth):
     tour()
 
 
+def launch_twice_natively(nth):
+    kernel = kc.kernel(increment)
+    launch(kernel, 64, unit="vm")
+    hardship.hardship_begin(b"allocation", nth)
+    with contextlib.suppress(MemoryError):
+        launch(kernel, 64, unit="jit")
+    assert hardship.hardship_end()
+    launch(kernel, 64, unit="jit")
+
+
+def native_code_outlives_a_refusal():
+    for nth in range(1, brief_or_full(6, 15)):
+        in_child(launch_twice_natively, nth)
+
+
 def expect_flat(step, count):
     def memory_after(steps):
         for _ in itertools.repeat(None, steps):

@@ -8,7 +8,10 @@
 #include <unistd.h>
 
 static cudaError_t find_unit(kernel_unit_info *unit) {
-    return kernel_find_unit(cuda_units(CUDA_REACH_DEVICE), unit) ? cudaErrorNoDevice : cudaSuccess;
+    kernel_status status = kernel_find_unit(cuda_units(CUDA_REACH_DEVICE), unit);
+    return status == KERNEL_ERROR_MEMORY ? cudaErrorMemoryAllocation
+           : status                      ? cudaErrorNoDevice
+                                         : cudaSuccess;
 }
 
 /* Programs divide by the rates and widths, so those are nominal and not zero. */

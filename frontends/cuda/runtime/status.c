@@ -45,8 +45,10 @@ static void refuse_child(void) {
     start_error = cudaErrorInitializationError;
 }
 
+/* A unit that there is no memory to open now is tried again by the first launch. */
 static void start(void) {
-    if (cuda_choose_units()) {
+    kernel_status status = cuda_choose_units();
+    if (status && status != KERNEL_ERROR_MEMORY) {
         fprintf(stderr, "kernelcast: %s\n", kernel_last_error()->message);
         start_error = cudaErrorNoDevice;
     }
