@@ -241,7 +241,7 @@ static ir_value *declare(ir_function *f, ir_value *slots, vm_type type) {
 static void lower_function(lowering *l, const vm_function *function) {
     ir_context *context = l->f->context;
     l->steps += function->steps.count + function->frame_slots;
-    context->too_large |= l->steps > MOST_STEPS || l->depth == DEEPEST_CALL;
+    context->too_large |= l->steps > MOST_STEPS || l->depth > DEEPEST_CALL;
     ir_value *slots = ir_new_values(l->f, function->frame_slots + function->result_slots);
     if (ir_failed(context))
         return;

@@ -271,7 +271,18 @@ static void kernels_that_grow_as_they_are_translated(void) {
                                  " end end"));
 }
 
-TEST_MAIN(TEST(each_form_has_the_same_limits), TEST(an_endless_file_is_refused),
-          TEST(vast_constants_and_tiles_take_no_memory), TEST(nor_do_they_in_the_builder),
-          TEST(ranges_groups_and_calls), TEST(kernels_with_tiles),
+static void calls_are_inlined_256_deep(void) {
+    kernel_instance *kernel = kernel_of(EXPAND(
+        255, "kernel k() call f0 end", " function f%() call f& end", " function f255() end"));
+    char *text = kernel_translate(kernel, KERNEL_FORM_OPENCL);
+    EXPECT(text);
+    free(text);
+    kernel_free(kernel);
+    expect_no_translation(EXPAND(256, "kernel k() call f0 end", " function f%() call f& end",
+                                 " function f256() end"));
+}
+
+TEST_MAIN(TEST(calls_are_inlined_256_deep), TEST(each_form_has_the_same_limits),
+          TEST(an_endless_file_is_refused), TEST(vast_constants_and_tiles_take_no_memory),
+          TEST(nor_do_they_in_the_builder), TEST(ranges_groups_and_calls), TEST(kernels_with_tiles),
           TEST(kernels_that_grow_as_they_are_translated))

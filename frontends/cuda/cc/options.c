@@ -180,8 +180,8 @@ static void apply(cc_options *options, pending *later, flag_use use) {
 
 cc_kind options_kind(const char *path) {
     const char *suffix = cc_suffix(path);
-    return cc_equal(suffix, ".cu")                     ? KIND_CUDA
-           : cc_equal(suffix, ".cl")                   ? KIND_OPENCL
+    return cc_among(suffix, ".cu .CU")                 ? KIND_CUDA
+           : cc_among(suffix, ".cl .CL")               ? KIND_OPENCL
            : cc_equal(suffix, ".c")                    ? KIND_C
            : cc_among(suffix, ".cpp .cc .cxx .c++ .C") ? KIND_CXX
                                                        : KIND_BINARY;

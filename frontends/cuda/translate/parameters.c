@@ -161,8 +161,8 @@ void cuda_declare_parameters(emitter *e) {
     if (e->parameters.count > VM_MAX_PARAMETERS)
         cuda_refuse(
             e->t, NULL,
-            "the kernel uses %u scalars and pointers of its arguments, and the limit is %d; "
-            "pass a large struct by pointer",
+            "the kernel uses %u scalars of its arguments, with two for each pointer, and the limit "
+            "is %d; pass a large struct by pointer",
             e->parameters.count, VM_MAX_PARAMETERS);
     for (uint32_t i = 0; i < e->parameters.count; i++)
         declare_parameter(e, &e->parameters.at[i]);

@@ -103,6 +103,8 @@ static void bytecode(void) {
                   CC "--bytecode square.cu && kernelcast run square.kcb -r 1 --group 1 "
                      "x=1.0001220703125 out=out.npy && kernelcast run show.kca -k reals -r 1 "
                      "x=out.npy");
+    EXPECT_SUCCEEDS("cp square.cu A.CU && cp count.cl B.CL && " CC "--bytecode A.CU && " CC
+                    "--bytecode B.CL && test -s A.kcb -a -s B.kcb");
     EXPECT_PRINTS("0\n7\n14\n",
                   CC "--bytecode count.cl -o - > m.kcb && kernelcast run m.kcb -r 3 step=7 "
                      "out=counts.npy && kernelcast run show.kca -k integers -r 3 x=counts.npy");
