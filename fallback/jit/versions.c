@@ -49,7 +49,7 @@ static ir_function unrolled(ir_function f) {
 
 /* For that many lanes; or if they are not yet known, JIT_MAX_LANES. */
 static ir_function narrowed(ir_function f, unsigned lane_axes, int lanes) {
-    if (lanes == 1)
+    if (lanes <= 1)
         return f;
     f.context->lane_axes = (uint8_t)lane_axes;
     f.context->lane_bytes =

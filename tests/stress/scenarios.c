@@ -29,9 +29,14 @@ static void require_success(const char *failure) {
         give_up(failure, __FILE__, __LINE__);
 }
 
+/* With the least stack that docs/semantics.md asks for. */
 static pthread_t start_thread(void *(*run)(void *)) {
     pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, run, NULL) == 0);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    REQUIRE(pthread_attr_setstacksize(&attributes, 256 << 10) == 0);
+    REQUIRE(pthread_create(&thread, &attributes, run, NULL) == 0);
+    pthread_attr_destroy(&attributes);
     return thread;
 }
 
