@@ -3,6 +3,7 @@
 #define SCHEDULER_DEVICE_H
 
 #include "scheduler/portion.h"
+#include "vm/tiles/tiles.h"
 
 typedef struct device device;
 
@@ -16,7 +17,7 @@ enum {
 /* The device of that number, DEVICE_BEST or DEVICE_GPU; or NULL with the reason. */
 device *device_find(int wanted);
 int device_number(const device *d);
-bool device_takes_ptx(const device *d);
+tile_target device_tile_target(const device *d);
 
 /* Describes it. Fails past the last; for 0 the error says why there is none. */
 kernel_status device_describe(int wanted, kernel_unit_info *info);

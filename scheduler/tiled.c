@@ -45,8 +45,8 @@ static vm_function *find_form(kernel_cache *cache, tile_target target, bool disj
 
 tile_target tiled_device_target(const device *d) {
     const char *setting = getenv("KERNELCAST_TENSOR_CORES");
-    bool wanted = setting && strcmp(setting, "1") == 0;
-    return wanted && (!d || device_takes_ptx(d)) ? TILE_FOR_TENSOR_CORES : TILE_FOR_DEVICE;
+    bool wanted = setting ? strcmp(setting, "0") != 0 : d != NULL;
+    return !wanted ? TILE_FOR_DEVICE : d ? device_tile_target(d) : TILE_FOR_WARPGROUPS;
 }
 
 const vm_function *tiled_portable_kernel(const kernel_instance *kernel) {

@@ -68,10 +68,17 @@ typedef struct ir_type {
     X(PRINT,     "print",     EFFECT)    /* values; site */ \
     X(CALL_HOST, "call_host", EFFECT)    /* arguments; site */ \
     X(TRUNCATE,  "truncate",  PURE)      /* float. As an i32, if it is within IR_SMALL_FLOAT */ \
-    /* Only for a target with `packs`. Their elements are adjacent, and fill 16 bytes: */ \
+    /* Only for a target with `packs`. Their elements are adjacent, and fill 16 bytes or are a stored pair: */ \
     X(LOAD_PACK, "load_pack", EFFECT)    /* as LOAD. Its lanes are read with EXTRACT */ \
     X(STORE_PACK, "store_pack", EFFECT)  /* as STORE, with several values */ \
+    /* Only for a target with `halves`: */ \
+    X(TO_HALF,   "to_half",   PURE)      /* f32. As `to_f16` */ \
+    X(FROM_HALF, "from_half", PURE)      /* u16. As `from_f16` */ \
     /* Only for tensor cores: */ \
+    X(ALIGNED,   "aligned",   PURE)      /* global array, byte offset. Whether that is a multiple of 16 in memory */ \
+    X(COPY_PACK, "copy_pack", EFFECT)    /* those, then local ones, and how many of 16 bytes are not zeros */ \
+    X(PATCHES,   "patches",   EFFECT)    /* as LOAD, in local memory; a vm_route. Has the dealt words for lanes */ \
+    X(SQUARES,   "squares",   EFFECT)    /* two local arrays with offsets, the sums; a vm_squares. Has the sums for lanes */ \
     X(FRAGMENT,  "fragment",  EFFECT)    /* as in vm/tiles/fragment.h; the factors' type. Has the sums for lanes */ \
     /* Only until the kernel is cut into phases: */ \
     X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode, or the address of a barrier's errand; that opcode */ \
@@ -211,9 +218,12 @@ static inline int64_t ir_known_word(const ir_assumptions *assumed, uint32_t word
 
 /* What the code is for. */
 typedef struct ir_target_traits {
-    bool estimates; /* inline the library's estimates, for a target that has no maths of its own */
-    bool packs;     /* `vload` and `vstore` may become LOAD_PACK and STORE_PACK */
-    bool peeks;     /* cells are memory that the whole group can read, so no FETCH is needed */
+    bool estimates;  /* inline the library's estimates, for a target that has no maths of its own */
+    bool packs;      /* `vload` and `vstore` may become LOAD_PACK and STORE_PACK */
+    bool halves;     /* it has instructions that convert to and from f16 */
+    bool warpgroups; /* it can do SQUARES */
+    bool aligned_rows; /* as in OPENCL_ALIGNED_ROWS */
+    bool peeks;        /* cells are memory that the whole group can read, so no FETCH is needed */
 } ir_target_traits;
 
 /* What stays the same from pass to pass. */

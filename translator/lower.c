@@ -3,6 +3,7 @@
 #include "translator/lowering.h"
 
 #include "translator/ids.h"
+#include "vm/library.h"
 #include "vm/tiles/fragment.h"
 
 #include <assert.h>
@@ -61,7 +62,8 @@ static void lower_move(lowering *l, const frame *current, const vm_step *step) {
     ir_value values[VM_MAX_SLOTS];
     switch (step->op) {
     case KERNEL_OP_CONST:
-        lower_push(l, ir_const(l->f, ir_scalar(step->type.element), step->bits));
+        lower_push(l, ir_const(l->f, ir_scalar(step->type.element),
+                               step->route ? l->f->context->target.warpgroups : step->bits));
         break;
     case KERNEL_OP_GET: get_slots(l, &current->variables[step->slot], slots); break;
     case KERNEL_OP_SET: set_slots(l, &current->variables[step->slot], slots); break;
@@ -92,14 +94,18 @@ static void lower_sync(lowering *l, const vm_step *step) {
     lower_push_many(l, has_value, &value);
 }
 
+void lower_push_lanes(lowering *l, ir_value vector) {
+    ir_type type = ir_type_of(l->f, vector);
+    for (int i = 0; i < type.lanes; i++)
+        lower_push(l,
+                   IR_EMIT(l->f, IR_EXTRACT, ir_scalar(type.element), 0, vector, ir_i64(l->f, i)));
+}
+
 static void lower_fragment(lowering *l, const vm_step *step) {
-    ir_function *f = l->f;
     ir_value operands[VM_FRAGMENT_OPERANDS];
     lower_pop_many(l, VM_FRAGMENT_OPERANDS, operands);
-    ir_value sums = ir_emit(f, IR_FRAGMENT, (ir_type){step->type.element, VM_FRAGMENT_SUMS},
-                            step->to, VM_FRAGMENT_OPERANDS, operands);
-    for (int i = 0; i < VM_FRAGMENT_SUMS; i++)
-        lower_push(l, IR_EMIT(f, IR_EXTRACT, ir_scalar(step->type.element), 0, sums, ir_i64(f, i)));
+    lower_push_lanes(l, ir_emit(l->f, IR_FRAGMENT, (ir_type){step->type.element, VM_FRAGMENT_SUMS},
+                                step->to, VM_FRAGMENT_OPERANDS, operands));
 }
 
 /* ---- Control ---- */
@@ -130,7 +136,21 @@ static bool is_long_collective(const vm_function *callee) {
     return callee->from_library && (callee->features & traits) == traits;
 }
 
+/* The instruction that the target has for a function of the library, or IR_NONE. */
+static ir_op instruction_for(const lowering *l, const vm_function *callee) {
+    if (!l->f->context->target.halves || !callee->from_library)
+        return IR_NONE;
+    return callee == vm_library_function(KERNEL_OP_TO_F16, KERNEL_F32)     ? IR_TO_HALF
+           : callee == vm_library_function(KERNEL_OP_FROM_F16, KERNEL_U16) ? IR_FROM_HALF
+                                                                           : IR_NONE;
+}
+
 static void lower_call(lowering *l, const vm_function *callee) {
+    ir_op op = instruction_for(l, callee);
+    if (op != IR_NONE) {
+        lower_push(l, IR_EMIT(l->f, op, ir_scalar(callee->results.at[0].element), 0, lower_pop(l)));
+        return;
+    }
     if (l->f->context->target.peeks && !l->in_collective && is_long_collective(callee)) {
         lower_collective(l, callee);
         return;
@@ -204,7 +224,7 @@ static void lower_control(lowering *l, const frame *current, const vm_step *step
 static void lower_step(lowering *l, const frame *current, const vm_step *step) {
     switch (step->op) {
     case KERNEL_OP_SELECT: lower_select(l, vm_slot_count(step->type)); return;
-    case KERNEL_OP_MMA: lower_fragment(l, step); return;
+    case KERNEL_OP_MMA: (step->route ? lower_memory_step : lower_fragment)(l, step); return;
     case KERNEL_OP_FENCE: lower_memory_step(l, step); return;
     case KERNEL_OP_SLEEP: IR_EMIT(l->f, IR_SLEEP, IR_VOID, 0, lower_pop(l)); return;
     case KERNEL_OP_PRINT:

@@ -3,10 +3,9 @@
 #include "translator/lowering.h"
 
 #include "vm/ordering.h"
+#include "vm/tiles/fragment.h"
 
 #include <string.h>
-
-enum { PACK_BYTES = 16 };
 
 typedef struct reference {
     int rank;
@@ -71,12 +70,30 @@ static void step_through(lowering *l, reference *r, uint32_t d, ir_value n) {
     r->stride[d] = ir_binary(f, KERNEL_OP_MUL, r->stride[d], n);
 }
 
+static ir_value has_aligned_packs(ir_function *f, const reference *r, const vm_step *step) {
+    const ir_target_traits *target = &f->context->target;
+    if (!target->packs || (target->aligned_rows && step->proven))
+        return ir_i64(f, target->packs);
+    ir_value size = ir_i64(f, (int64_t)kernel_type_size(step->type.element));
+    ir_value odd = ir_binary(f, KERNEL_OP_XOR, r->stride[r->rank - 1], size);
+    for (int d = 0; d < r->rank - 1; d++)
+        odd = ir_binary(f, KERNEL_OP_OR, odd,
+                        ir_binary(f, KERNEL_OP_AND, r->stride[d], ir_i64(f, VM_PACK_BYTES - 1)));
+    return ir_convert(
+        f,
+        ir_binary(f, KERNEL_OP_AND, ir_binary(f, KERNEL_OP_EQ, odd, ir_i64(f, 0)),
+                  IR_EMIT(f, IR_ALIGNED, ir_scalar(KERNEL_BOOL), 0, r->array, r->offset)),
+        KERNEL_I64);
+}
+
 static void lower_view(lowering *l, const vm_step *step) {
     ir_value operands[2] = {0};
     lower_pop_many(l, vm_arity(step->op) - 1, operands);
     reference r = pop_reference(l, step->type);
     switch (step->op) {
-    case KERNEL_OP_EXTENT: lower_push(l, r.extent[step->index]); return;
+    case KERNEL_OP_EXTENT:
+        lower_push(l, step->route ? has_aligned_packs(l->f, &r, step) : r.extent[step->index]);
+        return;
     case KERNEL_OP_PICK: pick(l, &r, step->index, operands[0]); break;
     case KERNEL_OP_SLICE: slice(l, &r, step->index, operands[0], operands[1]); break;
     default: step_through(l, &r, step->index, operands[0]); break;
@@ -95,7 +112,7 @@ static reference pop_place(lowering *l, const vm_step *step, uint32_t count) {
     for (int d = 0; d < type.rank; d++) {
         ir_value first =
             step->proven ? index[d] : check(l, &r, VM_FAULT_INDEX, d, index[d], r.extent[d]);
-        if (count > 1 && d == type.rank - 1) {
+        if (count > 1 && d == type.rank - 1 && !step->proven) {
             /* The offset is made from both checks, so that no access can pass either. */
             ir_value reach = ir_i64(l->f, count - 1);
             ir_value last = ir_binary(l->f, KERNEL_OP_ADD, first, reach);
@@ -156,7 +173,9 @@ static void keep_loaded(lowering *l, const transfer *t, const ir_value *variable
  * number. */
 static uint32_t move_in_packs(lowering *l, transfer *t) {
     ir_function *f = l->f;
-    uint32_t size = kernel_type_size(t->type.element), lanes = PACK_BYTES / size;
+    uint32_t size = kernel_type_size(t->type.element), lanes = VM_PACK_BYTES / size;
+    if (t->storing && t->count == 2 && size > 1)
+        lanes = 2;
     uint32_t count = t->count / lanes * lanes;
     ir_value variables[VM_MAX_VECTOR] = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -185,6 +204,54 @@ static void lower_transfer(lowering *l, const vm_step *step, bool storing, uint3
     bool packs = l->f->context->target.packs && count > 1 && t.space != KERNEL_PRIVATE;
     move_singly(l, &t, packs ? move_in_packs(l, &t) : 0, count);
     lower_push_many(l, storing ? 0 : count, t.values);
+}
+
+static void lower_copy(lowering *l, const vm_step *step) {
+    ir_function *f = l->f;
+    ir_value index[KERNEL_MAX_RANK] = {0}, zero = ir_i64(f, 0);
+    lower_pop_many(l, step->type.rank, index);
+    reference from = pop_reference(l, step->type);
+    reference to = pop_place(l, &(vm_step){.type = vm_slab_type(step->type), .proven = true}, 1);
+    int last = from.rank - 1;
+    ir_value rest = ir_binary(f, KERNEL_OP_SUB, from.extent[last], index[last]);
+    ir_value bytes =
+        ir_binary(f, KERNEL_OP_MUL, ir_binary(f, KERNEL_OP_MIN, rest, ir_i64(f, step->index)),
+                  ir_i64(f, VM_PACK_BYTES / step->index));
+    for (int d = last; d >= 0; d--) {
+        ir_value inside = ir_binary(f, KERNEL_OP_LT, ir_convert(f, index[d], KERNEL_U64),
+                                    ir_convert(f, from.extent[d], KERNEL_U64));
+        bytes = ir_select(f, bytes, zero, inside);
+        advance(l, &from, d, index[d]);
+    }
+    IR_EMIT(f, IR_COPY_PACK, IR_VOID, 0, from.array, from.offset, to.array, to.offset,
+            ir_convert(f, step->proven ? ir_i64(f, VM_PACK_BYTES) : bytes, KERNEL_U32));
+}
+
+static void lower_patches(lowering *l, const vm_step *step) {
+    reference r = pop_place(l, step, step->index);
+    lower_push_lanes(l, IR_EMIT(l->f, IR_PATCHES, ((ir_type){KERNEL_U32, VM_PATCHES}), step->route,
+                                r.array, r.offset));
+}
+
+static void lower_squares(lowering *l, const vm_step *step) {
+    uint8_t count = (vm_squares){.bits = step->bits}.sums;
+    ir_value operands[4 + VM_MOST_SQUARE_SUMS];
+    lower_pop_many(l, count, operands + 4);
+    for (int first = 2; first >= 0; first -= 2) {
+        reference r = pop_place(l, step, 1);
+        operands[first] = r.array, operands[first + 1] = r.offset;
+    }
+    lower_push_lanes(l, ir_emit(l->f, IR_SQUARES, (ir_type){KERNEL_F32, count}, step->bits,
+                                4U + count, operands));
+}
+
+static void lower_vector(lowering *l, const vm_step *step) {
+    if (vm_deals(step))
+        lower_patches(l, step);
+    else if (step->route == VM_TO_SLAB)
+        lower_copy(l, step);
+    else
+        lower_transfer(l, step, step->op == KERNEL_OP_VSTORE, step->index);
 }
 
 static uint64_t describe_atomic(lowering *l, const vm_step *step) {
@@ -227,9 +294,8 @@ void lower_memory_step(lowering *l, const vm_step *step) {
     case KERNEL_OP_LOAD:
     case KERNEL_OP_STORE: lower_transfer(l, step, step->op == KERNEL_OP_STORE, 1); break;
     case KERNEL_OP_VLOAD:
-    case KERNEL_OP_VSTORE:
-        lower_transfer(l, step, step->op == KERNEL_OP_VSTORE, step->index);
-        break;
+    case KERNEL_OP_VSTORE: lower_vector(l, step); break;
+    case KERNEL_OP_MMA: lower_squares(l, step); break;
     case KERNEL_OP_TILE_LOAD: lower_prefetch(l, step); break;
     case KERNEL_OP_FENCE:
         ir_emit(l->f, IR_FENCE, IR_VOID, describe_atomic(l, step), 0, NULL);

@@ -43,6 +43,7 @@ static inline void lower_push_many(lowering *l, uint32_t count, const ir_value *
 
 /* Records a site at the current line, and gives its number. */
 uint32_t lower_site(lowering *l, vm_site site);
+void lower_push_lanes(lowering *l, ir_value vector);
 void lower_assert_divisor(lowering *l, ir_value divisor);
 
 /* ---- lower_arrays.c ---- */

@@ -248,7 +248,7 @@ static bool *find_addresses(const ir_function *f) {
     for (ir_value v = f->code.count; addresses && --v > 0;) {
         const ir_instruction *at = ir_at(f, v);
         bool accesses = at->op == IR_LOAD || at->op == IR_STORE || at->op == IR_ATOMIC ||
-                        at->op == IR_LOAD_PACK || at->op == IR_STORE_PACK;
+                        at->op == IR_LOAD_PACK || at->op == IR_STORE_PACK || at->op == IR_COPY_PACK;
         for (uint32_t i = accesses; (accesses || addresses[v]) && i < 2; i++) {
             unsigned op = ir_at(f, ir_operand(f, v, i))->op;
             addresses[ir_operand(f, v, i)] = op == KERNEL_OP_ADD || op == KERNEL_OP_MUL;

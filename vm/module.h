@@ -68,6 +68,7 @@ typedef struct vm_step {
     bool waits;    /* loop: only what its atomics read can end it, and it has no other effect */
     bool dropped;  /* an atomic: the next step drops the old value */
     bool proven;   /* an access: its indices are in bounds, whatever the arguments */
+    uint8_t route; /* a vm_route, in a kernel that is lowered for tensor cores */
     uint32_t line; /* 0 in the library, whose traps belong to the calling line */
     union {
         uint64_t bits;                  /* const */

@@ -1,6 +1,6 @@
 """Times tile examples on the best GPU beside PyTorch and Triton, and prints a Markdown table.
 
-Arrays are resident, and each launch is waited for. KERNELCAST_TENSOR_CORES applies.
+Arrays are resident, and each launch is waited for. The tiles' sizes suit an H100.
 """
 
 import pathlib
@@ -68,8 +68,8 @@ def contests() -> Iterator[Contest]:
         lambda *arrays: forward(*arrays, moments),
     )
     for name, dtype, sizes in (
-        ("f16", torch.half, (128, 128, 32)),
-        ("f32", torch.float, (64, 64, 32)),
+        ("f16", torch.half, (128, 128, 4096)),
+        ("f32", torch.float, (128, 128, 512)),
     ):
         yield Contest(
             f"Matrix product, {name}, 4096^3",
@@ -82,7 +82,7 @@ def contests() -> Iterator[Contest]:
         "Causal attention, f16, 8 x 16 x 1024 x 64",
         uniform(*[(8, 16, 1024, 64)] * 3, dtype=torch.half),
         partial(functional.scaled_dot_product_attention, is_causal=True),
-        partial(import_module("attention").attention, sizes=(32, 32)),
+        partial(import_module("attention").attention, sizes=(64, 64)),
     )
 
 

@@ -1,6 +1,8 @@
 /* Measuring a launch against a device. */
 #include "scheduler/opencl/capacity.h"
 
+#include "vm/tiles/tiles.h"
+
 #include <inttypes.h>
 
 /* Drivers for CPUs keep a group's private memory on one thread's stack, and crash past its end. */
@@ -42,10 +44,11 @@ static kernel_status check_group(const device_program *p, const vm_launch *launc
                          items * interface->private_bytes, d->name, MOST_PRIVATE_BYTES);
     size_t local_bytes = (interface->has_block ? launch->local_bytes : 0) + interface->local_bytes +
                          capacity_exchange_bytes(p, launch);
-    if (local_bytes > d->local_bytes)
+    uint64_t room = p->variant & OPENCL_HOPPER ? TILE_HOPPER_LOCAL_BYTES : d->local_bytes;
+    if (local_bytes > room)
         return error_set(KERNEL_ERROR_UNIT,
                          "the group needs %zu bytes of local memory, and %s has %" PRIu64,
-                         local_bytes, d->name, (uint64_t)d->local_bytes);
+                         local_bytes, d->name, room);
     return KERNEL_OK;
 }
 

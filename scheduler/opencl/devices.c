@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REASON_SIZE = 400, FIRST_PTX_CAPABILITY = 7 };
+enum { REASON_SIZE = 400, FIRST_PTX_CAPABILITY = 7, AMPERE = 8, HOPPER = 9 };
 
 typedef enum stage { UNLISTED, LISTED_WITHOUT_POCL, LISTED } stage;
 
@@ -51,6 +51,9 @@ static kernel_status examine_vendor(device *d, const char *extensions) {
         QUERY(d, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, capability))
         return KERNEL_ERROR_UNIT;
     d->takes_ptx = d->gpu && capability >= FIRST_PTX_CAPABILITY;
+    d->tiles = !d->gpu || capability < AMPERE ? TILE_FOR_DEVICE
+               : capability == HOPPER         ? TILE_FOR_WARPGROUPS
+                                              : TILE_FOR_TENSOR_CORES;
     d->features |= d->gpu ? 0 : OPENCL_FENCES;
     return KERNEL_OK;
 }
@@ -250,8 +253,8 @@ device *device_find(int wanted) {
     return NULL;
 }
 
-bool device_takes_ptx(const device *d) {
-    return d->takes_ptx;
+tile_target device_tile_target(const device *d) {
+    return d->tiles;
 }
 
 int device_number(const device *d) {

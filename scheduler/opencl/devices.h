@@ -23,6 +23,7 @@ struct device {
     bool gpu, integrated, nvidia;
     bool serial;       /* as in OPENCL_SERIAL */
     bool takes_ptx;    /* as in OPENCL_PTX */
+    tile_target tiles; /* the best form of them that it runs */
     unsigned features; /* opencl_feature */
     cl_uint compute_units;
     cl_ulong total_bytes, largest_buffer, local_bytes;

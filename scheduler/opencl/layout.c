@@ -3,6 +3,7 @@
 
 #include "support/error.h"
 #include "translator/opencl/emit.h"
+#include "vm/tiles/fragment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,14 +89,18 @@ static bool place(staging *s, const staged_array *array, const kernel_view *view
         buffer->size ? on_device(array, (int64_t)((uintptr_t)view->data - buffer->span.begin)) : 0;
     s->words[array->parameter->word] = start;
     bool aligned = start % size == 0;
+    int64_t rows = start;
     for (int d = 0; d < view->rank; d++) {
         /* A stride that is never stepped along may as well be the one that suits best. */
         stride = buffer->size && view->extent[d] > 1 ? on_device(array, view->stride[d]) : size;
         s->words[vm_stride_word(array->parameter, d)] = stride;
         aligned &= stride % size == 0;
+        rows |= d < view->rank - 1 ? stride : stride != size;
     }
     if (stride != size)
         s->variant &= ~OPENCL_UNIT_STRIDES;
+    if (rows % VM_PACK_BYTES && view->rank > 1 && !array->parameter->written)
+        s->variant &= ~OPENCL_ALIGNED_ROWS;
     buffer->typed &= aligned;
     return aligned;
 }
@@ -112,6 +117,10 @@ kernel_status staging_plan(staging *s, const device_request *request, program_re
         return error_out_of_memory();
     memcpy(s->words, launch->words, kernel->word_count * sizeof *s->words);
     s->variant = OPENCL_TYPED | OPENCL_DISJOINT | OPENCL_UNIT_STRIDES;
+    /* A buffer is itself aligned, unless it is the host's memory. */
+    if (kernel->block_items && request->device->tiles > TILE_FOR_DEVICE &&
+        !request->device->integrated)
+        s->variant |= OPENCL_ALIGNED_ROWS;
 
     for (uint32_t i = 0; i < s->array_count; i++) {
         s->arrays[i].parameter = &kernel->variables.at[i];

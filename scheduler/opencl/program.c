@@ -286,7 +286,9 @@ static unsigned portable_variant(const program_request *request) {
 static unsigned best_variant(const program_request *request) {
     bool large = opencl_cooperates(request->kernel) &&
                  vm_group_items(request->words) > NVIDIA_REGISTERS / NVIDIA_ITEM_REGISTERS;
-    unsigned ptx = OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0);
+    bool hopper =
+        request->kernel->block_items && device_tile_target(request->device) == TILE_FOR_WARPGROUPS;
+    unsigned ptx = OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0) | (hopper ? OPENCL_HOPPER : 0);
     return portable_variant(request) | (request->device->takes_ptx ? ptx : 0);
 }
 

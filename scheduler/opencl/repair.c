@@ -5,6 +5,7 @@
 #include "scheduler/opencl/repair.h"
 
 #include "support/gather.h"
+#include "translator/opencl/emit.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ static const char *find_fault(const char *ptx) {
 }
 
 bool repair_is_needed(const char *ptx) {
-    return find_fault(ptx);
+    return find_fault(ptx) || strstr(ptx, OPENCL_DORMANT);
 }
 
 /* An unsigned subtraction wraps, and so does a conversion from 32 bits. The compiler predicates
@@ -45,14 +46,29 @@ static const char *write_remedy(FILE *out, const char *fault) {
     return end + (*end == ';');
 }
 
+/* Copies the text up to the end of its target, which dormant code makes a special one. */
+static const char *write_target(FILE *out, const char *ptx) {
+    static const char usual[] = ".target sm_90";
+    const char *target = strstr(ptx, usual);
+    if (!target || !strstr(ptx, OPENCL_DORMANT))
+        return ptx;
+    const char *end = target + strlen(usual);
+    fprintf(out, "%.*s%s", (int)(end - ptx), ptx, *end == 'a' ? "" : "a");
+    return end;
+}
+
 char *repair_ptx(const char *ptx) {
     gathering repaired;
     if (gather_begin(&repaired)) {
+        ptx = write_target(repaired.out, ptx);
         for (const char *fault; (fault = find_fault(ptx));) {
             fwrite(ptx, 1, (size_t)(fault - ptx), repaired.out);
             ptx = write_remedy(repaired.out, fault);
         }
         fputs(ptx, repaired.out);
     }
-    return gather_end(&repaired);
+    char *text = gather_end(&repaired);
+    for (char *comment = text; comment && (comment = strstr(comment, OPENCL_DORMANT));)
+        memset(comment, ' ', strlen(OPENCL_DORMANT));
+    return text;
 }

@@ -1,4 +1,5 @@
-/* Works around faults in NVIDIA's assembler, in the PTX that the driver's compiler gives it. */
+/* Works around faults in NVIDIA's assembler, in the PTX that the driver's compiler gives it;
+ * and brings to life what is OPENCL_DORMANT there. */
 #ifndef SCHEDULER_OPENCL_REPAIR_H
 #define SCHEDULER_OPENCL_REPAIR_H
 

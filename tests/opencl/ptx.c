@@ -40,7 +40,9 @@ static void write_source(const char *path, const char *text, unsigned form) {
     opencl_interface interface = {0};
     const vm_function *entry = kernel->launch.kernel;
     if (entry->features & VM_USES_TILES)
-        entry = tile_lower(&interface.memory, entry, TILE_FOR_TENSOR_CORES, true);
+        entry =
+            tile_lower(&interface.memory, entry,
+                       form & OPENCL_HOPPER ? TILE_FOR_WARPGROUPS : TILE_FOR_TENSOR_CORES, true);
     CU_ASSERT_FATAL(entry != NULL);
     char *source = form & OPENCL_GPU ? emit_for_a_gpu(entry, form, &interface)
                                      : opencl_emit(entry, form, NULL, &interface);
@@ -69,7 +71,7 @@ static void assemble(const char *ptx, char *path, char *object) {
     }
     fclose(out);
     EXPECT(succeeds(
-        (char *[]){getenv("PTXAS"), "-arch=sm_90", "-O0", "-c", path, "-o", object, NULL}));
+        (char *[]){getenv("PTXAS"), "-arch=sm_90a", "-O0", "-c", path, "-o", object, NULL}));
 }
 
 /* The PTX of the entry point alone, until the next call. OpenCL's functions stay as calls. */
@@ -79,10 +81,12 @@ static const char *compile(const char *text, unsigned form) {
     close(mkstemp(source));
     close(mkstemp(output));
     write_source(source, text, form);
-    EXPECT(succeeds((char *[]){getenv("CLANG"), "-x", "cl", "-cl-std=CL1.2", "-w", "-target",
-                               "nvptx64-nvidia-nvcl", "-march=sm_80", "-Xclang", "-target-feature",
-                               "-Xclang", "+ptx70", "-Xclang", "-cl-ext=+all", "-S", source, "-o",
-                               output, NULL}));
+    bool hopper = form & OPENCL_HOPPER;
+    EXPECT(
+        succeeds((char *[]){getenv("CLANG"), "-x", "cl", "-cl-std=CL1.2", "-w", "-target",
+                            "nvptx64-nvidia-nvcl", hopper ? "-march=sm_90" : "-march=sm_80",
+                            "-Xclang", "-target-feature", "-Xclang", hopper ? "+ptx80" : "+ptx70",
+                            "-Xclang", "-cl-ext=+all", "-S", source, "-o", output, NULL}));
     FILE *in = fopen(output, "r");
     ptx[in ? fread(ptx, 1, sizeof ptx - 1, in) : 0] = '\0';
     if (in)
@@ -286,33 +290,62 @@ static void every_atomic_assembles(void) {
     free(text);
 }
 
+typedef struct product_case {
+    const char *array, *sum, *padding, *precision, *instruction;
+} product_case;
+
 /* Only the factors go through shared memory: the sums stay in registers from trip to trip. */
+static const char *compile_product(const product_case *c, int depth, unsigned form) {
+    char text[512];
+    snprintf(text, sizeof text,
+             "kernel k(a: %s[,], c: %s[,], n: i64) var sum: %s<64,64>, zero: %s\n"
+             "loop  $n 0 le break_if  $n 1 sub set $n\n"
+             "    $a 0 $n $zero tile_load <64,%d>  $a $n 0 $zero tile_load <%d,64>\n"
+             "    $sum mma %s  set $sum\n"
+             "end  $c 0 0 $sum tile_store end",
+             c->array, c->sum, c->sum, c->padding, depth, depth, c->precision);
+    const char *ptx = compile(text, form);
+    EXPECT_INT(occurrences(ptx, ".shared.f32") + occurrences(ptx, ".local"), 0);
+    EXPECT_CONTAINS(ptx, "st.global.b64"); /* a pair of sums */
+    return ptx;
+}
+
 static void products_use_tensor_cores(void) {
-    static const char *const cases[][5] = {
+    static const product_case cases[] = {
         {"f16", "f32", "f32", "f16", "m16n8k16.row.col.f32.f16.f16.f32"},
         {"bf16", "f32", "f32", "bf16", "m16n8k16.row.col.f32.bf16.bf16.f32"},
         {"f32", "f32", "f32", "tf32", "m16n8k8.row.col.f32.tf32.tf32.f32"},
-        {"i8", "i8", "i32", "", "m16n8k32.row.col.s32.s8.s8.s32"},
-        {"u8", "u8", "i32", "", "m16n8k32.row.col.s32.u8.u8.s32"},
+        {"i8", "i32", "i8", "", "m16n8k32.row.col.s32.s8.s8.s32"},
+        {"u8", "i32", "u8", "", "m16n8k32.row.col.s32.u8.u8.s32"},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *const *c = cases[i];
-        char text[512];
-        snprintf(text, sizeof text,
-                 "kernel k(a: %s[,], c: %s[,], n: i64) var sum: %s<64,64>, zero: %s\n"
-                 "loop  $n 0 le break_if  $n 1 sub set $n\n"
-                 "    $a 0 $n $zero tile_load <64,32>  $a $n 0 $zero tile_load <32,64>\n"
-                 "    $sum mma %s  set $sum\n"
-                 "end  $c 0 0 $sum tile_store end",
-                 c[0], c[2], c[2], c[1], c[3]);
-        const char *ptx = compile(text, USUAL);
-        EXPECT_IN_ORDER(ptx, "st.shared.u32", "ld.shared.u32", c[4]);
-        EXPECT_INT(occurrences(ptx, ".shared.f32") + occurrences(ptx, ".local"), 0);
+    for (const product_case *c = cases; c < cases + COUNT_OF(cases); c++) {
+        const char *ptx = compile_product(c, 32, USUAL);
+        EXPECT_IN_ORDER(ptx, "ldmatrix", c->instruction);
+        EXPECT_INT(strstr(ptx, "cp.async.cg") != NULL, strcmp(c->precision, "tf32") != 0);
     }
+}
+
+static void warpgroups_multiply_squares_where_they_lie(void) {
+    static const product_case c = {"bf16", "f32", "f32", "bf16", "m64n64k16.f32.bf16.bf16"};
+    const char *ptx = compile_product(&c, 256, USUAL | OPENCL_HOPPER | OPENCL_ALIGNED_ROWS);
+    EXPECT_IN_ORDER(ptx, ".shared .align 1024", "[32768]", "cp.async.wait_all",
+                    "fence.proxy.async.shared::cta", "barrier");
+    EXPECT_IN_ORDER(ptx, "wgmma.fence", c.instruction, "wgmma.wait_group");
+    EXPECT(!strstr(ptx, OPENCL_DORMANT) && !strstr(ptx, "ldmatrix") && !strstr(ptx, "ld.global"));
+}
+
+static void halves_are_converted_by_the_hardware(void) {
+    const char *ptx = compile("kernel k(a: f16[])\n"
+                              "    $a 0  $a 0 load dup mul  store\n"
+                              "end\n",
+                              USUAL);
+    EXPECT_IN_ORDER(ptx, "cvt.f32.f16", "cvt.rn.f16.f32");
 }
 
 TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_checks),
           TEST(a_loop_is_unrolled), TEST(short_negations_avoid_the_assemblers_fault),
           TEST(subgroups_are_warps), TEST(groups_vote_and_scan), TEST(orders_become_fences),
           TEST(published_data_is_read_afresh), TEST(float_additions_keep_denormals),
-          TEST(every_atomic_assembles), TEST(products_use_tensor_cores))
+          TEST(every_atomic_assembles), TEST(products_use_tensor_cores),
+          TEST(warpgroups_multiply_squares_where_they_lie),
+          TEST(halves_are_converted_by_the_hardware))

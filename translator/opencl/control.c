@@ -7,6 +7,7 @@
 #include "translator/opencl/writer.h"
 
 #include "translator/build.h"
+#include "translator/loops.h"
 
 /* Compilers built on clang refuse brackets more than 256 deep. An IF can do without its braces,
  * which leaves the rest of that depth to loops. */
@@ -105,16 +106,20 @@ static bool is_counted(const ir_function *f, ir_value loop) {
     return false;
 }
 
-/* A GPU keeps an item's share of a tile in registers only if every index is a constant. */
+/* A GPU keeps an item's share of a tile in registers only if every index is a constant. The
+ * short loops that feed its tensor cores must not wait for each other's trips either. */
 static bool sweeps_registers(const opencl_writer *w, ir_value loop) {
     enum { MOST_REGISTERS = 128 };
     if (!w->kernel->block_items || opencl_is_serial(w) || ir_at(w->f, loop)->flags & IR_SYNCS)
         return false;
-    for (ir_value v = loop; v < ir_end(w->f, loop); v++)
+    for (ir_value v = loop; v < ir_end(w->f, loop); v++) {
         if ((op_at(w, v) == IR_LOAD || op_at(w, v) == IR_STORE) &&
             ir_at(w->f, v)->immediate == KERNEL_PRIVATE &&
             opencl_element_count(ir_array(w->f, ir_operand(w->f, v, 0))) <= MOST_REGISTERS)
             return true;
+        if (op_at(w, v) == IR_COPY_PACK || op_at(w, v) == IR_PATCHES)
+            return ir_is_innermost(w->f, loop);
+    }
     return false;
 }
 

@@ -41,6 +41,8 @@ static void survey(opencl_writer *w) {
     for (ir_value v = 1; v < w->f->code.count; v++) {
         w->traps |= opencl_can_trap(ir_at(w->f, v)->op);
         w->shares |= ir_at(w->f, v)->op == IR_ATOMIC || ir_at(w->f, v)->op == IR_FENCE;
+        w->has_squares |= ir_at(w->f, v)->op == IR_SQUARES;
+        w->copies |= ir_at(w->f, v)->op == IR_COPY_PACK;
         if (w->kernel->features & VM_MAY_WAIT)
             opencl_note_wait(w, v);
         if (opencl_orders_groups(w->f, v) && !(w->variant & OPENCL_PTX))

@@ -20,7 +20,16 @@ typedef enum opencl_variant {
     /* A work-item runs many items in turn: a span along x, or a whole group without barriers. */
     OPENCL_SERIAL = 1 << 6,
     OPENCL_GPU = 1 << 7, /* which matters only for speed */
+    /* With OPENCL_PTX, for a kernel with tiles: the compute capability is 9.0. */
+    OPENCL_HOPPER = 1 << 8,
+    /* For tensor cores: in each array that is only read and has several dimensions, each row is
+     * dense and starts at a multiple of 16 bytes. */
+    OPENCL_ALIGNED_ROWS = 1 << 9,
 } opencl_variant;
+
+/* NVIDIA's compiler never targets sm_90a. What needs that is a comment that starts like this, and
+ * the host brings it to life in the PTX. */
+#define OPENCL_DORMANT "//sm_90a"
 
 /* The launch that a translation is fitted to. The translation serves those whose words agree in the
  * fixed bits, and for which its premise holds. */

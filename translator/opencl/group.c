@@ -154,6 +154,7 @@ void opencl_write_meeting(opencl_writer *w, ir_value v) {
         opencl_write_serial_meeting(w, v);
         return;
     }
+    opencl_await_copies(w);
     switch (ir_at(w->f, v)->op) {
     case IR_GROUP_ANY: write_group_any(w, v); break;
     case IR_BALLOT: write_ballot(w, v); break;

@@ -1,6 +1,8 @@
 /* Plain loads and stores, of elements and of packs, in each address space. */
 #include "translator/opencl/writer.h"
 
+#include "vm/tiles/fragment.h"
+
 /* Access through uchar needs no alignment, and may alias anything. */
 static const opencl_template bytewise_load = {
     "load_$T", "$T $F(global const uchar *p) { return as_$T(vload$1(0, p)); }\n"};
@@ -38,22 +40,22 @@ static const opencl_template pack_store = {
     " : \"memory\");\n"
     "}\n"};
 
-/* Private arrays may be in registers, which assembly cannot address. */
-static const opencl_template private_pack_load = {
-    "load_pack_private_$T", "uint4 $F(uchar *p) { return as_uint4(vload$1(0, ($T *)p)); }\n"};
-static const opencl_template private_pack_store = {
-    "store_pack_private_$T", "void $F(uchar *p, uint4 v) { vstore$1(as_$T$1(v), 0, ($T *)p); }\n"};
+/* Here $T holds both elements, and $2$1 is as many smaller pieces as it has. */
+static const opencl_template pair_store = {
+    "store_pair_$Q_$2$1",
+    "void $F($Q uchar *p, $T v) {\n"
+    "    if ((size_t)p % sizeof v) vstore$1(as_$2$1(v), 0, ($Q $2 *)p);\n"
+    "    else __asm__ volatile(\"st.$P.b$B [%0], %1;\" :: \"l\"(p), \"$R\"(v) : \"memory\");\n"
+    "}\n"};
 
-enum { PACK_BYTES = 16 };
-
-opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space) {
-    const vm_variable *array = ir_array(w->f, ir_operand(w->f, v, 0));
-    opencl_term offset = opencl_operand(w, v, 1);
+opencl_term opencl_address_at(opencl_writer *w, ir_value v, uint32_t first, kernel_space space) {
+    const vm_variable *array = ir_array(w->f, ir_operand(w->f, v, first));
+    opencl_term offset = opencl_operand(w, v, first + 1);
     bool known = array && opencl_is_accessed(array, space);
     w->chooses_arrays[space] |= !known;
     opencl_term data =
         known ? opencl_parameter(w, array - w->kernel->variables.at, "")
-              : opencl_format("%s[%s]", opencl_table(space), opencl_operand(w, v, 0).text);
+              : opencl_format("%s[%s]", opencl_table(space), opencl_operand(w, v, first).text);
     bool seated = space == KERNEL_PRIVATE && opencl_has_seats(w);
     return opencl_format("%s%s + (long)%s", data.text, seated ? " + me * private_size" : "",
                          offset.text);
@@ -101,32 +103,37 @@ void opencl_write_store(opencl_writer *w, ir_value v, kernel_space space) {
                     value.text);
 }
 
+/* `whole` is the scalar that holds a pair, or 0 for a full pack. */
 static opencl_term pack_helper(opencl_writer *w, const opencl_template *from, kernel_space space,
-                               kernel_type type) {
-    kernel_type piece = is_aligned(w, space, type) ? type : KERNEL_U8;
-    opencl_term count = opencl_format("%zu", PACK_BYTES / kernel_type_size(piece));
-    return opencl_helper(w, from,
-                         (opencl_subject){.type = piece, .space = space, .parts = {count.text}});
-}
-
-static opencl_term pack_type(kernel_type type) {
-    return opencl_format("%s%zu", opencl_type(type), PACK_BYTES / kernel_type_size(type));
+                               ir_type pack, kernel_type whole) {
+    kernel_type piece = is_aligned(w, space, pack.element) ? pack.element : KERNEL_U8;
+    opencl_term count =
+        opencl_format("%zu", pack.lanes * kernel_type_size(pack.element) / kernel_type_size(piece));
+    return opencl_helper(
+        w, from,
+        (opencl_subject){whole ? whole : piece, space, .parts = {count.text, opencl_type(piece)}});
 }
 
 void opencl_write_pack_load(opencl_writer *w, ir_value v, kernel_space space) {
-    kernel_type type = ir_type_of(w->f, v).element;
-    const opencl_template *from = space == KERNEL_PRIVATE ? &private_pack_load : &pack_load;
-    opencl_line(w, "%s = as_%s(%s(%s));", opencl_value(w, v).text, pack_type(type).text,
-                pack_helper(w, from, space, type).text, opencl_address(w, v, space).text);
+    ir_type pack = ir_type_of(w->f, v);
+    opencl_line(w, "%s = as_%s%d(%s(%s));", opencl_value(w, v).text, opencl_type(pack.element),
+                pack.lanes, pack_helper(w, &pack_load, space, pack, 0).text,
+                opencl_address(w, v, space).text);
 }
 
 void opencl_write_pack_store(opencl_writer *w, ir_value v, kernel_space space) {
-    kernel_type type = ir_type_of(w->f, ir_operand(w->f, v, 2)).element;
-    const opencl_template *from = space == KERNEL_PRIVATE ? &private_pack_store : &pack_store;
+    uint32_t count = ir_at(w->f, v)->count;
+    ir_type pack = {ir_type_of(w->f, ir_operand(w->f, v, 2)).element, (uint8_t)(count - 2)};
+    size_t bytes = pack.lanes * kernel_type_size(pack.element);
+    kernel_type pair = bytes == sizeof(uint32_t)   ? KERNEL_U32
+                       : bytes == sizeof(uint64_t) ? KERNEL_U64
+                                                   : 0;
     opencl_indent(w);
-    fprintf(w->out, "%s(%s, as_uint4(((%s)(", pack_helper(w, from, space, type).text,
-            opencl_address(w, v, space).text, pack_type(type).text);
-    for (uint32_t i = 2; i < ir_at(w->f, v)->count; i++)
+    fprintf(w->out, "%s(%s, as_%s(((%s%d)(",
+            pack_helper(w, pair ? &pair_store : &pack_store, space, pack, pair).text,
+            opencl_address(w, v, space).text, pair ? opencl_type(pair) : "uint4",
+            opencl_type(pack.element), pack.lanes);
+    for (uint32_t i = 2; i < count; i++)
         fprintf(w->out, "%s%s", i > 2 ? ", " : "", opencl_operand(w, v, i).text);
     fputs("))));\n", w->out);
 }

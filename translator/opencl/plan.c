@@ -150,6 +150,9 @@ kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sa
                           ir_function *f, opencl_interface *interface) {
     context->target = (ir_target_traits){
         .packs = variant & OPENCL_PTX,
+        .halves = variant & OPENCL_PTX,
+        .aligned_rows = variant & OPENCL_ALIGNED_ROWS,
+        .warpgroups = variant & OPENCL_HOPPER,
         .estimates = variant & OPENCL_SERIAL && sample && context->kernel->fast_math,
     };
     interface->bundle = 1;

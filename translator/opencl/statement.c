@@ -33,6 +33,19 @@ static void write_accumulation(opencl_writer *w, ir_value v) {
     fputs("; }\n", w->out);
 }
 
+static const opencl_template to_half = {
+    "to_half", "ushort $F(float x) {\n"
+               "    ushort bits;\n"
+               "    __asm__(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(bits) : \"f\"(x));\n"
+               "    return bits;\n"
+               "}\n"};
+static const opencl_template from_half = {
+    "from_half", "float $F(ushort bits) {\n"
+                 "    float x;\n"
+                 "    __asm__(\"cvt.f32.f16 %0, %1;\" : \"=f\"(x) : \"h\"(bits));\n"
+                 "    return x;\n"
+                 "}\n"};
+
 static void write_definition(opencl_writer *w, ir_value v) {
     const ir_instruction *at = ir_at(w->f, v);
     opencl_indent(w);
@@ -40,10 +53,17 @@ static void write_definition(opencl_writer *w, ir_value v) {
     if (at->op == IR_TAKE) {
         fputs(opencl_cell(w, (uint32_t)at->immediate).text, w->out);
     } else if (at->op == IR_EXTRACT) {
-        fprintf(w->out, "%s.s%" PRIx64, opencl_operand(w, v, 0).text,
+        bool is_array = ir_at(w->f, ir_operand(w->f, v, 0))->op == IR_SQUARES;
+        fprintf(w->out, is_array ? "%s[%" PRIu64 "]" : "%s.s%" PRIx64, opencl_operand(w, v, 0).text,
                 ir_at(w->f, ir_operand(w->f, v, 1))->immediate);
     } else if (at->op == IR_TRUNCATE) {
         fprintf(w->out, "(int)%s", opencl_operand(w, v, 0).text);
+    } else if (at->op == IR_ALIGNED) {
+        fprintf(w->out, "(size_t)(%s) %% 16 == 0", opencl_address(w, v, KERNEL_GLOBAL).text);
+    } else if (at->op == IR_TO_HALF || at->op == IR_FROM_HALF) {
+        const opencl_template *from = at->op == IR_TO_HALF ? &to_half : &from_half;
+        fprintf(w->out, "%s(%s)", opencl_helper(w, from, (opencl_subject){0}).text,
+                opencl_operand(w, v, 0).text);
     } else {
         assert(at->op <= IR_LAST_BYTECODE_OP);
         opencl_write_operation(w, v);
@@ -80,7 +100,9 @@ void opencl_declare_values(opencl_writer *w) {
         declare_scalars(w, element);
     for (ir_value v = 1; v < w->f->code.count; v++) {
         ir_type type = ir_type_of(w->f, v);
-        if (type.element && type.lanes > 1)
+        if (ir_at(w->f, v)->op == IR_SQUARES) /* which has more lanes than any vector */
+            opencl_line(w, "float v%u[%d];", v, type.lanes);
+        else if (type.element && type.lanes > 1)
             opencl_line(w, "%s%d v%u;", opencl_type(type.element), type.lanes, v);
     }
 }
@@ -97,6 +119,9 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
     case IR_STORE: opencl_write_store(w, v, immediate); break;
     case IR_LOAD_PACK: opencl_write_pack_load(w, v, immediate); break;
     case IR_STORE_PACK: opencl_write_pack_store(w, v, immediate); break;
+    case IR_COPY_PACK: opencl_write_pack_copy(w, v); break;
+    case IR_PATCHES: opencl_write_patches(w, v); break;
+    case IR_SQUARES: opencl_write_squares(w, v); break;
     case IR_FRAGMENT: opencl_write_fragment(w, v); break;
     case IR_ATOMIC: opencl_write_atomic(w, v); break;
     case IR_FENCE: opencl_write_fence(w, ir_atomic_at(w->f, v).ordering); break;

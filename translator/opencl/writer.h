@@ -40,10 +40,11 @@ typedef struct opencl_writer {
     unsigned variant;
     opencl_interface *interface;
     FILE *out, *helpers;
-    int depth;      /* of braces */
-    ir_value phase; /* the one being written, or 0 */
-    bool traps;     /* whether anything in the kernel can */
-    bool shares;    /* whether it has atomics or fences */
+    int depth;                /* of braces */
+    ir_value phase;           /* the one being written, or 0 */
+    bool traps;               /* whether anything in the kernel can */
+    bool shares;              /* whether it has atomics or fences */
+    bool copies, has_squares; /* whether it has a COPY_PACK, and SQUARES */
     const ir_interval *bounds;
     opencl_note *notes;
     uint8_t *owners; /* by word, the parameter that it belongs to */
@@ -126,7 +127,10 @@ void opencl_write_statement(opencl_writer *w, ir_value v);
 void opencl_write_operation(opencl_writer *w, ir_value v);
 
 /* memory.c: `v` is any instruction whose operands start with an array and an offset. */
-opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space);
+opencl_term opencl_address_at(opencl_writer *w, ir_value v, uint32_t first, kernel_space space);
+static inline opencl_term opencl_address(opencl_writer *w, ir_value v, kernel_space space) {
+    return opencl_address_at(w, v, 0, space);
+}
 void opencl_write_load(opencl_writer *w, ir_value v, kernel_space space);
 void opencl_write_store(opencl_writer *w, ir_value v, kernel_space space);
 void opencl_write_pack_load(opencl_writer *w, ir_value v, kernel_space space);
@@ -155,6 +159,10 @@ void opencl_write_meeting(opencl_writer *w, ir_value v); /* what stands between 
 
 /* fragments.c */
 void opencl_write_fragment(opencl_writer *w, ir_value v);
+void opencl_write_squares(opencl_writer *w, ir_value v);
+void opencl_write_patches(opencl_writer *w, ir_value v);
+void opencl_write_pack_copy(opencl_writer *w, ir_value v);
+void opencl_await_copies(opencl_writer *w);
 
 /* serial.c */
 opencl_term opencl_each_item(opencl_writer *w);

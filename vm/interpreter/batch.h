@@ -346,6 +346,7 @@ void vm_run_atomic(vm_batch *batch, const vm_step *step);
 void vm_run_sleep(vm_batch *batch);
 void vm_run_group(vm_batch *batch, const vm_step *step);
 void vm_multiply_fragments(vm_batch *batch, const vm_step *step);
+void vm_deal_patches(vm_batch *batch, const vm_step *step);
 
 /* Ends a trip of a loop that `waits`. */
 void vm_repeat_wait(vm_batch *batch, vm_region *loop);

@@ -181,9 +181,11 @@ static int growth(const vm_step *step) {
     case KERNEL_OP_EXTENT: return 1 - slots;
     case KERNEL_OP_PICK: return -3; /* the index, an extent and a stride */
     case KERNEL_OP_TILE_LOAD: return -element;
-    case KERNEL_OP_MMA: return VM_FRAGMENT_SUMS - VM_FRAGMENT_OPERANDS;
-    case KERNEL_OP_VLOAD: return (int)step->index - element;
-    case KERNEL_OP_VSTORE: return -(int)step->index - element;
+    case KERNEL_OP_MMA: return step->route ? -2 * element : VM_FRAGMENT_SUMS - VM_FRAGMENT_OPERANDS;
+    case KERNEL_OP_VLOAD: return (vm_deals(step) ? VM_PATCHES : (int)step->index) - element;
+    case KERNEL_OP_VSTORE:
+        return -(int)(step->route ? vm_slot_count(vm_slab_type(step->type)) + 1 : step->index) -
+               element;
     default: break;
     }
     const vm_opcode *opcode = &vm_opcodes[step->op];
@@ -226,7 +228,7 @@ static bool decode_in_place(decoder *d) {
         return found < d->function->constants.count;
     }
     case KERNEL_OP_EXTENT:
-        if (d->sources[d->top - slots] == d->top - slots)
+        if (step->route || d->sources[d->top - slots] == d->top - slots)
             return false;
         push(d, pop(d, slots) + VM_SLOT_EXTENTS + step->index);
         return true;

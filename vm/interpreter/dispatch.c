@@ -4,6 +4,7 @@
 
 #include "vm/check/hooks.h"
 #include "vm/tiles/errands.h"
+#include "vm/tiles/fragment.h"
 
 /* ---- Actions that use the stack ---- */
 
@@ -45,7 +46,11 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
     case KERNEL_OP_DUP: run_dup(batch, step->type); return;
     case KERNEL_OP_DROP: vm_drop_to(batch, batch->top - vm_slot_count(step->type)); return;
     case KERNEL_OP_VLOAD:
-    case KERNEL_OP_VSTORE: vm_run_vector(batch, step); return;
+    case KERNEL_OP_VSTORE:
+        vm_run_vector(batch, step);
+        if (vm_deals(step))
+            vm_deal_patches(batch, step);
+        return;
     case KERNEL_OP_PRINT: vm_run_print(batch, step); return;
     case KERNEL_OP_ASSERT: vm_run_assert(batch, step); return;
     /* Lanes run in lockstep and atomics are sequentially consistent, so these three order nothing
@@ -67,6 +72,12 @@ static void run_on_stack(vm_batch *batch, const vm_step *step) {
         return;
     case KERNEL_OP_TILE_LOAD: /* a prefetch */
         vm_drop_to(batch, batch->top - vm_slot_count(step->type) - step->type.rank);
+        return;
+    case KERNEL_OP_EXTENT:
+        if (step->route == VM_UNROUTED)
+            break;
+        vm_drop_to(batch, batch->top - vm_slot_count(step->type));
+        vm_push(batch, vm_uniform(0));
         return;
     case KERNEL_OP_MMA: vm_multiply_fragments(batch, step); return;
     case KERNEL_OP_SLEEP: vm_run_sleep(batch); return;

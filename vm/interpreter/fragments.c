@@ -1,4 +1,4 @@
-/* The step that vm/tiles/fragment.h describes. The batch is the group, whose items are all active,
+/* The steps that vm/tiles/fragment.h describes. The batch is the group, whose items are all active,
  * or all those of some subgroups. */
 #include "vm/interpreter/batch.h"
 
@@ -50,15 +50,38 @@ static uint64_t new_sum(const vm_step *step, const vm_value *a, uint32_t lane, u
     return sum;
 }
 
-void vm_multiply_fragments(vm_batch *batch, const vm_step *step) {
-    vm_value *operands = batch->top - VM_FRAGMENT_OPERANDS, sums[VM_FRAGMENT_SUMS];
-    for (uint32_t which = 0; which < VM_FRAGMENT_SUMS; which++) {
+/* Replaces values on the stack with four of 32 bits. */
+static void replace(vm_batch *batch, const vm_step *step, uint32_t count,
+                    uint64_t (*compute)(const vm_step *, const vm_value *, uint32_t, uint32_t)) {
+    vm_value *operands = batch->top - count, results[VM_FRAGMENT_SUMS];
+    for (uint32_t which = 0; which < COUNT_OF(results); which++) {
         vm_lanes *lanes = vm_new_lanes(batch, sizeof(uint32_t));
         for (uint32_t lane = batch->first; lanes && lane <= batch->last; lane++)
-            ((lane_U32 *)lanes->bytes)[lane] = (uint32_t)new_sum(step, operands, lane, which);
-        sums[which] = (vm_value){.lanes = lanes};
+            ((lane_U32 *)lanes->bytes)[lane] = (uint32_t)compute(step, operands, lane, which);
+        results[which] = (vm_value){.lanes = lanes};
     }
     vm_drop_to(batch, operands);
-    for (uint32_t which = 0; which < VM_FRAGMENT_SUMS; which++)
-        vm_push(batch, sums[which]);
+    for (uint32_t which = 0; which < COUNT_OF(results); which++)
+        vm_push(batch, results[which]);
+}
+
+void vm_multiply_fragments(vm_batch *batch, const vm_step *step) {
+    replace(batch, step, VM_FRAGMENT_OPERANDS, new_sum);
+}
+
+static uint64_t dealt_word(const vm_step *step, const vm_value *pack, uint32_t lane,
+                           uint32_t patch) {
+    uint32_t size = VM_PACK_BYTES / step->index, packed = (uint32_t)sizeof(uint32_t) / size;
+    uint32_t first = lane - lane % VM_SUBGROUP + patch * VM_PATCH_ROWS, g = lane % VM_SUBGROUP / 4;
+    bool rows = step->route == VM_DEAL_ROWS;
+    uint64_t word = 0;
+    for (uint32_t i = 0, n = lane % 4 * packed; i < packed; i++, n++)
+        word |= vm_wrap(vm_unsigned(step->type.element),
+                        vm_lane_bits(&pack[rows ? n : g], size, first + (rows ? g : n)))
+                << 8 * size * i;
+    return word;
+}
+
+void vm_deal_patches(vm_batch *batch, const vm_step *step) {
+    replace(batch, step, step->index, dealt_word);
 }

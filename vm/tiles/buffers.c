@@ -7,6 +7,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static tile_buffer *host_of(const tile_writer *w, uint32_t buffer) {
     tile_buffer *b = &w->buffers.at[buffer - 1];
@@ -21,6 +22,13 @@ uint32_t tile_new_buffer(tile_writer *w, vm_type type) {
     return ++w->buffers_made;
 }
 
+uint32_t tile_new_squares(tile_writer *w, int bits) {
+    uint32_t buffer = tile_new_buffer(w, (vm_type){KERNEL_U16, .shape = vm_list_with(0, 0, bits)});
+    if (w->rehearsing && !tile_failed(w->g))
+        w->has_squares = host_of(w, buffer)->in_squares = host_of(w, buffer)->shared = true;
+    return buffer;
+}
+
 bool tile_same_buffer(const tile_writer *w, uint32_t a, uint32_t b) {
     return a && b && !tile_failed(w->g) && host_of(w, a) == host_of(w, b);
 }
@@ -33,8 +41,8 @@ static int column_bits(vm_shape shape) {
 
 /* Long rows are padded, or a column would lie in one set of a cache, or in one bank. */
 static int64_t pitch_of(const tile_writer *w, vm_type type) {
-    static const int64_t shortest[TILE_TARGETS] = {256, 32, 32},
-                         padding[TILE_TARGETS] = {64, 4, 16};
+    static const int64_t shortest[TILE_TARGETS] = {256, 32, 32, 32},
+                         padding[TILE_TARGETS] = {64, 4, 16, 16};
     int64_t columns = INT64_C(1) << column_bits(type.shape);
     int64_t size = (int64_t)kernel_type_size(type.element);
     bool padded = columns * size >= shortest[w->g->target] &&
@@ -59,12 +67,29 @@ static vm_type array_type(const tile_buffer *b) {
                      .space = b->shared ? KERNEL_LOCAL : KERNEL_PRIVATE};
 }
 
+/* What lies above the first eight rows is added, so that a compiler finds constant offsets. */
+static void put_index_in_squares(tile_writer *w, const tile_place *place) {
+    tile_mask rows = (VM_PATCH_ROWS - 1) << VM_SQUARE_BITS,
+              near = rows | tile_run(0, VM_SQUARE_BITS);
+    tile_put_number(w, tile_pick(place, rows));
+    tile_put_with(w, KERNEL_OP_SHL, vm_pack_bits(KERNEL_U16));
+    tile_put_number(w, tile_pick(place, near));
+    tile_put_op(w, KERNEL_OP_XOR, KERNEL_I64);
+    tile_put_number(w, tile_pick(place, ~near));
+    tile_put_with(w, KERNEL_OP_MUL, near + 1);
+    tile_put_op(w, KERNEL_OP_ADD, KERNEL_I64);
+}
+
 static void put_address(tile_writer *w, const tile_buffer *b, const tile_place *place) {
     uint32_t slot = w->rehearsing ? 0 : w->function->variables.at[b->array].slot;
     tile_get(w, (tile_variable){slot, array_type(b)});
     int64_t pitch = pitch_of(w, b->type);
     tile_mask columns = tile_run(0, column_bits(b->type.shape));
     w->needs_barrier |= b->shared;
+    if (b->in_squares) {
+        put_index_in_squares(w, place);
+        return;
+    }
     if (!b->shared || pitch == columns + 1) {
         tile_put_number(w, tile_pick(place, b->shared ? ~0U : ~b->layout));
         return;
@@ -118,6 +143,35 @@ void tile_write(tile_writer *w, uint32_t buffer, const tile_place *place, tile_v
     tile_get(w, value);
     tile_put_stored(w, b->type.element);
     tile_put(w, (vm_step){KERNEL_OP_STORE, .type = array_type(b), .proven = true});
+}
+
+static vm_step pack_step(kernel_op op, vm_type array, vm_route route) {
+    return (vm_step){op, .type = array, .proven = true, .route = route,
+                     .index = 1U << vm_pack_bits(array.element)};
+}
+
+vm_type tile_put_shared(tile_writer *w, uint32_t buffer, const tile_place *place) {
+    if (tile_failed(w->g))
+        return vm_scalar(KERNEL_U8);
+    const tile_buffer *b = use(w, buffer, NULL, true);
+    put_address(w, b, place);
+    return array_type(b);
+}
+
+void tile_put_patches(tile_writer *w, uint32_t buffer, const tile_place *place, vm_route route) {
+    tile_put(w, pack_step(KERNEL_OP_VLOAD, tile_put_shared(w, buffer, place), route));
+}
+
+void tile_copy_pack(tile_writer *w, uint32_t buffer, const tile_place *to, tile_node *load,
+                    const tile_place *from) {
+    if (tile_failed(w->g))
+        return;
+    const tile_buffer *b = use(w, buffer, NULL, false);
+    put_address(w, b, to);
+    tile_put_origin(w, load, from);
+    vm_step step = pack_step(KERNEL_OP_VSTORE, load->operands[0]->type, VM_TO_SLAB);
+    step.proven = w->interior;
+    tile_put(w, step);
 }
 
 uint32_t tile_lend(tile_writer *w, uint32_t buffer) {
@@ -183,6 +237,13 @@ static uint32_t find_house(const house *houses, uint32_t count, const house *wan
     return best;
 }
 
+static size_t local_bytes(const tile_writer *w, const house *h) {
+    size_t bytes = (size_t)h->length * kernel_type_size(h->type.element);
+    if (h->type.space != KERNEL_LOCAL)
+        return 0;
+    return w->has_squares ? roundup(bytes, VM_SQUARES_ALIGNMENT) : whole_cache_lines(bytes);
+}
+
 static void declare_array(tile_writer *w, const house *h) {
     vm_function *f = w->function;
     vm_storage *storage = ARENA_NEW(w->memory, vm_storage, 1);
@@ -190,10 +251,8 @@ static void declare_array(tile_writer *w, const house *h) {
     tile_declare(w, h->type);
     if (!storage || tile_failed(w->g))
         return;
-    size_t size = kernel_type_size(h->type.element);
-    storage->extent[0] = h->type.space == KERNEL_LOCAL
-                             ? (int64_t)(whole_cache_lines((size_t)h->length * size) / size)
-                             : h->length;
+    storage->extent[0] =
+        greatest(h->length, (int64_t)(local_bytes(w, h) / kernel_type_size(h->type.element)));
     vm_variable *array = &f->variables.at[f->parameter_count++];
     array->storage = storage;
     array->read = array->written = true;
@@ -202,7 +261,7 @@ static void declare_array(tile_writer *w, const house *h) {
     f->parameter_slots = f->frame_slots;
 }
 
-void tile_house_buffers(tile_writer *w) {
+size_t tile_house_buffers(tile_writer *w) {
     for (uint32_t i = 0; i < w->carries.count; i++)
         carry_in_place(w, &w->carries.at[i]);
     house houses[VM_MAX_PARAMETERS + 1];
@@ -221,6 +280,10 @@ void tile_house_buffers(tile_writer *w) {
         tile_limit(w->g, first + count > VM_MAX_PARAMETERS,
                    "its parameters and the tiles that it holds at once are more than 255");
     }
-    for (uint32_t i = 0; i < count; i++)
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < count; i++) {
         declare_array(w, &houses[i]);
+        bytes += local_bytes(w, &houses[i]);
+    }
+    return bytes;
 }

@@ -93,8 +93,7 @@ typedef struct access {
     bool guarded; /* it may be outside */
 } access;
 
-/* Opens a region that runs if the element is inside the array, unless it is sure to be. */
-static access open_access(tile_writer *w, tile_node *node, const tile_place *place) {
+static access access_at(tile_writer *w, tile_node *node, const tile_place *place) {
     bool counts_tiles =
         node->step.op == KERNEL_OP_TILE_LOAD || node->step.op == KERNEL_OP_TILE_STORE;
     access a = {tile_scalar(w, node->operands[0]), .guarded = !counts_tiles || !w->interior};
@@ -109,6 +108,12 @@ static access open_access(tile_writer *w, tile_node *node, const tile_place *pla
         tile_put_op(w, KERNEL_OP_ADD, KERNEL_I64);
         a.index[d] = tile_keep(w, vm_scalar(KERNEL_I64));
     }
+    return a;
+}
+
+/* Opens a region that runs if the element is inside the array, unless it is sure to be. */
+static access open_access(tile_writer *w, tile_node *node, const tile_place *place) {
+    access a = access_at(w, node, place);
     for (int d = 0; a.guarded && d < a.array.type.rank; d++) {
         tile_get(w, a.index[d]);
         tile_put_convert(w, KERNEL_I64, KERNEL_U64);
@@ -134,6 +139,11 @@ static void close_access(tile_writer *w, const access *a) {
         tile_put_control(w, KERNEL_OP_END);
 }
 
+void tile_put_origin(tile_writer *w, tile_node *load, const tile_place *place) {
+    access a = access_at(w, load, place);
+    put_element(w, &a);
+}
+
 static tile_variable load(tile_writer *w, tile_node *node, const tile_place *place) {
     tile_get(w, operand_at(w, node, node->count - 1, place));
     tile_variable value = tile_keep(w, node->type);
@@ -141,7 +151,8 @@ static tile_variable load(tile_writer *w, tile_node *node, const tile_place *pla
     w->line = node->step.line;
     put_element(w, &a);
     tile_put(w, (vm_step){KERNEL_OP_LOAD, .type = a.array.type, .proven = true});
-    tile_put_loaded(w, a.array.type.element);
+    if (node->type.element != vm_stored_as(a.array.type.element))
+        tile_put_loaded(w, a.array.type.element);
     tile_set(w, value);
     close_access(w, &a);
     return value;
@@ -157,6 +168,30 @@ static void store(tile_writer *w, tile_node *node, const tile_place *place) {
     tile_put_stored(w, a.array.type.element);
     tile_put(w, (vm_step){KERNEL_OP_STORE, .type = a.array.type, .proven = true});
     close_access(w, &a);
+}
+
+/* Stores the neighbours whose places differ from this one in the lowest bit at most. */
+static void store_pair(tile_writer *w, tile_node *node, const tile_place *place) {
+    tile_variable values[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        tile_place at = tile_deposit(place, 1, tile_fixed(i, 1));
+        if (w->interior) {
+            values[i] = operand_at(w, node, node->count - 1, &at);
+        } else {
+            store(w, node, &at);
+            w->known.count = 0;
+        }
+    }
+    if (!w->interior)
+        return;
+    access a = access_at(w, node, place);
+    w->line = node->step.line;
+    put_element(w, &a);
+    for (int i = 0; i < 2; i++) {
+        tile_get(w, values[i]);
+        tile_put_stored(w, a.array.type.element);
+    }
+    tile_put(w, (vm_step){KERNEL_OP_VSTORE, .type = a.array.type, .proven = true, .index = 2});
 }
 
 static tile_variable update(tile_writer *w, tile_node *node, const tile_place *place) {
@@ -195,6 +230,18 @@ tile_variable tile_compute(tile_writer *w, tile_node *node, const tile_place *pl
     case KERNEL_OP_CAT: return cat(w, node, place);
     default:
         return (vm_opcodes[node->step.op].kind == VM_KIND_ATOMIC ? update : apply)(w, node, place);
+    }
+}
+
+/* Tensor cores leave each item with pairs of neighbours. */
+void tile_perform(tile_writer *w, tile_node *node) {
+    tile_sweep s = tile_sweep_over(w, node->type.shape, node);
+    s.unrolled = node->step.op == KERNEL_OP_TILE_STORE && s.layout && !(s.layout & 1);
+    while (tile_next_version(w, &s)) {
+        if (s.unrolled)
+            store_pair(w, node, &s.place);
+        else
+            tile_compute(w, node, &s.place);
     }
 }
 

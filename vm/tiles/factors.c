@@ -53,9 +53,33 @@ static bool is_exact(const tile_node *node, kernel_type half, const vm_function 
         node = node->operands[0];
     if (node->kind != TILE_TILED || !tile_is_load(node))
         return node->step.op == KERNEL_OP_CALL && node->step.callee == widen;
-    const tile_node *padding = node->operands[node->count - 1];
-    return node->step.type.element == half && padding->kind == TILE_CONSTANT &&
-           padding->step.bits == 0;
+    return node->step.type.element == half && tile_pads_with_zero(node);
+}
+
+static bool swaps_last_dimensions(const tile_node *node) {
+    int last = vm_list_length(node->type.shape) - 1;
+    vm_list order = (vm_list)node->step.bits;
+    return node->step.op == KERNEL_OP_PERMUTE && vm_list_at(order, last) == last - 1 &&
+           vm_list_at(order, last - 1) == last;
+}
+
+/* A factor that its array has as tensor cores take it is loaded again for them, as its bits. */
+static bool load_again(preparer *p, kernel_type element, bool *transposed) {
+    bool swapped = swaps_last_dimensions(p->factor);
+    tile_node load = *(swapped ? p->factor->operands[0] : p->factor);
+    if (load.step.op != KERNEL_OP_TILE_LOAD || load.step.type.element != element ||
+        !load.operands[0]->constant || !tile_pads_with_zero(&load))
+        return false;
+    load.type.element = vm_stored_as(element);
+    load.loop = p->product->loop;
+    tile_node *zero = tile_add(
+        p->g,
+        (tile_node){TILE_CONSTANT, {.op = KERNEL_OP_CONST}, .type = vm_scalar(load.type.element)});
+    p->factor = tile_add(p->g, load);
+    if (p->factor)
+        p->factor->operands[load.count - 1] = zero;
+    *transposed = swapped;
+    return true;
 }
 
 static void round_to_half(preparer *p, kernel_type half) {
@@ -85,6 +109,13 @@ static void prepare(preparer *p, kernel_type element) {
     }
 }
 
+kernel_type tile_fragment_type(const tile_node *product, kernel_type factors) {
+    static const kernel_type types[] = {[KERNEL_PRECISION_F16] = KERNEL_F16,
+                                        [KERNEL_PRECISION_BF16] = KERNEL_BF16,
+                                        [KERNEL_PRECISION_TF32] = KERNEL_F32};
+    return product->step.bits ? types[product->step.bits] : factors;
+}
+
 void tile_prepare_factors(tile_graph *g, tile_node *product) {
     vm_type a = product->operands[0]->type;
     int last = vm_list_length(a.shape) - 1;
@@ -92,14 +123,16 @@ void tile_prepare_factors(tile_graph *g, tile_node *product) {
         vm_shape_extent(a.shape, last) * (vm_is_integer(a.element)                      ? 1
                                           : product->step.bits == KERNEL_PRECISION_TF32 ? 4
                                                                                         : 2);
-    product->by_fragments = g->target == TILE_FOR_TENSOR_CORES &&
+    product->by_fragments = g->target >= TILE_FOR_TENSOR_CORES &&
                             (product->step.bits || vm_is_integer(a.element)) &&
                             vm_shape_extent(a.shape, last - 1) >= VM_FRAGMENT_ROWS &&
                             vm_shape_extent(product->type.shape, last) >= VM_FRAGMENT_COLUMNS &&
                             depth >= VM_FRAGMENT_WORDS * (int64_t)sizeof(uint32_t);
     for (int i = 0; i < 2; i++) {
         preparer p = {g, product, product->operands[i]};
-        prepare(&p, a.element);
+        if (!product->by_fragments || product->step.bits == KERNEL_PRECISION_TF32 ||
+            !load_again(&p, tile_fragment_type(product, a.element), &product->transposed[i]))
+            prepare(&p, a.element);
         product->operands[i] = p.factor;
     }
 }

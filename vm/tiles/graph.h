@@ -42,6 +42,7 @@ struct tile_node {
     uint32_t loop;            /* the number of the innermost loop around it, or 0 */
     bool constant;            /* an array that nothing writes during the launch */
     bool by_fragments;        /* an `mma` for tensor cores */
+    bool transposed[2];       /* and whether it has each factor with its last dimensions swapped */
 
     /* From tile_plan: */
     bool live;
@@ -64,6 +65,8 @@ typedef struct tile_graph {
     const vm_function *kernel;
     tile_target target;
     bool disjoint;
+    size_t
+        slab_budget; /* the bytes of local memory that a product should pass its factors through */
     VECTOR(tile_node *) nodes;
     size_t bytes;       /* about what it has taken, which inlining could multiply without end */
     const char *excess; /* the limit that the kernel has passed, in words; or NULL */
@@ -85,6 +88,11 @@ static inline bool tile_is_view(const tile_node *node) {
 
 static inline bool tile_is_load(const tile_node *node) {
     return node->step.op == KERNEL_OP_TILE_LOAD || node->step.op == KERNEL_OP_GATHER;
+}
+
+static inline bool tile_pads_with_zero(const tile_node *load) {
+    const tile_node *padding = load->operands[load->count - 1];
+    return padding->kind == TILE_CONSTANT && padding->step.bits == 0;
 }
 
 static inline bool tile_moves_last_dimension(const tile_node *node) {
@@ -110,6 +118,9 @@ void tile_trace(tile_graph *g);
 
 /* Rounds or widens the factors of an `mma` that is about to be added. */
 void tile_prepare_factors(tile_graph *g, tile_node *product);
+
+/* What tensor cores take the factors for, as in fragment.h. */
+kernel_type tile_fragment_type(const tile_node *product, kernel_type factors);
 
 /* Finds the nodes that matter, and the tiles that should not be lazy. */
 void tile_plan(tile_graph *g);

@@ -3,6 +3,11 @@
 #include "vm/interpreter/action.h"
 #include "vm/tiles/writer.h"
 
+enum {
+    GPU_LOCAL_BYTES = 47 << 10, /* with room for what the back end adds */
+    LEAST_SLAB_BUDGET = 4 << 10,
+};
+
 /* ---- Scalars ---- */
 
 static void put_query(tile_writer *w, kernel_op op, uint32_t axis) {
@@ -83,8 +88,7 @@ static void write_tiled(tile_writer *w, tile_node *node) {
     } else if (tile_is_transposition(w->g, node)) {
         node->buffer = tile_transpose(w, node);
     } else if (!node->type.element || node->step.dropped) {
-        for (tile_sweep s = tile_sweep_over(w, node->type.shape, node); tile_next_version(w, &s);)
-            tile_compute(w, node, &s.place);
+        tile_perform(w, node);
     } else if (!node->type.shape) {
         w->time++;
         w->known.count = 0;
@@ -239,31 +243,45 @@ static void declare_function(tile_writer *w, arena *memory, vm_function *f) {
         w->g->memory->failed |= !VECTOR_PUSH(memory, &f->variables, kernel->variables.at[i]);
 }
 
-static void write_kernel(tile_graph *g, arena *memory, vm_function *lowered) {
+/* Gives false if thinner slabs might make the kernel fit a GPU. */
+static bool write_kernel(tile_graph *g, arena *memory, vm_function *lowered) {
     tile_writer w = {.g = g, .rehearsing = true, .group_bits = tile_choose_group(g)};
     declare_function(&w, g->memory, lowered);
     write_body(&w);
     declare_function(&w, memory, lowered);
-    tile_house_buffers(&w);
+    size_t room = g->target == TILE_FOR_WARPGROUPS ? TILE_HOPPER_LOCAL_BYTES : GPU_LOCAL_BYTES;
+    if (tile_house_buffers(&w) > room && w.has_slabs && g->slab_budget > LEAST_SLAB_BUDGET)
+        return false;
     w.rehearsing = false;
     write_body(&w);
+    return true;
 }
 
 vm_function *tile_lower(arena *memory, const vm_function *kernel, tile_target target,
                         bool disjoint) {
-    arena scratch = {0};
-    tile_graph g = {&scratch, kernel, target, .disjoint = disjoint};
     vm_function *lowered = ARENA_NEW(memory, vm_function, 1);
-    tile_trace(&g);
-    if (lowered && !tile_failed(&g)) {
-        tile_plan(&g);
-        write_kernel(&g, memory, lowered);
+    /* Each leaves a GPU room for two groups, and the later ones are for two slabs at once. */
+    static const size_t budgets[TILE_TARGETS] = {0, 20 << 10, 40 << 10, 96 << 10};
+    size_t budget = budgets[target];
+    bool written = false, failed = !lowered;
+    const char *excess = NULL;
+    for (; !written && !failed; budget /= 2) {
+        arena scratch = {0};
+        tile_graph g = {&scratch, kernel, target, disjoint, .slab_budget = budget};
+        tile_trace(&g);
+        if (!tile_failed(&g)) {
+            tile_plan(&g);
+            written = write_kernel(&g, memory, lowered);
+        }
+        failed = tile_failed(&g);
+        excess = g.excess;
+        arena_free(&scratch);
     }
-    bool written = lowered && !tile_failed(&g) && vm_decode(lowered, memory);
-    arena_free(&scratch);
-    if (g.excess)
-        error_set(KERNEL_ERROR_UNIT, "the kernel is too large for one with tiles: %s", g.excess);
-    else if (!written)
+    if (!failed && vm_decode(lowered, memory))
+        return lowered;
+    if (excess)
+        error_set(KERNEL_ERROR_UNIT, "the kernel is too large for one with tiles: %s", excess);
+    else
         error_out_of_memory();
-    return written ? lowered : NULL;
+    return NULL;
 }

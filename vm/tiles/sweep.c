@@ -7,16 +7,24 @@
 enum {
     VECTORS_BITS = 2, /* in a group on the pool, where they hide each other's latency */
     WARP_BITS = 5,
-    ITEM_SHARE_BITS = 2, /* the elements that an item should have of the largest tile */
+    ITEM_SHARE_BITS = 2,     /* the elements that an item should have of the largest tile */
+    FRAGMENT_GROUP_BITS = 7, /* a warp for each of a multiprocessor's tensor cores */
+    FRAGMENT_SHARE_BITS = 7, /* the sums that an item has registers for */
 };
 
 int tile_choose_group(const tile_graph *g) {
     if (g->target == TILE_FOR_POOL)
         return __builtin_ctzl(vm_vector_bytes(vm_cpu_isa()) / sizeof(float)) + VECTORS_BITS;
-    int64_t bits = WARP_BITS;
-    for (uint32_t i = 0; i < g->nodes.count; i++)
-        bits = greatest(bits, vm_shape_bits(g->nodes.at[i]->type.shape, 0) - ITEM_SHARE_BITS);
-    return (int)least(bits, __builtin_ctz(TILE_MOST_ITEMS));
+    /* The more sums a warp has, the less it reads for each step of its tensor core. */
+    int64_t bits = WARP_BITS, for_fragments = 0, most = __builtin_ctz(TILE_MOST_ITEMS);
+    for (uint32_t i = 0; i < g->nodes.count; i++) {
+        int size = vm_shape_bits(g->nodes.at[i]->type.shape, 0);
+        bits = greatest(bits, size - ITEM_SHARE_BITS);
+        if (g->nodes.at[i]->by_fragments)
+            for_fragments =
+                greatest(for_fragments, greatest(FRAGMENT_GROUP_BITS, size - FRAGMENT_SHARE_BITS));
+    }
+    return (int)least(least(bits, most), for_fragments ? for_fragments : most);
 }
 
 /* Items are neighbours in memory. On the pool they keep to one row, so that indices are linear. */

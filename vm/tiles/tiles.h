@@ -9,10 +9,14 @@ typedef enum tile_target {
     TILE_FOR_POOL,         /* a group is a few vectors, and `mma` is a vm_product */
     TILE_FOR_DEVICE,       /* `mma` is plain steps */
     TILE_FOR_TENSOR_CORES, /* or, where the types and shapes allow, a fragment at a time */
+    TILE_FOR_WARPGROUPS,   /* or squares, in the larger local memory of NVIDIA's Hopper */
     TILE_TARGETS,
 } tile_target;
 
 enum { TILE_MOST_ITEMS = 256 }; /* in a group */
+
+/* Its driver reports 48 KiB, but lets a kernel declare all that the hardware has. */
+enum { TILE_HOPPER_LOCAL_BYTES = 226 << 10 };
 
 /* The lowered kernel, in `memory`, or NULL with the error set. It has the same parameters, and then
  * arrays of its own. With `disjoint` it takes for granted that no written array overlaps another.

@@ -9,6 +9,7 @@
 #ifndef VM_TILES_WRITER_H
 #define VM_TILES_WRITER_H
 
+#include "vm/tiles/fragment.h"
 #include "vm/tiles/place.h"
 
 /* Times count sweeps, from 1. */
@@ -18,6 +19,7 @@ typedef struct tile_buffer {
     uint32_t first, last, last_read;
     uint32_t last_skewed; /* when it was read at a place other than the sweep's own */
     bool shared;          /* an element is used by an item other than the one that it belongs to */
+    bool in_squares;      /* as in fragment.h */
     uint32_t host;        /* a buffer whose memory it takes over, or 0 */
     uint32_t array;       /* the parameter that holds it */
 } tile_buffer;
@@ -78,6 +80,7 @@ typedef struct tile_writer {
     VECTOR(tile_buffer) buffers;
     uint32_t buffers_made; /* in this writing */
     VECTOR(tile_carry) carries;
+    bool has_slabs, has_squares;
     bool needs_barrier; /* since the last, it has used memory that another item may write or read */
 
     const tile_sweep *sweep; /* or NULL between sweeps */
@@ -129,9 +132,20 @@ void tile_put_errand(tile_writer *w, const void *errand, size_t size);
 /* ---- buffers.c ---- */
 
 uint32_t tile_new_buffer(tile_writer *w, vm_type type);
+uint32_t tile_new_squares(tile_writer *w, int bits); /* for 2^bits elements */
 bool tile_same_buffer(const tile_writer *w, uint32_t a, uint32_t b);
 tile_variable tile_read(tile_writer *w, uint32_t buffer, const tile_place *place);
 void tile_write(tile_writer *w, uint32_t buffer, const tile_place *place, tile_variable value);
+
+/* Pushes the array and the index of an element that other items are to read; gives their type. */
+vm_type tile_put_shared(tile_writer *w, uint32_t buffer, const tile_place *place);
+
+/* Pushes the words that are dealt from a pack at that place. */
+void tile_put_patches(tile_writer *w, uint32_t buffer, const tile_place *place, vm_route route);
+
+/* Copies a pack from a `tile_load`, as VM_TO_SLAB says. A barrier must follow. */
+void tile_copy_pack(tile_writer *w, uint32_t buffer, const tile_place *to, tile_node *load,
+                    const tile_place *from);
 
 /* Notes that an errand uses a buffer, and gives the word of its array. */
 uint32_t tile_lend(tile_writer *w, uint32_t buffer);
@@ -143,8 +157,9 @@ int64_t tile_step_of(const tile_writer *w, vm_type type, int bit);
 void tile_note_carry(tile_writer *w, uint32_t phi, uint32_t next);
 void tile_note_loop_end(tile_writer *w);
 
-/* After the rehearsal: adds the arrays that hold the buffers to the function's parameters. */
-void tile_house_buffers(tile_writer *w);
+/* After the rehearsal: adds the arrays that hold the buffers to the function's parameters, and
+ * gives the bytes of the local ones. */
+size_t tile_house_buffers(tile_writer *w);
 
 /* ---- sweep.c ---- */
 
@@ -173,6 +188,12 @@ tile_variable tile_scalar(tile_writer *w, tile_node *node);
 
 /* What a TILED node does for one element: its value, if it has any. */
 tile_variable tile_compute(tile_writer *w, tile_node *node, const tile_place *place);
+
+/* The same for all its elements, where only the effect is wanted. */
+void tile_perform(tile_writer *w, tile_node *node);
+
+/* Pushes the array of a `tile_load`, and the indices of an element, which may be outside it. */
+void tile_put_origin(tile_writer *w, tile_node *load, const tile_place *place);
 
 /* Writes what a TILED node does once for all its elements. */
 void tile_anchor(tile_writer *w, tile_node *node);

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import kernelcast as kc
 from kernelcast import tile as ct
 
 
@@ -92,7 +93,7 @@ def backward(
 ) -> None:
     """The two rows of `d_parameters` get the gradients of the weight and the bias."""
     bands, columns, shape = ct.cdiv(len(x), band), x.shape[1], (8, 128)
-    shares = np.empty((2, bands, columns), np.float32)
+    shares = kc.Array((2, bands, columns), np.float32, kc.unit_of(x))
     differentiate.execute(bands, x, weight, moments, d_out, d_x, shares, band, width_of(x))
     add_shares.execute((ct.cdiv(columns, shape[1]), 2), shares, d_parameters, shape)
 
