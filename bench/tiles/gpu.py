@@ -40,6 +40,21 @@ def uniform(*shapes: tuple[int, ...], dtype: torch.dtype = torch.float32) -> lis
     return [torch.rand(shape, dtype=dtype, device="cuda") * 2 - 1 for shape in shapes]
 
 
+def layer_norm_backward(shape: tuple[int, int]) -> Contest:
+    example, columns = import_module("layer_norm"), shape[1]
+    x, weight, bias, d_out = uniform(shape, (columns,), (columns,), shape)
+    _, mean, scale = torch.native_layer_norm(x, (columns,), weight, bias, 1e-5)
+    d_parameters = kc.Array((2, columns), "f4", "opencl")
+    return Contest(
+        "Layer norm backward",
+        [x, weight, torch.cat([mean, scale], 1), d_out],
+        lambda *_: torch.ops.aten.native_layer_norm_backward(
+            d_out, x, (columns,), mean, scale, weight, bias, [True] * 3
+        )[0],
+        lambda *arrays: example.backward(*arrays, d_parameters),
+    )
+
+
 def contests() -> Iterator[Contest]:
     square, row = (8192, 8192), (8192,)
     softmax, matmul = import_module("softmax"), import_module("matmul")
@@ -60,7 +75,9 @@ def contests() -> Iterator[Contest]:
         with_triton.transpose,
     )
     yield Contest("Softmax, 8192^2", uniform(square), of_rows, softmax.softmax, with_triton.softmax)
-    yield Contest("Softmax in chunks", uniform(square), of_rows, softmax.chunked_softmax)
+    yield Contest(
+        "Softmax in chunks", uniform(square), of_rows, partial(softmax.chunked_softmax, width=4096)
+    )
     yield Contest(
         "Layer norm, 8192^2",
         uniform(square, row, row),
@@ -68,8 +85,8 @@ def contests() -> Iterator[Contest]:
         lambda *arrays: forward(*arrays, moments),
     )
     for name, dtype, sizes in (
-        ("f16", torch.half, (128, 128, 4096)),
-        ("f32", torch.float, (128, 128, 512)),
+        ("f16", torch.half, (128, 128, 1024)),
+        ("f32", torch.float, (128, 128, 4096)),
     ):
         yield Contest(
             f"Matrix product, {name}, 4096^3",
@@ -84,6 +101,7 @@ def contests() -> Iterator[Contest]:
         partial(functional.scaled_dot_product_attention, is_causal=True),
         partial(import_module("attention").attention, sizes=(64, 64)),
     )
+    yield layer_norm_backward(square)
 
 
 def microseconds(run: Callable[[], Any]) -> float:
