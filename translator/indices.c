@@ -2,8 +2,6 @@
  * pass, and all else is done in a branch that is rare. */
 #include "translator/indices.h"
 
-#include "translator/intervals.h"
-
 enum { DEEPEST_DEFERRED = 4 };
 
 typedef struct brancher {
@@ -66,16 +64,20 @@ static void copy_with_deferred(brancher *b, ir_value v) {
     ir_copy(&b->rewrite, v);
 }
 
+ir_value ir_is_outside(ir_rewrite *r, const ir_interval *bounds, ir_value check) {
+    ir_value index = ir_plain_index(r->from, check), extent = ir_operand(r->from, check, 1);
+    bool is_short = ir_covers(ir_interval_of_type(KERNEL_I32), bounds[index]) &&
+                    ir_covers((ir_interval){0, INT32_MAX}, bounds[extent]);
+    kernel_type type = is_short ? KERNEL_U32 : KERNEL_U64;
+    return ir_binary(r->to, KERNEL_OP_GE, ir_convert(r->to, r->map[index], type),
+                     ir_convert(r->to, r->map[extent], type));
+}
+
 static void branch(brancher *b, ir_value check) {
     ir_rewrite *r = &b->rewrite;
     ir_function *f = r->to;
-    ir_value index = ir_plain_index(r->from, check), extent = ir_operand(r->from, check, 1);
-    bool is_short = ir_covers(ir_interval_of_type(KERNEL_I32), b->bounds[index]) &&
-                    ir_covers((ir_interval){0, INT32_MAX}, b->bounds[extent]);
-    kernel_type type = is_short ? KERNEL_U32 : KERNEL_U64;
-    ir_value outside = ir_binary(f, KERNEL_OP_GE, ir_convert(f, r->map[index], type),
-                                 ir_convert(f, r->map[extent], type));
-    ir_value region = ir_open_if(f, outside, IR_RARE);
+    ir_value index = ir_plain_index(r->from, check);
+    ir_value region = ir_open_if(f, ir_is_outside(r, b->bounds, check), IR_RARE);
     copy_with_deferred(b, check);
     IR_EMIT(f, IR_BREAK, IR_VOID, region, r->map[check]);
     ir_else(f, region);

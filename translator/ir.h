@@ -80,6 +80,8 @@ typedef struct ir_type {
     X(PATCHES,   "patches",   EFFECT)    /* as LOAD, in local memory; a vm_route. Has the dealt words for lanes */ \
     X(SQUARES,   "squares",   EFFECT)    /* two local arrays with offsets, the sums; a vm_squares. Has the sums for lanes */ \
     X(FRAGMENT,  "fragment",  EFFECT)    /* as in vm/tiles/fragment.h; the factors' type. Has the sums for lanes */ \
+    /* Only for a team (teams.h): */ \
+    X(SHUFFLE,   "shuffle",   EFFECT)    /* value, i32 member. Gives that member's value */ \
     /* Only until the kernel is cut into phases: */ \
     X(SYNC,      "sync",      EFFECT)    /* those of a GROUP opcode, or the address of a barrier's errand; that opcode */ \
     X(WHOLE,     "whole",     EFFECT)    /* whether all of the group is active. Only for an IF to test */ \
@@ -219,6 +221,7 @@ static inline int64_t ir_known_word(const ir_assumptions *assumed, uint32_t word
 /* What the code is for. */
 typedef struct ir_target_traits {
     bool estimates;  /* inline the library's estimates, for a target that has no maths of its own */
+    bool has_maths;  /* but only the few that beat the routines of a GPU */
     bool packs;      /* `vload` and `vstore` may become LOAD_PACK and STORE_PACK */
     bool halves;     /* it has instructions that convert to and from f16 */
     bool warpgroups; /* it can do SQUARES */

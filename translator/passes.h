@@ -49,6 +49,9 @@ ir_pass ir_relax_atomics;
 /* Gives the form that ir.h describes for a kernel that cooperates, with variables. */
 ir_pass ir_cut_phases;
 
+/* Whether the target takes the library's estimate for the instruction, if there is one. */
+bool ir_is_estimated(const ir_function *f, ir_value v);
+
 /* Replaces most MATH opcodes by formulas that are within fast math's bounds. */
 ir_pass ir_inline_maths;
 

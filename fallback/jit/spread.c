@@ -6,7 +6,8 @@
 
 /* A trap would have to name the first trip that fails, so a check must be a guard unless it fails
  * in the first trip or never. And the counter must have room for a batch. */
-static bool suits(const ir_function *f, ir_value loop, const ir_parallel_loop *plan, const jit_hope *hope) {
+static bool suits(const ir_function *f, ir_value loop, const ir_parallel_loop *plan,
+                  const jit_hope *hope) {
     for (ir_value v = loop; v < ir_end(f, loop); v++) {
         if (ir_class_of(ir_at(f, v)->op) != IR_CLASS_CHECK || hope->repeatable[v])
             continue;

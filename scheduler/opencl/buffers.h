@@ -24,4 +24,7 @@ kernel_status buffer_read(device *d, cl_mem buffer, size_t offset, void *data, s
 kernel_status buffer_copy(device *d, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset,
                           size_t size);
 
+/* A short read that takes half the time, for a driver whose clFinish reports a failed command. */
+kernel_status buffer_read_and_finish(device *d, cl_mem buffer, void *data, size_t size);
+
 #endif

@@ -42,6 +42,8 @@ static kernel_status check_group(const device_program *p, const vm_launch *launc
         return error_set(KERNEL_ERROR_UNIT,
                          "the group needs %zu bytes of private memory, and %s is safe with %d",
                          items * interface->private_bytes, d->name, MOST_PRIVATE_BYTES);
+    if (opencl_declared_bytes(p->variant)) /* the build has found room */
+        return KERNEL_OK;
     size_t local_bytes = (interface->has_block ? launch->local_bytes : 0) + interface->local_bytes +
                          capacity_exchange_bytes(p, launch);
     uint64_t room = p->variant & OPENCL_HOPPER ? TILE_HOPPER_LOCAL_BYTES : d->local_bytes;

@@ -32,6 +32,7 @@
     X(clEnqueueCopyBuffer)       \
     X(clEnqueueMapBuffer)        \
     X(clFlush)                   \
+    X(clFinish)                  \
     X(clEnqueueNDRangeKernel)    \
     X(clWaitForEvents)           \
     X(clGetEventInfo)            \

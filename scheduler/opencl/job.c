@@ -7,6 +7,7 @@
 #include "scheduler/opencl/capacity.h"
 #include "scheduler/opencl/slicer.h"
 #include "support/clock.h"
+#include "translator/teams.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,6 +151,32 @@ static bool is_finished(const runner *r) {
     return r->slicer.pass == r->job->part.end_pass;
 }
 
+/* OpenCL need tell of a failed command only through its event. NVIDIA's clFinish does too, and
+ * there an event costs a sixth of a short launch. */
+static bool needs_events(const device *d) {
+    return !d->nvidia;
+}
+
+/* Waits for a batch, even one that has failed part of the way. The read of the report queues up
+ * behind the kernels, so that the host waits only once. */
+static kernel_status await_batch(runner *r, const cl_event *events, cl_uint count,
+                                 kernel_status status) {
+    device *d = r->device;
+    opencl_report report = {0};
+    bool reads = !status && r->report;
+    if (needs_events(d)) {
+        if (reads)
+            status = buffer_read(d, r->report, 0, &report, sizeof report);
+        status = driver_await(events, count) ? KERNEL_ERROR_UNIT : status;
+    } else if (reads ? buffer_read_and_finish(d, r->report, &report, sizeof report)
+                     : DRIVER_CALL(clFinish, d->queue)) {
+        status = KERNEL_ERROR_UNIT;
+    }
+    if (!status)
+        r->job->report = report;
+    return status;
+}
+
 static kernel_status run_batch(runner *r) {
     cl_event events[MOST_ENQUEUES];
     cl_uint count = 0;
@@ -157,19 +184,14 @@ static kernel_status run_batch(runner *r) {
     kernel_status status = KERNEL_OK;
     while (!status && !is_finished(r) && count < MOST_ENQUEUES && spent + r->wave <= r->budget) {
         device_slice slice = slicer_next(&r->slicer, r->budget - spent);
-        status = enqueue(r, &slice, &events[count]);
+        status = enqueue(r, &slice, needs_events(r->device) ? &events[count] : NULL);
         count += !status;
         /* Less than a wave takes as long as a whole one. */
         spent += slice.groups > r->wave ? slice.groups : r->wave;
         r->items_done += slice.item_count;
     }
-    /* The read queues up behind the kernels, so that the host waits only once. */
-    opencl_report report = {0};
-    if (!status && r->report)
-        status = buffer_read(r->device, r->report, 0, &report, sizeof report);
-    if (driver_await(events, count) || status)
+    if (await_batch(r, events, count, status))
         return KERNEL_ERROR_UNIT;
-    r->job->report = report;
     int64_t time = clock_now() - start + 1;
     r->spent += spent;
     r->time += time;
@@ -229,6 +251,12 @@ static int64_t compute_units(const device *d) {
 static size_t usual_group(const device_program *p, const portion *part) {
     if (!p->device->gpu)
         return CPU_GROUP;
+    /* A unit then holds fewer items, which leaves each more of its cache. */
+    if (p->interface.gathers)
+        return NARROWEST_GPU_GROUP;
+    /* A warp at an edge is slow, and holds the places of its whole group. */
+    if (p->interface.bundle_rows > 1)
+        return GPU_GROUP / 2;
     int64_t group = GPU_GROUP, each = vm_slice_items(&part->box) / compute_units(p->device);
     while (p->interface.has_loops && group > NARROWEST_GPU_GROUP && 2 * group > each)
         group /= 2;
@@ -246,6 +274,8 @@ static slicer start_slicer(const device_program *p, const vm_launch *launch, con
     if (p->variant & OPENCL_SERIAL)
         return slicer_start_serial(part, interface, compute_units(p->device) * SPANS_FOR_EACH_UNIT,
                                    shortest_span(interface));
+    if (interface->in_teams)
+        return slicer_start_teams(part, interface, p->variant & OPENCL_PTX ? GPU_GROUP : IR_TEAM);
     size_t usual = usual_group(p, part), largest = capacity_largest_group(p);
     return slicer_start(part, interface, largest < usual ? largest : usual,
                         p->device->widest_group);

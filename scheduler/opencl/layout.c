@@ -143,6 +143,7 @@ kernel_status staging_plan(staging *s, const device_request *request, program_re
         if (!array->buffer->typed)
             s->variant = 0; /* rare enough that one program serves all such launches */
     }
-    *wanted = (program_request){request->cache, request->device, kernel, s->words, s->variant};
+    *wanted = (program_request){request->cache, request->device, kernel,
+                                s->words,       s->variant,      launch->local_bytes};
     return KERNEL_OK;
 }

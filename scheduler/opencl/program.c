@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The registers that NVIDIA has for a group, and the most that one item can take. */
 enum { NVIDIA_REGISTERS = 1 << 16, NVIDIA_ITEM_REGISTERS = 256 };
@@ -283,12 +284,24 @@ static unsigned portable_variant(const program_request *request) {
            (d->serial ? OPENCL_SERIAL : 0) | (d->gpu ? OPENCL_GPU : 0);
 }
 
+/* For a block that may not fit beside what the source and the driver add, which is under a KiB and
+ * the room for an exchange. Near sizes share a program. */
+static unsigned declared_kib(const program_request *request) {
+    enum { KIB = 1024, STEP = 4 };
+    if (!request->local_bytes || request->kernel->block_items ||
+        request->local_bytes + KIB + vm_group_items(request->words) * sizeof(uint64_t) <=
+            request->device->local_bytes)
+        return 0;
+    return (unsigned)howmany(request->local_bytes, (size_t)STEP * KIB) * STEP;
+}
+
 static unsigned best_variant(const program_request *request) {
     bool large = opencl_cooperates(request->kernel) &&
                  vm_group_items(request->words) > NVIDIA_REGISTERS / NVIDIA_ITEM_REGISTERS;
     bool hopper =
         request->kernel->block_items && device_tile_target(request->device) == TILE_FOR_WARPGROUPS;
     unsigned ptx = OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0) | (hopper ? OPENCL_HOPPER : 0);
+    ptx |= declared_kib(request) * OPENCL_DECLARED_KIB;
     return portable_variant(request) | (request->device->takes_ptx ? ptx : 0);
 }
 

@@ -44,6 +44,7 @@ typedef struct program_request {
     const vm_function *kernel;
     const uint64_t *words; /* the launch's, with each array's offset and strides on the device */
     unsigned variant;      /* the most of TYPED, DISJOINT and UNIT_STRIDES that holds there */
+    size_t local_bytes;    /* the launch's */
 } program_request;
 
 /* The program, built on first need: with PTX if the device takes that, and otherwise without. NULL,

@@ -2,6 +2,7 @@
 #include "scheduler/opencl/slicer.h"
 
 #include "support/integer.h"
+#include "translator/teams.h"
 
 /* Within these, drivers that count items in 32 bits, or groups in 16 along the later axes, cope. */
 enum { MOST_ITEMS = 1 << 30, MOST_ROWS = 65535 };
@@ -14,9 +15,10 @@ enum { SERIAL_TILE = 64, LONGEST_SPAN = 1 << 14 };
 
 /* The shapes are few, since some drivers compile the kernel again for each. A plane's is as wide as
  * a warp, and as tall as a column of floats that fills one transfer. */
-enum { LINE, PLANE };
+enum { LINE, PLANE, PATCH };
 static const size_t shapes[][KERNEL_MAX_AXES] = {
-    [LINE] = {256, 1, 1}, [PLANE] = {32, 8, 1}, {4, 64, 1}, {1, 256, 1}, {4, 4, 16}, {1, 1, 256},
+    [LINE] = {256, 1, 1}, [PLANE] = {32, 8, 1}, [PATCH] = {8, 32, 1}, {4, 64, 1},
+    {1, 256, 1},          {4, 4, 16},           {1, 1, 256},
 };
 
 static size_t volume(const size_t *shape) {
@@ -28,7 +30,10 @@ static int64_t covering(int64_t items, int64_t each) {
 }
 
 static slicer slicer_of(const portion *part, const opencl_interface *interface) {
-    slicer s = {.local = {1, 1, 1}, .bundle = interface->bundle, .pass = part->first_pass};
+    slicer s = {.local = {1, 1, 1},
+                .bundle = interface->bundle,
+                .bundle_rows = interface->bundle_rows,
+                .pass = part->first_pass};
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {
         s.offset[axis] = part->box.begin[interface->axes[axis]];
         s.size[axis] = part->box.end[interface->axes[axis]] - s.offset[axis];
@@ -50,7 +55,7 @@ static void set_shape(slicer *s, const size_t *shape, size_t largest, const size
         while (2 * local[axis] <= shape[axis] && 2 * local[axis] <= widest[axis] &&
                2 * volume(local) <= largest)
             local[axis] *= 2;
-    set_tile(s, local[0] * s->bundle, local[1], local[2]);
+    set_tile(s, local[0] * s->bundle, local[1] * s->bundle_rows, local[2]);
 }
 
 static double padded_items(const slicer *s) {
@@ -62,7 +67,8 @@ slicer slicer_start(const portion *part, const opencl_interface *interface, size
                     const size_t *widest) {
     slicer best = slicer_of(part, interface);
     bool is_plane = best.size[1] >= (int64_t)shapes[PLANE][1];
-    set_shape(&best, shapes[is_plane ? PLANE : LINE], largest, widest);
+    bool is_patch = interface->compact && best.size[1] >= (int64_t)shapes[PATCH][1];
+    set_shape(&best, shapes[is_patch ? PATCH : is_plane ? PLANE : LINE], largest, widest);
     size_t choices =
         best.bundle > 1 ? PLANE + 1 : COUNT_OF(shapes); /* a bundle needs whole warps */
     for (size_t i = 0; i < choices && padded_items(&best) > HARMLESS_PADDING; i++) {
@@ -72,6 +78,13 @@ slicer slicer_start(const portion *part, const opencl_interface *interface, size
             best = other;
     }
     return best;
+}
+
+slicer slicer_start_teams(const portion *part, const opencl_interface *interface, size_t group) {
+    slicer s = slicer_of(part, interface);
+    s.local[0] = group;
+    set_tile(&s, group / IR_TEAM, 1, 1);
+    return s;
 }
 
 slicer slicer_start_serial(const portion *part, const opencl_interface *interface, int64_t spans,
@@ -112,7 +125,8 @@ static void share_rows(const slicer *s, device_slice *slice) {
 
 device_slice slicer_next(slicer *s, int64_t groups) {
     device_slice slice = {.groups = 1, .item_count = 1, .pass = s->pass};
-    groups = least(groups, MOST_ITEMS / (int64_t)volume(s->tile));
+    groups =
+        least(groups, MOST_ITEMS / greatest((int64_t)volume(s->tile), (int64_t)volume(s->local)));
     /* A slice has several rows only if they are whole, and likewise for planes. */
     bool whole = true, carry = true;
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++) {

@@ -11,7 +11,7 @@ typedef struct slicer {
     size_t tile[KERNEL_MAX_AXES];  /* the items of a group, which no slice divides */
     size_t local[KERNEL_MAX_AXES]; /* the device's work-items that run them */
     bool cooperates;
-    int bundle;                      /* as in opencl_interface */
+    int bundle, bundle_rows;         /* as in opencl_interface */
     int64_t spans, shortest_span;    /* as in slicer_start_serial, or 0 */
     int64_t groups[KERNEL_MAX_AXES]; /* that cover the range */
     int64_t next[KERNEL_MAX_AXES];   /* the first group that no slice has had */
@@ -28,6 +28,9 @@ typedef struct device_slice {
  * axis. */
 slicer slicer_start(const portion *part, const opencl_interface *interface, size_t largest,
                     const size_t *widest);
+
+/* The same for a program that runs in teams, with so many work-items in a group. */
+slicer slicer_start_teams(const portion *part, const opencl_interface *interface, size_t group);
 
 /* The same for a serial program. A slice has about so many spans, unless they would be shorter. */
 slicer slicer_start_serial(const portion *part, const opencl_interface *interface, int64_t spans,

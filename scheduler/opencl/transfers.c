@@ -6,6 +6,7 @@
 
 #include "fallback/parallel.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 enum { PINNED_FROM = 1 << 20, SLOT_BYTES = 8 << 20, SLOTS = 2, FEWEST_CHUNKS = 4 };
@@ -27,12 +28,14 @@ static kernel_status pin(device *d) {
 }
 
 /* A host that will not pin memory only makes transfers slower. */
-static bool goes_pinned(device *d, size_t size) {
-    if (d->integrated || size < PINNED_FROM)
-        return false;
-    if (pin(d))
+static bool has_slots(device *d) {
+    if (!d->integrated && pin(d))
         log_line("a transfer does without pinned memory: %s", kernel_last_error()->message);
     return d->pinned;
+}
+
+static bool goes_pinned(device *d, size_t size) {
+    return size >= PINNED_FROM && has_slots(d);
 }
 
 typedef struct relay {
@@ -126,6 +129,17 @@ kernel_status buffer_read(device *d, cl_mem buffer, size_t offset, void *data, s
                     &event))
         return KERNEL_ERROR_UNIT;
     return driver_await(&event, 1);
+}
+
+kernel_status buffer_read_and_finish(device *d, cl_mem buffer, void *data, size_t size) {
+    bool pinned = has_slots(d);
+    kernel_status status = DRIVER_CALL(clEnqueueReadBuffer, d->queue, buffer, !pinned, 0, size,
+                                       pinned ? d->pinned : data, 0, NULL, NULL);
+    if (DRIVER_CALL(clFinish, d->queue) || status)
+        return KERNEL_ERROR_UNIT;
+    if (pinned)
+        memcpy(data, d->pinned, size);
+    return KERNEL_OK;
 }
 
 kernel_status buffer_copy(device *d, cl_mem to, size_t to_offset, cl_mem from, size_t from_offset,

@@ -213,6 +213,20 @@ SHIM_TEST(running_fails_on_a_discrete_device) {
     EXPECT(shim->maps > 0 && shim->unblocked_transfers > 0);
 }
 
+/* There a launch has no events, and its report comes back through pinned memory. */
+SHIM_TEST(running_fails_on_nvidias_device) {
+    shim->discrete = shim->as_gpu = true;
+    shim->capability = 9;
+    fail_each_call((scene[]){{NULL, COUNTERS, false}, {"opencl", COUNTERS, true}}, 2);
+    counters c;
+    counters_start(&c, "opencl");
+    shim->unblocked_transfers = 0;
+    EXPECT_ERROR(kernel_execute(c.kernel, kernel_range_1d(COUNTERS + 1)), KERNEL_ERROR_INDEX,
+                 "1000");
+    EXPECT(shim->unblocked_transfers > 0);
+    kernel_free(c.kernel);
+}
+
 SHIM_TEST(running_fails_on_a_device_that_shares_memory) {
     fail_each_call((scene[]){{NULL, COUNTERS, false},
                              {"cpu", COUNTERS, false},
@@ -279,7 +293,7 @@ SHIM_TEST(a_failed_release_changes_nothing) {
 
 TEST_MAIN(TEST(listing_fails), TEST(preparing_fails),
           TEST(a_failed_build_is_remembered_with_its_log), TEST(nvidias_ptx_is_repaired_or_not_run),
-          TEST(running_fails_on_a_discrete_device),
+          TEST(running_fails_on_a_discrete_device), TEST(running_fails_on_nvidias_device),
           TEST(running_fails_on_a_device_that_shares_memory),
           TEST(a_failed_build_brings_an_array_back_to_the_pool),
           TEST(no_output_or_line_precedes_the_last_read), TEST(a_failed_release_changes_nothing))

@@ -40,6 +40,7 @@ void with_shim(void (*run)(void)) {
     shim = dlsym(shim_library, "controls");
     setenv("KERNELCAST_OPENCL", path, 1);
     in_child(run);
+    unsetenv("KERNELCAST_OPENCL");
 }
 
 void counters_start(counters *c, const char *unit) {

@@ -50,6 +50,18 @@ SHIM_TEST(more_local_memory_than_the_device_has) {
     expect_verdict("", READ, 129, "bytes of local memory");
 }
 
+/* The real device has far more than this. */
+SHIM_TEST(nvidia_has_more_local_memory_than_it_reports) {
+    shim->as_gpu = true;
+    shim->capability = 9;
+    shim->local_bytes = 1024;
+    expect_verdict("local a: i64[520]", REVERSE, 24, NULL);
+    expect_verdict("local a: i64[520]", REVERSE " drop " READ, 24, NULL);
+    shim->failing = "clBuildProgram";
+    shim->countdown = 1;
+    expect_verdict("local a: i64[520]", REVERSE, 24, "needs 4160 bytes of local memory");
+}
+
 SHIM_TEST(more_private_memory_than_a_cpu_survives) {
     shim->as_other_cpu = true;
     shim->largest_group = MOST_ITEMS;
@@ -146,6 +158,7 @@ SHIM_TEST(waits_that_nothing_ends) {
 }
 
 TEST_MAIN(TEST(a_group_larger_than_the_kernel_allows), TEST(more_local_memory_than_the_device_has),
+          TEST(nvidia_has_more_local_memory_than_it_reports),
           TEST(more_private_memory_than_a_cpu_survives), TEST(pocl_runs_a_group_as_one_work_item),
           TEST(pocl_sees_that_a_work_item_may_leave_at_once), TEST(a_device_without_wide_atomics),
           TEST(float_atomics_on_a_device_without_denormals), TEST(ptx_that_does_not_build),

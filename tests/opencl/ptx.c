@@ -174,6 +174,31 @@ static void short_negations_avoid_the_assemblers_fault(void) {
     EXPECT(!repair_is_needed(ptx));
 }
 
+static void a_team_is_a_warp(void) {
+    const char *ptx =
+        compile("kernel k(a: f64[], b: f32[]) fastmath\n"
+                "    var k: i64, sum: f64\n"
+                "    loop  $k 256 ge break_if\n"
+                "        $sum $a global_id 0 4095 and 256 mul $k add load add set $sum\n"
+                "        $k 1 add set $k\n"
+                "    end\n"
+                "    $b global_id 0  3f32 $sum sin convert f32 div  store\n"
+                "end\n",
+                USUAL | OPENCL_GPU);
+    EXPECT_INT(occurrences(ptx, "shfl.sync.idx.b32"), 2 * (5 + 1));
+    EXPECT_IN_ORDER(ptx, "_Z3fmaddd", "rcp.approx.ftz.f32");
+    EXPECT_CONTAINS(ptx, "bar.warp.sync");
+}
+
+static void a_large_block_is_declared(void) {
+    const char *ptx = compile("kernel k(a: i32[], near: local i32[])\n"
+                              "    $near local_id 0  $a global_id 0 load  store  barrier\n"
+                              "    $a global_id 0  $near 0 load 40 group_read  store\n"
+                              "end\n",
+                              USUAL | 40 * OPENCL_DECLARED_KIB);
+    EXPECT(strstr(ptx, "block[40960]") && strstr(ptx, "exchange[8192]"));
+}
+
 static void subgroups_are_warps(void) {
     const char *ptx = compile("kernel k(a: f32[], b: f64[], c: i8[], d: bool[], e: u32[])\n"
                               "    $a global_id 0  $a global_id 0 load 1 shuffle_up  store\n"
@@ -344,7 +369,8 @@ static void halves_are_converted_by_the_hardware(void) {
 
 TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_checks),
           TEST(a_loop_is_unrolled), TEST(short_negations_avoid_the_assemblers_fault),
-          TEST(subgroups_are_warps), TEST(groups_vote_and_scan), TEST(orders_become_fences),
+          TEST(a_team_is_a_warp), TEST(a_large_block_is_declared), TEST(subgroups_are_warps),
+          TEST(groups_vote_and_scan), TEST(orders_become_fences),
           TEST(published_data_is_read_afresh), TEST(float_additions_keep_denormals),
           TEST(every_atomic_assembles), TEST(products_use_tensor_cores),
           TEST(warpgroups_multiply_squares_where_they_lie),

@@ -292,6 +292,11 @@ cl_int clFlush(cl_command_queue queue) {
     return FORWARD(clFlush, queue);
 }
 
+cl_int clFinish(cl_command_queue queue) {
+    cl_int code = UNTIMED(real.clFinish(queue));
+    return fails(__func__) || fails(SHIM_COMMAND) ? CL_OUT_OF_RESOURCES : code;
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t size, void *data, cl_uint count, const cl_event *after,
                            cl_event *event) {

@@ -175,7 +175,41 @@ static void x_runs_along_memory(void) {
     EXPECT_INT(interface.axes[0], 0);
 }
 
-TEST_MAIN(TEST(a_premise_holds_up_to_the_last_element), TEST(guards_and_loops_prove_checks),
+#define EACH_K(body) "var s: i64 loop $k $a extent 1 ge break_if " body " $k 1 add set $k end "
+#define SUM(indices) EACH_K("$s $a " indices " load add set $s") "$out $i $s store"
+
+static void long_rows_get_teams(void) {
+    static const char arrays[] = "a: i64[,], out: i64[]";
+    translate(arrays, SUM("$i $k"), LAUNCH(MANY, MANY, MANY, MANY));
+    EXPECT(interface.in_teams);
+    translate(arrays, SUM("$i $k"), LAUNCH(MANY, MANY, 50, MANY));
+    EXPECT(!interface.in_teams);
+    translate(arrays, SUM("$k $i"), LAUNCH(MANY, MANY, MANY, MANY));
+    EXPECT(!interface.in_teams);
+    translate(arrays, EACH_K("$s 3 mul $a $i $k load add set $s") "$out $i $s store",
+              LAUNCH(MANY, MANY, MANY, MANY));
+    EXPECT(!interface.in_teams);
+    /* Without fast math, floats are added in turn. */
+    translate("a: f64[,], out: f64[]",
+              "var x: f64 " EACH_K("$x $a $i $k load add set $x") "$out $i $x store",
+              LAUNCH(MANY, MANY, MANY, MANY));
+    EXPECT(!interface.in_teams);
+    translate(arrays, SUM("$i $a $i $k load"), LAUNCH(MANY, MANY, MANY, MANY));
+    EXPECT(!interface.in_teams && interface.gathers);
+}
+
+static void warps_take_the_shape_that_shares_most(void) {
+    static const char arrays[] = "a: i64[,], out: i64[,]";
+    translate(arrays, EACH_K("$s $a $i $k load $a $j $k load mul add set $s") "$out $i $j $s store",
+              PLANE(MANY, MANY, MANY, 13, MANY, MANY));
+    EXPECT(interface.compact);
+    translate(arrays, EACH_K("$s $a $i $k load $a $k $j load mul add set $s") "$out $i $j $s store",
+              PLANE(MANY, MANY, MANY, MANY, MANY, MANY));
+    EXPECT(!interface.compact && !interface.in_teams);
+}
+
+TEST_MAIN(TEST(long_rows_get_teams), TEST(warps_take_the_shape_that_shares_most),
+          TEST(a_premise_holds_up_to_the_last_element), TEST(guards_and_loops_prove_checks),
           TEST(what_the_host_cannot_know_is_checked), TEST(a_scaled_index_is_proved),
           TEST(a_group_learns_nothing_from_a_check), TEST(arrays_that_are_overwritten),
           TEST(x_runs_along_memory))

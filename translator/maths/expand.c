@@ -135,11 +135,13 @@ static ir_value expand_float(const expander *e, ir_value v) {
     const ir_rewrite *r = &e->rewrite;
     const ir_instruction *old = ir_at(r->from, v);
     formula m = formula_for(r->to, old->type.element);
-    bool fast = r->to->context->target.estimates;
+    bool fast = ir_is_estimated(r->from, v);
     switch (old->op) {
     case KERNEL_OP_DIV: return fast ? divide_floats(r, &m, v) : 0;
     case KERNEL_OP_FMOD:
-        return formula_fuses() ? maths_fmod(&m, ir_mapped(r, v, 0), ir_mapped(r, v, 1)) : 0;
+        return formula_fuses() && !r->to->context->target.has_maths
+                   ? maths_fmod(&m, ir_mapped(r, v, 0), ir_mapped(r, v, 1))
+                   : 0;
     case KERNEL_OP_SIN:
     case KERNEL_OP_COS:
     case KERNEL_OP_TAN: {

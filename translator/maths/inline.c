@@ -52,13 +52,22 @@ static ir_value formula_of(const formula *m, kernel_op op, ir_value a, ir_value 
     }
 }
 
+bool ir_is_estimated(const ir_function *f, ir_value v) {
+    const ir_target_traits *target = &f->context->target;
+    unsigned op = ir_at(f, v)->op;
+    bool beats_a_gpu = ir_type_of(f, v).element == KERNEL_F64 &&
+                       (op == KERNEL_OP_SIN || op == KERNEL_OP_COS || op == KERNEL_OP_ASIN ||
+                        op == KERNEL_OP_ACOS || op == KERNEL_OP_DIV);
+    return target->estimates && (beats_a_gpu || !target->has_maths);
+}
+
 void ir_inline_maths(const ir_function *from, ir_function *to) {
     ir_rewrite r;
     if (!ir_rewrite_begin(&r, from, to))
         return;
     for (ir_value v = 1; v < from->code.count; v++) {
         const ir_instruction *old = ir_at(from, v);
-        if (ir_is_math(from, v)) {
+        if (ir_is_math(from, v) && ir_is_estimated(from, v)) {
             formula m = formula_for(to, old->type.element);
             r.map[v] =
                 formula_of(&m, old->op, ir_mapped(&r, v, 0), ir_mapped(&r, v, old->count - 1));

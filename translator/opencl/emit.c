@@ -48,7 +48,8 @@ static void survey(opencl_writer *w) {
         if (opencl_orders_groups(w->f, v) && !(w->variant & OPENCL_PTX))
             w->interface->needs |= OPENCL_FENCES;
     }
-    if (w->f->context->target.estimates)
+    w->shares |= w->interface->in_teams;
+    if (w->f->context->target.estimates && opencl_is_serial(w))
         note_accumulations(w);
     w->interface->has_report = w->traps || w->kernel->features & VM_MAY_WAIT;
 }

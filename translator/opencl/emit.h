@@ -25,7 +25,14 @@ typedef enum opencl_variant {
     /* For tensor cores: in each array that is only read and has several dimensions, each row is
      * dense and starts at a multiple of 16 bytes. */
     OPENCL_ALIGNED_ROWS = 1 << 9,
+    /* Times a number: the source itself declares BLOCK, of so many KiB, and EXCHANGE. NVIDIA's
+     * driver holds only arguments to the local memory that it reports. */
+    OPENCL_DECLARED_KIB = 1 << 16,
 } opencl_variant;
+
+static inline size_t opencl_declared_bytes(unsigned form) {
+    return (size_t)(form / OPENCL_DECLARED_KIB) * 1024;
+}
 
 /* NVIDIA's compiler never targets sm_90a. What needs that is a comment that starts like this, and
  * the host brings it to life in the PTX. */
@@ -103,9 +110,12 @@ typedef struct opencl_interface {
     ir_premise *premise;
     ir_fills fills;
     int axes[KERNEL_MAX_AXES]; /* of the range, along x, y and z */
-    int bundle;                /* the items that each work-item runs, unless it is serial */
+    int bundle, bundle_rows;   /* the items that each work-item runs along x and y, unless serial */
+    bool compact;              /* a warp is better as a patch of the plane than as a line */
+    bool gathers;              /* its loops read ahead, at places that no neighbour shares */
     bool wants_vectors; /* of a serial work-item's items, whatever its compiler expects of them */
     bool in_lockstep;   /* as from ir_run_in_lockstep */
+    bool in_teams;      /* as from ir_run_in_teams. Without PTX, a work-group is one team */
     bool has_loops;
     unsigned needs; /* opencl_feature */
     bool has_words, has_report, has_lines, has_block;

@@ -3,6 +3,7 @@
 #include "translator/opencl/writer.h"
 
 #include "translator/lockstep.h"
+#include "translator/teams.h"
 #include "vm/tiles/fragment.h"
 
 /* OpenCL guarantees 1,024 bytes of arguments. */
@@ -65,10 +66,12 @@ static void add_group_arguments(opencl_writer *w) {
         w->words[VM_WORD_GROUP + axis] = true;
     if (w->kernel->features & VM_MAY_WAIT)
         add_argument(w, OPENCL_FIRST_TICKET, 0, "ulong ", "first_ticket");
-    if (w->interface->has_block) {
-        add_argument(w, OPENCL_BLOCK, 0, "local uint4 *", "block");
+    if (w->interface->has_block)
         add_argument(w, OPENCL_BLOCK_SIZE, 0, "ulong ", "block_size");
-    }
+    if (opencl_declared_bytes(w->variant))
+        return;
+    if (w->interface->has_block)
+        add_argument(w, OPENCL_BLOCK, 0, "local uint4 *", "block");
     if (w->interface->exchange_bytes || opencl_is_serial(w))
         add_argument(w, OPENCL_EXCHANGE, 0,
                      opencl_is_serial(w) ? "local ulong *restrict " : "local ulong *", "exchange");
@@ -113,11 +116,13 @@ static void write_signature(opencl_writer *w, const char *start) {
 
 /* A slice has under 2^31 items. */
 static void write_place(opencl_writer *w, const char *x) {
+    int rows = w->interface->bundle_rows;
+    opencl_term y = opencl_format(rows > 1 ? "get_global_id(1) * %d" : "get_global_id(1)", rows);
     const ir_assumptions *assumed = &w->f->context->assumptions;
     bool flat[KERNEL_MAX_AXES];
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         flat[a] = ir_known_word(assumed, VM_WORD_SIZE + w->interface->axes[a]) == 1;
-    opencl_line(w, "uint x = %s, y = %s, z = %s;", x, flat[1] ? "0" : "get_global_id(1)",
+    opencl_line(w, "uint x = %s, y = %s, z = %s;", x, flat[1] ? "0" : y.text,
                 flat[2] ? "0" : "get_global_id(2)");
     /* A serial work-item is never padding, but needs the test, and before any loop. PoCL 7 adds
      * barriers to loops that it knows every work-item reaches, and then runs the code after them
@@ -203,8 +208,12 @@ void opencl_write_entry(opencl_writer *w) {
                                .text);
     } else {
         write_signature(w, "kernel void " OPENCL_ENTRY "(");
-        write_place(w, "get_global_id(0)");
+        write_place(w, w->interface->in_teams
+                           ? opencl_format("(uint)get_global_id(0) / %d", IR_TEAM).text
+                           : "get_global_id(0)");
     }
+    if (w->interface->in_teams)
+        opencl_start_team(w);
     for (uint32_t word = 0; word < w->kernel->word_count; word++)
         if (w->words[word])
             write_word(w, word);
@@ -229,26 +238,33 @@ void opencl_write_entry(opencl_writer *w) {
     opencl_declare_values(w);
 }
 
-static void write_call(opencl_writer *w, int depth, const char *x) {
-    fprintf(w->out, "%*sitem(%s, y, z%s", 4 * depth, "", x,
+static void write_call(opencl_writer *w, int depth, const char *place) {
+    fprintf(w->out, "%*sitem(%s, z%s", 4 * depth, "", place,
             w->interface->in_lockstep ? ", begin0 + end" : "");
     for (uint32_t i = 0; i < w->arguments.count; i++)
         fprintf(w->out, ", %s", w->arguments.at[i].name.text);
     fputs(");\n", w->out);
 }
 
-/* A warp takes adjacent items in each step. Only the warp at the end of a row needs a loop. */
+/* A warp takes adjacent items in each step. Only the warps at the far edges need a loop. */
 static void write_bundle(opencl_writer *w) {
     int step = OPENCL_BUNDLE_STEP, length = w->interface->bundle * step;
     opencl_line(w, "uint me = get_global_id(0);");
     write_place(w, opencl_format("me / %d * %d + me %% %d", step, length, step).text);
-    opencl_line(w, "if ((x | %d) < (uint)count0) {", length - 1);
-    for (int i = 0; i < length; i += step)
-        write_call(w, 2, opencl_format("x + %dUL", i).text);
+    int rows = w->interface->bundle_rows;
+    opencl_line(w, "uint rows = %s;",
+                rows > 1 ? opencl_format("min((uint)count1 - y, %dU)", rows).text : "1");
+    opencl_line(w, "if ((x | %d) < (uint)count0 && rows == %d) {", length - 1, rows);
+    for (int row = 0; row < rows; row++)
+        for (int i = 0; i < length; i += step)
+            write_call(w, 2, opencl_format("x + %dUL, y + %dUL", i, row).text);
     opencl_line(w, "} else {");
     opencl_line(w, "    #pragma unroll 1");
-    opencl_line(w, "    for (; x < (uint)count0; x += %d)", step);
-    write_call(w, 3, "x");
+    opencl_line(w, "    for (uint row = y; row < y + rows; row++)");
+    opencl_line(w, "        #pragma unroll 1");
+    opencl_line(w, "        for (uint at = x; at < (uint)count0 && at <= (x | %d); at += %d)",
+                length - 1, step);
+    write_call(w, 4, "at, row");
     opencl_line(w, "}");
 }
 
@@ -265,7 +281,7 @@ void opencl_write_caller(opencl_writer *w) {
             w->interface->in_lockstep
                 ? opencl_format("at += end - at < %d ? 1 : %d", IR_LOCKSTEP, IR_LOCKSTEP).text
                 : "at++");
-        write_call(w, 2, "at");
+        write_call(w, 2, "at, y");
     } else {
         write_bundle(w);
     }

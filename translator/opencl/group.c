@@ -154,6 +154,10 @@ void opencl_write_meeting(opencl_writer *w, ir_value v) {
         opencl_write_serial_meeting(w, v);
         return;
     }
+    if (w->interface->in_teams) {
+        opencl_write_team_meeting(w, v);
+        return;
+    }
     opencl_await_copies(w);
     switch (ir_at(w->f, v)->op) {
     case IR_GROUP_ANY: write_group_any(w, v); break;
@@ -190,7 +194,16 @@ static void write_own_state(opencl_writer *w) {
     }
 }
 
+static void declare_local_memory(opencl_writer *w, size_t block_bytes) {
+    if (w->interface->has_block)
+        opencl_line(w, "local uint4 block[%zu];", block_bytes / sizeof(uint32_t[4]));
+    if (w->interface->exchange_bytes)
+        opencl_line(w, "local ulong exchange[%d];", VM_MAX_GROUP);
+}
+
 void opencl_start_group(opencl_writer *w) {
+    if (opencl_declared_bytes(w->variant))
+        declare_local_memory(w, opencl_declared_bytes(w->variant));
     bool has_ticket = w->kernel->features & VM_MAY_WAIT;
     opencl_line(w, opencl_is_serial(w) ? "ulong me = 0;" : "uint me = get_local_id(0);");
     if (has_ticket) {

@@ -1,6 +1,8 @@
 /* The meaning of each PURE and MATH opcode in OpenCL C, with nothing left undefined. */
 #include "translator/opencl/writer.h"
 
+#include "translator/loops.h"
+
 #include <math.h>
 
 /* In a pattern, $a, $b and $c are the operands as they are held, and $A and $B the same with their
@@ -105,14 +107,34 @@ static unsigned features_for(kernel_op op, kernel_type type, kernel_type to) {
     return OPENCL_DENORMALS | (op == KERNEL_OP_DIV || op == KERNEL_OP_SQRT ? OPENCL_ROUNDING : 0);
 }
 
-/* C fuses only within an expression, and a GPU has an instruction for the reciprocal of a root.
- * False if the operation is neither of those. */
+/* NVIDIA's `/` also scales a divisor that is huge or tiny, and its native_divide is no quicker. */
+static const opencl_template ptx_reciprocal = {
+    "reciprocal", "float $F(float x) {\n"
+                  "    __asm__(\"rcp.approx.ftz.f32 %0, %0;\" : \"+f\"(x));\n"
+                  "    return x;\n"
+                  "}\n"};
+
+/* Otherwise the compiler can take the work out of the loop, as it may not for assembly. */
+static bool divisor_changes(const ir_function *f, ir_value division) {
+    ir_value divisor = ir_operand(f, division, 1);
+    return !ir_is_const(f, divisor) && divisor > ir_loop_around(f, division);
+}
+
+/* C fuses only within an expression, and a GPU has instructions for reciprocals, of roots too.
+ * False if the operation is none of those. */
 static bool write_as_estimate(opencl_writer *w, ir_value v) {
     const ir_function *f = w->f;
     unsigned op = ir_at(f, v)->op;
     if (op == KERNEL_OP_DIV && ir_at(f, ir_operand(f, v, 1))->op == KERNEL_OP_SQRT) {
         fprintf(w->out, "%s * rsqrt(%s)", opencl_operand(w, v, 0).text,
                 opencl_operand(w, ir_operand(f, v, 1), 0).text);
+        return true;
+    }
+    if (op == KERNEL_OP_DIV && ir_type_of(f, v).element == KERNEL_F32 && w->variant & OPENCL_PTX &&
+        divisor_changes(f, v)) {
+        fprintf(w->out, "%s * %s(%s)", opencl_operand(w, v, 0).text,
+                opencl_helper(w, &ptx_reciprocal, (opencl_subject){0}).text,
+                opencl_operand(w, v, 1).text);
         return true;
     }
     for (uint32_t i = 0; i < 2 && (op == KERNEL_OP_ADD || op == KERNEL_OP_SUB); i++) {

@@ -1,21 +1,22 @@
 /* The passes for a device, and how the range is laid on its work-items. */
 #include "translator/opencl/writer.h"
 
+#include "translator/ahead.h"
 #include "translator/axes.h"
 #include "translator/indices.h"
 #include "translator/lockstep.h"
 #include "translator/loops.h"
-
-#include <math.h>
-#include <stdlib.h>
+#include "translator/teams.h"
+#include "translator/traffic.h"
 
 enum {
-    LINE_BYTES = 128,      /* neighbours that are further apart share no transfer */
-    LOOP_WEIGHT = 8,       /* the trips that a loop is taken to make */
     LONGEST_BUNDLED = 256, /* instructions */
     /* The items in a bundle, which keep enough loads in flight to use a GPU's bandwidth: */
     BUNDLE = 4,
     BUNDLE_OF_BYTES = 8,
+    STENCIL_ROWS = 2,  /* that a bundle is folded into, so that its items share what they load */
+    STENCIL_LOADS = 3, /* the fewest, from one array */
+    MOST_BUNDLED_F64 = 64, /* instructions; more are bound by arithmetic, and short of registers */
 };
 
 static kernel_status assume(ir_context *context, unsigned variant, const opencl_sample *sample) {
@@ -40,46 +41,23 @@ static kernel_status assume(ir_context *context, unsigned variant, const opencl_
     return KERNEL_OK;
 }
 
-static bool reaches_global_memory(const ir_function *f, ir_value v) {
-    const ir_instruction *at = ir_at(f, v);
-    if (at->op == IR_ATOMIC)
-        return ir_atomic_at(f, v).space == KERNEL_GLOBAL;
-    return (at->op == IR_LOAD || at->op == IR_STORE || at->op == IR_LOAD_PACK ||
-            at->op == IR_STORE_PACK) &&
-           at->immediate == KERNEL_GLOBAL;
-}
-
-/* Grows with the memory that moves when neighbours along the axis run together. */
-static double traffic_along(const ir_function *f, const ir_axes *of, int axis) {
-    double bytes = 0;
-    for (ir_value v = 1; v < f->code.count; v++) {
-        if (!reaches_global_memory(f, v))
-            continue;
-        ir_motion motion = of[ir_operand(f, v, 1)].along[axis];
-        double own =
-            motion.gait == IR_IRREGULAR ? LINE_BYTES : fmin(abs(motion.stride), LINE_BYTES);
-        for (ir_value loop = ir_loop_around(f, v); loop; loop = ir_loop_around(f, loop))
-            own *= LOOP_WEIGHT;
-        bytes += ir_at(f, v)->op == IR_LOAD ? own : 2 * own; /* a line is read, to be written */
-    }
-    return bytes;
-}
-
 /* Axes that are shorter than `shortest` in the sample come last, and those of one item after them.
  */
 static void order_axes(const ir_function *f, uint64_t shortest, int *axes) {
     const ir_assumptions *assumed = &f->context->assumptions;
-    const ir_axes *of = ir_analyse_axes(f, IR_RANGE_AXES, NULL);
-    double traffic[KERNEL_MAX_AXES];
+    double traffic[KERNEL_MAX_AXES], reach[KERNEL_MAX_AXES];
     int rank[KERNEL_MAX_AXES];
-    for (int a = 0; of && a < KERNEL_MAX_AXES; a++) {
-        traffic[a] = traffic_along(f, of, a);
+    for (int a = 0; a < KERNEL_MAX_AXES; a++) {
+        traffic[a] = ir_traffic_along(f, a);
+        reach[a] = ir_reach_along(f, a);
         rank[a] = (assumed->words[VM_WORD_SIZE + a] < shortest) +
                   (ir_known_word(assumed, VM_WORD_SIZE + a) == 1);
         int place = a;
         for (; place > 0; place--) {
             int other = axes[place - 1];
-            if (rank[other] == rank[a] ? traffic[other] <= traffic[a] : rank[other] < rank[a])
+            if (rank[other] != rank[a]         ? rank[other] < rank[a]
+                : traffic[other] != traffic[a] ? traffic[other] < traffic[a]
+                                               : reach[other] <= reach[a])
                 break;
             axes[place] = other;
         }
@@ -104,10 +82,54 @@ static bool loads_small_elements(const ir_function *f) {
     return false;
 }
 
+static bool is_heavy_in_f64(const ir_function *f) {
+    int cost = 0;
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_type_of(f, v).element == KERNEL_F64 && ir_at(f, v)->op < IR_NONE)
+            cost += ir_is_math(f, v) ? MOST_BUNDLED_F64 / 2 : 1;
+    return cost > MOST_BUNDLED_F64;
+}
+
+static bool is_stencil(const ir_function *f) {
+    int loads[VM_MAX_PARAMETERS + 1] = {0}; /* by array operand */
+    for (ir_value v = 1; v < f->code.count; v++)
+        if (ir_at(f, v)->op == IR_LOAD && ir_array(f, ir_operand(f, v, 0)) &&
+            ++loads[ir_at(f, ir_operand(f, v, 0))->immediate] == STENCIL_LOADS)
+            return true;
+    return false;
+}
+
+static void choose_bundle(const ir_function *f, const opencl_sample *sample,
+                          opencl_interface *interface) {
+    if (is_heavy_in_f64(f))
+        return;
+    bool small = loads_small_elements(f);
+    if (!small && is_stencil(f) &&
+        sample->words[VM_WORD_SIZE + interface->axes[1]] >= OPENCL_LONG_AXIS)
+        interface->bundle_rows = STENCIL_ROWS;
+    interface->bundle = small ? BUNDLE_OF_BYTES : BUNDLE / interface->bundle_rows;
+}
+
+/* A warp is better as a patch if neighbours along x share memory hardly better than those along y,
+ * or if items only compute in loops that they leave at times that depend on both. */
+static bool is_better_compact(const ir_function *f, const int *axes) {
+    const ir_axes *of = ir_analyse_axes(f, IR_RANGE_AXES, NULL);
+    unsigned both = 1U << axes[0] | 1U << axes[1];
+    double along_x = ir_traffic_along(f, axes[0]), along_y = ir_traffic_along(f, axes[1]);
+    bool parts = false, loads = false;
+    for (ir_value v = 1; of && v < f->code.count; v++) {
+        parts |= ir_at(f, v)->op == IR_LOOP && (of[v].varies & both) == both;
+        loads |= ir_at(f, v)->op == IR_LOAD && ir_loop_around(f, v);
+    }
+    return (along_x > 0 && along_y < 2 * along_x) || (parts && !loads);
+}
+
 static void lay_out(const ir_function *f, unsigned variant, const opencl_sample *sample,
                     opencl_interface *interface) {
     bool serial = variant & OPENCL_SERIAL;
     order_axes(f, sample->heavy && serial ? OPENCL_SHORT_AXIS : 0, interface->axes);
+    if (variant & OPENCL_GPU && ir_contains(f, IR_LOOP))
+        interface->compact = is_better_compact(f, interface->axes);
     if (!sample->heavy || !runs_straight_through(f) ||
         sample->words[VM_WORD_SIZE + interface->axes[0]] < OPENCL_LONG_AXIS)
         return;
@@ -115,7 +137,24 @@ static void lay_out(const ir_function *f, unsigned variant, const opencl_sample 
     if (serial)
         interface->wants_vectors = loads_small_elements(f);
     else if (variant & OPENCL_GPU)
-        interface->bundle = loads_small_elements(f) ? BUNDLE_OF_BYTES : BUNDLE;
+        choose_bundle(f, sample, interface);
+}
+
+static bool loops_only_gather(const ir_function *f, int axis) {
+    const ir_axes *of = ir_analyse_axes(f, 1U << axis, NULL);
+    for (ir_value v = 1; of && v < f->code.count; v++)
+        if (ir_at(f, v)->op == IR_LOAD && ir_loop_around(f, v) &&
+            of[ir_operand(f, v, 1)].along[axis].gait != IR_IRREGULAR)
+            return false;
+    return true;
+}
+
+/* Teams are for code without checks, and reading ahead for code with them. */
+static void reshape_loops(ir_function *f, opencl_interface *interface) {
+    ir_run(f, ir_hoist_arithmetic);
+    interface->in_teams = ir_run_in_teams(f, interface->axes[0]);
+    bool gathers = loops_only_gather(f, interface->axes[0]);
+    interface->gathers = ir_read_ahead(f) && gathers;
 }
 
 static void fit(ir_function *f, unsigned variant, const opencl_sample *sample,
@@ -137,6 +176,9 @@ static void finish(ir_function *f, unsigned variant, const opencl_sample *sample
     ir_run(f, ir_remove_dead);
     if (!opencl_cooperates(f->context->kernel) && !ir_failed(f->context))
         lay_out(f, variant, sample, interface);
+    if (sample->heavy && variant & OPENCL_GPU && !opencl_cooperates(f->context->kernel) &&
+        ir_contains(f, IR_LOOP))
+        reshape_loops(f, interface);
     ir_run(f, ir_branch_on_indices);
     f->context->lane_bytes = interface->wants_vectors ? 1 : sizeof(uint32_t);
     ir_run(f, ir_narrow);
@@ -146,6 +188,13 @@ static void finish(ir_function *f, unsigned variant, const opencl_sample *sample
         interface->in_lockstep = ir_run_in_lockstep(f, interface->axes[0]);
 }
 
+static bool takes_estimates(const vm_function *kernel, unsigned variant,
+                            const opencl_sample *sample) {
+    return sample && kernel->fast_math &&
+           (variant & OPENCL_SERIAL ||
+            (variant & OPENCL_GPU && sample->heavy && !kernel->block_items));
+}
+
 kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sample *sample,
                           ir_function *f, opencl_interface *interface) {
     context->target = (ir_target_traits){
@@ -153,9 +202,10 @@ kernel_status opencl_plan(ir_context *context, unsigned variant, const opencl_sa
         .halves = variant & OPENCL_PTX,
         .aligned_rows = variant & OPENCL_ALIGNED_ROWS,
         .warpgroups = variant & OPENCL_HOPPER,
-        .estimates = variant & OPENCL_SERIAL && sample && context->kernel->fast_math,
+        .estimates = takes_estimates(context->kernel, variant, sample),
+        .has_maths = variant & OPENCL_GPU,
     };
-    interface->bundle = 1;
+    interface->bundle = interface->bundle_rows = 1;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         interface->axes[a] = a;
     if (assume(context, variant, sample) || ir_translate(context, f))

@@ -134,6 +134,7 @@ void opencl_write_statement(opencl_writer *w, ir_value v) {
         opencl_line(w, "%s = %s;", opencl_cell(w, (uint32_t)immediate).text,
                     opencl_operand(w, v, 0).text);
         break;
+    case IR_SHUFFLE:
     case IR_BARRIER:
     case IR_GROUP_ANY:
     case IR_BALLOT:

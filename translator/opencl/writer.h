@@ -157,6 +157,10 @@ void opencl_start_group(opencl_writer *w);
 opencl_term opencl_group_any(opencl_writer *w, const char *holds);
 void opencl_write_meeting(opencl_writer *w, ir_value v); /* what stands between phases */
 
+/* team.c */
+void opencl_start_team(opencl_writer *w);
+void opencl_write_team_meeting(opencl_writer *w, ir_value v); /* a BARRIER or a SHUFFLE */
+
 /* fragments.c */
 void opencl_write_fragment(opencl_writer *w, ir_value v);
 void opencl_write_squares(opencl_writer *w, ir_value v);
