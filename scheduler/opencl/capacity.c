@@ -1,8 +1,6 @@
 /* Measuring a launch against a device. */
 #include "scheduler/opencl/capacity.h"
 
-#include "vm/tiles/tiles.h"
-
 #include <inttypes.h>
 
 /* Drivers for CPUs keep a group's private memory on one thread's stack, and crash past its end. */
@@ -46,11 +44,10 @@ static kernel_status check_group(const device_program *p, const vm_launch *launc
         return KERNEL_OK;
     size_t local_bytes = (interface->has_block ? launch->local_bytes : 0) + interface->local_bytes +
                          capacity_exchange_bytes(p, launch);
-    uint64_t room = p->variant & OPENCL_HOPPER ? TILE_HOPPER_LOCAL_BYTES : d->local_bytes;
-    if (local_bytes > room)
+    if (local_bytes > d->local_bytes)
         return error_set(KERNEL_ERROR_UNIT,
                          "the group needs %zu bytes of local memory, and %s has %" PRIu64,
-                         local_bytes, d->name, room);
+                         local_bytes, d->name, (uint64_t)d->local_bytes);
     return KERNEL_OK;
 }
 

@@ -285,12 +285,11 @@ static unsigned portable_variant(const program_request *request) {
 }
 
 /* For a block that may not fit beside what the source and the driver add, which is under a KiB and
- * the room for an exchange. Near sizes share a program. */
-static unsigned declared_kib(const program_request *request) {
+ * the room for an exchange; or that must be aligned for warpgroups. Near sizes share a program. */
+static unsigned declared_kib(const program_request *request, bool hopper) {
     enum { KIB = 1024, STEP = 4 };
-    if (!request->local_bytes || request->kernel->block_items ||
-        request->local_bytes + KIB + vm_group_items(request->words) * sizeof(uint64_t) <=
-            request->device->local_bytes)
+    size_t added = KIB + vm_group_items(request->words) * sizeof(uint64_t);
+    if (!hopper && request->local_bytes + added <= request->device->local_bytes)
         return 0;
     return (unsigned)howmany(request->local_bytes, (size_t)STEP * KIB) * STEP;
 }
@@ -301,7 +300,7 @@ static unsigned best_variant(const program_request *request) {
     bool hopper =
         request->kernel->block_items && device_tile_target(request->device) == TILE_FOR_WARPGROUPS;
     unsigned ptx = OPENCL_PTX | (large ? OPENCL_LARGE_GROUPS : 0) | (hopper ? OPENCL_HOPPER : 0);
-    ptx |= declared_kib(request) * OPENCL_DECLARED_KIB;
+    ptx |= declared_kib(request, hopper) * OPENCL_DECLARED_KIB;
     return portable_variant(request) | (request->device->takes_ptx ? ptx : 0);
 }
 

@@ -352,7 +352,8 @@ static void products_use_tensor_cores(void) {
 
 static void warpgroups_multiply_squares_where_they_lie(void) {
     static const product_case c = {"bf16", "f32", "f32", "bf16", "m64n64k16.f32.bf16.bf16"};
-    const char *ptx = compile_product(&c, 256, USUAL | OPENCL_HOPPER | OPENCL_ALIGNED_ROWS);
+    const char *ptx = compile_product(
+        &c, 256, USUAL | OPENCL_HOPPER | OPENCL_ALIGNED_ROWS | 32 * OPENCL_DECLARED_KIB);
     EXPECT_IN_ORDER(ptx, ".shared .align 1024", "[32768]", "cp.async.wait_all",
                     "fence.proxy.async.shared::cta", "barrier");
     EXPECT_IN_ORDER(ptx, "wgmma.fence", c.instruction, "wgmma.wait_group");

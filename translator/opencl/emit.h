@@ -20,7 +20,8 @@ typedef enum opencl_variant {
     /* A work-item runs many items in turn: a span along x, or a whole group without barriers. */
     OPENCL_SERIAL = 1 << 6,
     OPENCL_GPU = 1 << 7, /* which matters only for speed */
-    /* With OPENCL_PTX, for a kernel with tiles: the compute capability is 9.0. */
+    /* With OPENCL_PTX, for a kernel with tiles: the compute capability is 9.0, and any local arrays
+     * are declared, as below. */
     OPENCL_HOPPER = 1 << 8,
     /* For tensor cores: in each array that is only read and has several dimensions, each row is
      * dense and starts at a multiple of 16 bytes. */

@@ -4,7 +4,6 @@
 
 #include "translator/lockstep.h"
 #include "translator/teams.h"
-#include "vm/tiles/fragment.h"
 
 /* OpenCL guarantees 1,024 bytes of arguments. */
 enum { MOST_ARGUMENTS = 1024 / sizeof(uint64_t) };
@@ -55,8 +54,7 @@ static void add_arrays(opencl_writer *w) {
                          opencl_parameter(w, i, "").text);
             w->words[array->word] = true;
         } else if (opencl_is_accessed(array, KERNEL_LOCAL)) {
-            w->words[array->word] = true;
-            w->interface->has_block = !(w->variant & OPENCL_HOPPER);
+            w->interface->has_block = w->words[array->word] = true;
         }
     }
 }
@@ -161,20 +159,6 @@ static void write_private_array(opencl_writer *w, uint32_t index) {
     w->interface->needs |= type == KERNEL_F64 ? OPENCL_FP64 : 0;
 }
 
-/* Only a block that the kernel declares can be larger than what the driver reports. */
-static void declare_block(opencl_writer *w) {
-    size_t bytes = 0;
-    for (uint32_t i = 0; i < w->kernel->parameter_count; i++) {
-        const vm_variable *array = &w->kernel->variables.at[i];
-        if (array->type.rank && array->type.space == KERNEL_LOCAL)
-            bytes += opencl_element_count(array) * kernel_type_size(array->type.element);
-    }
-    if (bytes)
-        opencl_line(w, "local uchar block[%zu] __attribute__((aligned(%d)));", bytes,
-                    VM_SQUARES_ALIGNMENT);
-    w->interface->local_bytes += bytes;
-}
-
 static void write_array(opencl_writer *w, uint32_t index) {
     const vm_variable *array = &w->kernel->variables.at[index];
     opencl_term name = opencl_parameter(w, index, ""), start = opencl_word(w, array->word);
@@ -222,8 +206,6 @@ void opencl_write_entry(opencl_writer *w) {
     else
         opencl_line(w, "ulong id%d = begin0 + x, id%d = begin1 + y, id%d = begin2 + z;", axes[0],
                     axes[1], axes[2]);
-    if (w->variant & OPENCL_HOPPER)
-        declare_block(w);
     for (uint32_t i = 0; i < w->kernel->parameter_count; i++)
         write_array(w, i);
     if (opencl_has_seats(w))

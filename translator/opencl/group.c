@@ -4,6 +4,8 @@
  * first and a subgroup is one of NVIDIA's warps. Without PTX, values pass through local memory. */
 #include "translator/opencl/writer.h"
 
+#include "vm/tiles/fragment.h"
+
 /* Votes use the rows of `votes` in turn, and each clears the next row, which no item has read since
  * the vote before last. So one barrier is enough. */
 enum { VOTE_BYTES = sizeof(uint32_t[4][VM_SUBGROUP]) };
@@ -196,7 +198,8 @@ static void write_own_state(opencl_writer *w) {
 
 static void declare_local_memory(opencl_writer *w, size_t block_bytes) {
     if (w->interface->has_block)
-        opencl_line(w, "local uint4 block[%zu];", block_bytes / sizeof(uint32_t[4]));
+        opencl_line(w, "local uint4 block[%zu] __attribute__((aligned(%d)));",
+                    block_bytes / sizeof(uint32_t[4]), VM_SQUARES_ALIGNMENT);
     if (w->interface->exchange_bytes)
         opencl_line(w, "local ulong exchange[%d];", VM_MAX_GROUP);
 }

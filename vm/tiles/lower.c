@@ -5,6 +5,7 @@
 
 enum {
     GPU_LOCAL_BYTES = 47 << 10, /* with room for what the back end adds */
+    HOPPER_LOCAL_BYTES = 224 << 10,
     LEAST_SLAB_BUDGET = 4 << 10,
 };
 
@@ -249,7 +250,7 @@ static bool write_kernel(tile_graph *g, arena *memory, vm_function *lowered) {
     declare_function(&w, g->memory, lowered);
     write_body(&w);
     declare_function(&w, memory, lowered);
-    size_t room = g->target == TILE_FOR_WARPGROUPS ? TILE_HOPPER_LOCAL_BYTES : GPU_LOCAL_BYTES;
+    size_t room = g->target == TILE_FOR_WARPGROUPS ? HOPPER_LOCAL_BYTES : GPU_LOCAL_BYTES;
     if (tile_house_buffers(&w) > room && w.has_slabs && g->slab_budget > LEAST_SLAB_BUDGET)
         return false;
     w.rehearsing = false;

@@ -15,9 +15,6 @@ typedef enum tile_target {
 
 enum { TILE_MOST_ITEMS = 256 }; /* in a group */
 
-/* Its driver reports 48 KiB, but lets a kernel declare all that the hardware has. */
-enum { TILE_HOPPER_LOCAL_BYTES = 226 << 10 };
-
 /* The lowered kernel, in `memory`, or NULL with the error set. It has the same parameters, and then
  * arrays of its own. With `disjoint` it takes for granted that no written array overlaps another.
  */
