@@ -27,11 +27,15 @@ foreach name : on_every_unit + on_the_pool + once_for_races
   race_programs += programs[name]
 endforeach
 
+# No sanitizer sees native code, and on `jit` these start no threads that the others do not.
+only_compile_more = ['arguments', 'atomics', 'scans', 'texts', 'tiles', 'vectors', 'views']
+
 foreach unit : units
   variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}
   foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
+    is_raced = unit == 'vm' or (unit == 'jit' and name not in only_compile_more)
     test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
-      suite: ['launch', 'launch-' + unit] + (unit == 'opencl' ? [] : ['races']), timeout: 300)
+      suite: ['launch', 'launch-' + unit] + (is_raced ? ['races'] : []), timeout: 300)
   endforeach
   # Only native code gets through billions of items in a second or two.
   test('huge on ' + unit, programs['huge'], env: variables, timeout: 900,

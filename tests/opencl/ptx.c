@@ -185,7 +185,7 @@ static void a_team_is_a_warp(void) {
                 "    $b global_id 0  3f32 $sum sin convert f32 div  store\n"
                 "end\n",
                 USUAL | OPENCL_GPU);
-    EXPECT_INT(occurrences(ptx, "shfl.sync.idx.b32"), 2 * (5 + 1));
+    EXPECT_INT(occurrences(ptx, "shfl.sync.idx.b32"), 2L * (5 + 1));
     EXPECT_IN_ORDER(ptx, "_Z3fmaddd", "rcp.approx.ftz.f32");
     EXPECT_CONTAINS(ptx, "bar.warp.sync");
 }
