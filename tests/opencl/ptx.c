@@ -360,6 +360,27 @@ static void warpgroups_multiply_squares_where_they_lie(void) {
     EXPECT(!strstr(ptx, OPENCL_DORMANT) && !strstr(ptx, "ldmatrix") && !strstr(ptx, "ld.global"));
 }
 
+/* The last checks are those for the next slab, which is staged in the loop of the product. */
+static void a_trap_keeps_the_whole_group_from_tensor_cores(void) {
+    char path[] = "/tmp/kernelcast-XXXXXX";
+    static char source[1 << 18];
+    int file = mkstemp(path);
+    write_source(path,
+                 "kernel k(a: f16[,], b: i32[,], c: f32[,]) var sum: f32<16,8>\n"
+                 "    $c 0 0  $a 0 0 0f32 tile_load <16,2048>\n"
+                 "    6i32 $b 0 0 1i32 tile_load <2048,8> div convert f32\n"
+                 "    $sum mma f16  tile_store\n"
+                 "end\n",
+                 USUAL);
+    EXPECT(read(file, source, sizeof source - 1) > 0);
+    close(file);
+    unlink(path);
+    const char *vote = strstr(source, "alive = !group_any(!alive);");
+    EXPECT(vote && !strstr(vote, "CHECK("));
+    EXPECT_IN_ORDER(source, "CHECK(1,", "alive = !group_any(!alive);", "= patches_", "= mma_");
+    EXPECT(strstr(source, "= patches_") > vote);
+}
+
 static void halves_are_converted_by_the_hardware(void) {
     const char *ptx = compile("kernel k(a: f16[])\n"
                               "    $a 0  $a 0 load dup mul  store\n"
@@ -375,4 +396,5 @@ TEST_MAIN(TEST(vectors_move_128_bits), TEST(a_stream_has_four_items_and_no_check
           TEST(published_data_is_read_afresh), TEST(float_additions_keep_denormals),
           TEST(every_atomic_assembles), TEST(products_use_tensor_cores),
           TEST(warpgroups_multiply_squares_where_they_lie),
+          TEST(a_trap_keeps_the_whole_group_from_tensor_cores),
           TEST(halves_are_converted_by_the_hardware))

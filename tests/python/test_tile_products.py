@@ -87,3 +87,54 @@ def test_a_batch_whose_product_is_a_factor(where, batches, monkeypatch):
     out = np.empty((2, 64, 64), np.float32)
     multiply_twice.execute(1, np.float16(a), np.float16(b), out, batches == 1, unit=where)
     assert_array_equal(out, a @ b @ b + a @ b)
+
+
+def aligned_halves(rows, columns):
+    return np.float16(np.random.default_rng(rows).integers(-8, 9, (rows, columns)))
+
+
+@pytest.mark.parametrize("where", UNITS)
+def test_factors_that_are_views(where, monkeypatch):
+    """One program meets rows that may be copied in packs, and then some that may not."""
+    monkeypatch.setenv("KERNELCAST_TENSOR_CORES", "1")
+    a, b = aligned_halves(72, 160), aligned_halves(160, 72)
+    for left, right in (
+        (a[:64, :136], b[:136, :64]),
+        (a[:60, 8:141][::-1], np.broadcast_to(b[0, :61], (133, 61))),
+        (a[:64, 1:137], b[:136, 63::-1]),
+        (a[:1, :1], b[:1, :1]),
+    ):
+        out = np.empty((len(left), right.shape[1]), np.float32)
+        multiply.execute(1, left, right, out, (64, 64, 64), (False, False), ct.float16, unit=where)
+        assert_array_equal(out, np.float32(left) @ np.float32(right))
+
+
+# Only one work-item makes the scalar store, and only one meets each divisor.
+TRAPPING = """
+kernel k(a: f16[,], divisors: i32[,], out: f32[,], marks: i32[], at: i64)
+    var sum: f32<64,64>
+    $marks $at 1i32 store
+    $out 0 0
+    $a 0 0 0f32 tile_load <64,256>
+    6i32  $divisors 0 0 1i32 tile_load <256,64>  div convert f32
+    $sum mma f16  tile_store
+end
+"""
+
+
+@pytest.mark.parametrize("where", UNITS)
+def test_one_item_traps_before_a_product(where, monkeypatch, tmp_path):
+    monkeypatch.setenv("KERNELCAST_TENSOR_CORES", "1")
+    (tmp_path / "k.kca").write_text(TRAPPING)
+    kernel, a = kc.load(tmp_path / "k.kca"), aligned_halves(64, 256)
+    divisors = np.random.default_rng(0).integers(1, 7, (256, 64), np.int32)
+    out, marks = np.empty((64, 64), np.float32), np.zeros(1, np.int32)
+    with pytest.raises(IndexError):
+        kernel.execute(1, a, divisors, out, marks, 1, unit=where)
+    for row in 3, 200:  # in the first slab, and in one that is staged beside a product
+        faulty = divisors.copy()
+        faulty[row, 5] = 0
+        with pytest.raises(ZeroDivisionError):
+            kernel.execute(1, a, faulty, out, marks, 0, unit=where)
+    kernel.execute(1, a, divisors, out, marks, 0, unit=where)
+    assert_array_equal(out, np.float32(a) @ (6 // divisors))

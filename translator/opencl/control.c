@@ -129,6 +129,7 @@ static void open_region(opencl_writer *w, ir_value region) {
     if (op_at(w, region) == IR_BLOCK) {
         note->falls_to = after(w, region);
     } else if (op_at(w, region) == IR_PHASE) {
+        opencl_muster(w, region);
         if (opencl_is_serial(w))
             opencl_line(w, "%s {", opencl_each_item(w).text);
         else

@@ -49,6 +49,17 @@ void opencl_await_copies(opencl_writer *w) {
         opencl_line(w, "__asm__ volatile(\"fence.proxy.async.shared::cta;\" ::: \"memory\");");
 }
 
+/* Tensor cores wait for every item of a warp or a warpgroup. So once one item has trapped, the
+ * whole group must skip them. */
+void opencl_muster(opencl_writer *w, ir_value phase) {
+    for (ir_value v = phase; w->traps && v < ir_end(w->f, phase); v++) {
+        if (ir_at(w->f, v)->op == IR_FRAGMENT || ir_at(w->f, v)->op == IR_SQUARES) {
+            opencl_line(w, "alive = !%s;", opencl_group_any(w, "!alive").text);
+            return;
+        }
+    }
+}
+
 void opencl_write_fragment(opencl_writer *w, ir_value v) {
     static const char *const forms[] = {
         [KERNEL_I8] = "m16n8k32.row.col.s32.s8.s8.s32",

@@ -167,6 +167,7 @@ void opencl_write_squares(opencl_writer *w, ir_value v);
 void opencl_write_patches(opencl_writer *w, ir_value v);
 void opencl_write_pack_copy(opencl_writer *w, ir_value v);
 void opencl_await_copies(opencl_writer *w);
+void opencl_muster(opencl_writer *w, ir_value phase); /* before it opens */
 
 /* serial.c */
 opencl_term opencl_each_item(opencl_writer *w);

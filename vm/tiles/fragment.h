@@ -8,6 +8,7 @@
  *     sums   [g, 2t]  [g, 2t + 1]  [g + 8, 2t]   [g + 8, 2t + 1]
  *
  * The step's type is that of the sums, and `to` that of the factors, with f32 standing for tf32.
+ * No item may miss the step, so nothing that can trap stands between it and the last barrier.
  *
  * Their factors move in *packs* of 16 bytes, by steps that have a vm_route. A *patch* is eight
  * packs, which eight items in a row have each loaded one of.

@@ -139,7 +139,24 @@ static void stage(tile_writer *w, const tile_product *p, tile_place slab) {
             stage_factor(w, p, f, slab);
 }
 
+/* Whether an item may stop in a function's steps from that one on, whose accesses are all proven.
+ * In a callee's loop it may hear of another's trap. */
+static bool may_stop(const vm_function *f, uint32_t first) {
+    for (uint32_t i = first; i < f->steps.count; i++) {
+        const vm_step *step = &f->steps.at[i];
+        bool divides = step->op == KERNEL_OP_DIV || step->op == KERNEL_OP_REM;
+        if (step->op == KERNEL_OP_ASSERT || (divides && vm_is_integer(step->to)))
+            return true;
+        if (step->op == KERNEL_OP_CALL &&
+            (!step->callee->from_library || step->callee->features & VM_USES_LOOPS ||
+             may_stop(step->callee, 0)))
+            return true;
+    }
+    return false;
+}
+
 static void stage_next(tile_writer *w, const tile_product *p, tile_variable counter) {
+    uint32_t first = w->function->steps.count;
     tile_get(w, counter);
     tile_put_with(w, KERNEL_OP_ADD, 1);
     tile_variable next = tile_keep(w, counter.type);
@@ -148,6 +165,8 @@ static void stage_next(tile_writer *w, const tile_product *p, tile_variable coun
     tile_put_control(w, KERNEL_OP_IF);
     stage(w, p, tile_bits_of(next, p->slab.count));
     tile_put_control(w, KERNEL_OP_END);
+    if (p->node->by_fragments && may_stop(w->function, first))
+        tile_settle(w);
 }
 
 static uint32_t buffer_for(tile_writer *w, const tile_product *p, const tile_factor *f) {
