@@ -34,8 +34,9 @@ foreach unit : units
   variables = {'KERNELCAST_UNIT': unit, 'CASES_FOLDER': meson.current_source_dir() / 'cases'}
   foreach name : on_every_unit + (unit == 'opencl' ? [] : on_the_pool)
     is_raced = unit == 'vm' or (unit == 'jit' and name not in only_compile_more)
-    test('@0@ on @1@'.format(name, unit), programs[name], env: variables,
-      suite: ['launch', 'launch-' + unit] + (is_raced ? ['races'] : []), timeout: 300)
+    only_spins = unit == 'opencl' and name == 'waits' # for seconds, in the device's code
+    test('@0@ on @1@'.format(name, unit), programs[name], env: variables, timeout: 300,
+      suite: ['launch', 'launch-' + unit, is_raced ? 'races' : [], only_spins ? 'unsanitized' : []])
   endforeach
   # Only native code gets through billions of items in a second or two.
   test('huge on ' + unit, programs['huge'], env: variables, timeout: 900,

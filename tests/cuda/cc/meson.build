@@ -18,10 +18,11 @@ if find_program('make', required: false).found()
     parts += {'cmake': ['cmake_package']}
   endif
 endif
-# Builds by make and CMake reach no code of ours that the other parts do not.
+# Builds by make and CMake reach no code of ours that the other parts do not, and refusals reach
+# little for their time.
 foreach part, names : parts
   test('cuda-cc-' + part, test_cc, args: names, env: with_command,
-    suite: ['cuda', 'cli'] + (part.endswith('make') ? ['unsanitized'] : []),
+    suite: ['cuda', 'cli'] + (part in ['make', 'cmake', 'refusals'] ? ['unsanitized'] : []),
     depends: [command, cuda_compiler, cuda_libraries], timeout: 240)
 endforeach
 
