@@ -33,11 +33,14 @@ static void write_accumulation(opencl_writer *w, ir_value v) {
     fputs("; }\n", w->out);
 }
 
+/* The hardware makes one NaN of them all, but the result is an integer, which all units agree on.
+ */
 static const opencl_template to_half = {
     "to_half", "ushort $F(float x) {\n"
                "    ushort bits;\n"
                "    __asm__(\"cvt.rn.f16.f32 %0, %1;\" : \"=h\"(bits) : \"f\"(x));\n"
-               "    return bits;\n"
+               "    uint nan = as_uint(x) >> 16 & 0x8000 | 0x7e00 | as_uint(x) >> 13 & 0x3ff;\n"
+               "    return x == x ? bits : nan;\n"
                "}\n"};
 static const opencl_template from_half = {
     "from_half", "float $F(ushort bits) {\n"
