@@ -89,6 +89,12 @@ static void make_probes(format f, uint32_t pattern, uint64_t *probes) {
     probes[4] = (uint32_t)random_bits();
 }
 
+/* It keeps its sign and the top of its payload, and is quiet. */
+static uint32_t narrowed_nan(format f, uint64_t bits) {
+    uint32_t payload = ((uint32_t)bits & 0x7fffff) | 0x400000;
+    return ((uint32_t)bits >> 16 & SIGN) | infinity_of(f) | payload >> (23 - f.fraction_bits);
+}
+
 static void narrowing_rounds_to_nearest_even(void) {
     enum { COLUMNS = PROBES * PATTERNS };
     uint64_t *probes = new_words(COLUMNS);
@@ -102,8 +108,7 @@ static void narrowing_rounds_to_nearest_even(void) {
         char difference[64] = "";
         for (int i = 0; i < COLUMNS; i++) {
             double value = value_of(KERNEL_F32, probes[i]);
-            if (isnan(value) ? !isnan(decode(*f, (uint32_t)results[i]))
-                             : results[i] != encode(*f, value))
+            if (results[i] != (isnan(value) ? narrowed_nan(*f, probes[i]) : encode(*f, value)))
                 note(difference, sizeof difference, *f, probes[i], results[i]);
         }
         EXPECT_TEXT(difference, "");
