@@ -1,5 +1,6 @@
 /* Simplifies control flow: an argument or result that is always one value becomes that value, a
- * block that is only ever left at its end dissolves, and light branches are flattened. */
+ * block that is only ever left at its end dissolves, and light branches are flattened. Any other
+ * block opens as late as it can, so that what it first computes is in scope after it. */
 #include "translator/flatten.h"
 
 static const ir_value several = UINT32_MAX;
@@ -8,6 +9,7 @@ typedef struct simplifier {
     ir_rewrite rewrite;
     ir_value *source; /* by argument or result: the one value passed to it, or `several` */
     uint32_t *breaks; /* by region */
+    ir_value *start;  /* by block: its own instruction that is, or holds, the first break to it */
 } simplifier;
 
 static bool is_same(const ir_function *f, ir_value a, ir_value b) {
@@ -21,7 +23,8 @@ static bool is_trivial(const simplifier *s, ir_value receiver) {
     ir_value marker = receiver - 1 - (ir_value)ir_at(f, receiver)->immediate;
     ir_value region =
         ir_at(f, marker)->op == IR_END ? (ir_value)ir_at(f, marker)->immediate : marker;
-    return source != several && (source < region || ir_is_const(f, source));
+    return source != several &&
+           (source < region || ir_is_const(f, source) || source < s->start[region]);
 }
 
 static void note_passed(simplifier *s, ir_value receiver, ir_value value) {
@@ -35,12 +38,22 @@ static void note_passed(simplifier *s, ir_value receiver, ir_value value) {
     s->rewrite.dropped[receiver] = is_trivial(s, receiver);
 }
 
+static void note_break(simplifier *s, ir_value v) {
+    const ir_function *f = s->rewrite.from;
+    ir_value region = ir_target(f, v);
+    if (s->breaks[region]++ || ir_at(f, region)->op != IR_BLOCK)
+        return;
+    while (ir_parent(f, v) != region)
+        v = ir_parent(f, v);
+    s->start[region] = v;
+}
+
 static void survey(simplifier *s) {
     const ir_function *f = s->rewrite.from;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
         if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
-            s->breaks[ir_target(f, v)]++;
+            note_break(s, v);
         for (uint32_t i = 0; i < at->count; i++)
             if (ir_receiver(f, v, i))
                 note_passed(s, ir_receiver(f, v, i), ir_operand(f, v, i));
@@ -65,6 +78,8 @@ static ir_value simplify(simplifier *s, ir_value v) {
     ir_rewrite *r = &s->rewrite;
     const ir_function *f = r->from;
     const ir_instruction *old = ir_at(f, v);
+    if (s->start[old->arm] == v && !dissolves(s, old->arm))
+        ir_copy(r, old->arm);
     if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v)) ||
         (old->op == IR_PHASE && ir_at(f, v + 1)->op == IR_BREAK))
         return last_of(f, v);
@@ -72,7 +87,7 @@ static ir_value simplify(simplifier *s, ir_value v) {
         return last_of(f, (ir_value)old->immediate);
     if (old->op == IR_BREAK && dissolves(s, ir_target(f, v)))
         ir_forward_results(r, v);
-    else if (!r->dropped[v] && !dissolves(s, v))
+    else if (!r->dropped[v] && !dissolves(s, v) && !s->start[v])
         ir_copy(r, v);
     return v;
 }
@@ -91,7 +106,8 @@ static void replace_dropped(simplifier *s, ir_value last) {
 
 void ir_simplify(const ir_function *from, ir_function *to) {
     simplifier s = {.source = ir_new_values(to, from->code.count),
-                    .breaks = ARENA_NEW(&to->context->memory, uint32_t, from->code.count)};
+                    .breaks = ARENA_NEW(&to->context->memory, uint32_t, from->code.count),
+                    .start = ir_new_values(to, from->code.count)};
     if (!ir_rewrite_begin(&s.rewrite, from, to))
         return;
     survey(&s);
