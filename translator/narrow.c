@@ -8,6 +8,7 @@
  * sums and products that make offsets, which its compiler turns into modes of addressing. */
 #include "translator/axes.h"
 #include "translator/intervals.h"
+#include "translator/loops.h"
 #include "translator/passes.h"
 
 enum { FULL = sizeof(int64_t), PATIENT_SWEEPS = 8, LARGEST_FOR_FLOATS = 1 << 20 };
@@ -97,6 +98,14 @@ static ir_interval all_bounds(const narrower *n, ir_value v) {
     return bounds;
 }
 
+/* Such as `j != i`, which is compared lane by lane although the id is linear. */
+static bool is_mask_in_loop(const narrower *n, ir_value v) {
+    const ir_function *f = n->rewrite.from;
+    return n->of[v].varies && ir_type_of(f, v).element == KERNEL_BOOL && ir_loop_around(f, v) &&
+           !(f->context->kernel->features & VM_COOPERATES) &&
+           !ir_leaves(f, v + 1, ir_loop_around(f, v));
+}
+
 /* For an operation that needs its operands whole. Ids too are worth narrowing on their way to a
  * float. */
 static unsigned exact_size(const narrower *n, ir_value v) {
@@ -110,7 +119,7 @@ static unsigned exact_size(const narrower *n, ir_value v) {
                          at->op == KERNEL_OP_ABS || at->op == KERNEL_OP_SHR ||
                          at->op == KERNEL_OP_DIV || at->op == KERNEL_OP_REM ||
                          (at->op == KERNEL_OP_CONVERT && at->type.element == KERNEL_BOOL);
-    bool data = false;
+    bool data = is_wide_data(n, v) || is_mask_in_loop(n, v);
     for (uint32_t i = 0; i < at->count; i++)
         data |= is_wide_data(n, ir_operand(f, v, i));
     return (to_float && (n->addresses || n->of[v].varies)) || (keeps_meaning && data)

@@ -30,7 +30,7 @@ static ir_sample from_launch(const ir_sampler *s, const ir_instruction *at) {
     uint64_t middle =
         words[VM_WORD_OFFSET + at->immediate] + words[VM_WORD_SIZE + at->immediate] / 2;
     return (ir_sample){true, (context->kernel->features & VM_COOPERATES ? 0 : middle) +
-                                 s->step[at->immediate]};
+                                 (uint64_t)s->step[at->immediate]};
 }
 
 static ir_sample take(const ir_sampler *s, ir_value v) {
@@ -43,6 +43,11 @@ static ir_sample take(const ir_sampler *s, ir_value v) {
     case IR_SPREAD: return (ir_sample){true, 1};
     case IR_WORD:
     case IR_ID: return from_launch(s, at);
+    case IR_TRUNCATE: {
+        kernel_type from = ir_type_of(s->f, ir_operand(s->f, v, 0)).element;
+        return (ir_sample){operands[0].known, vm_compute(KERNEL_OP_CONVERT, from, KERNEL_I32, false,
+                                                         (uint64_t[3]){operands[0].bits})};
+    }
     case IR_ARGUMENT: return s->of.at[ir_first_of(s->f, v)];
     case IR_CHECK:
     case IR_PROVEN: return operands[0];
@@ -55,6 +60,30 @@ ir_sample ir_sample_of(ir_sampler *s, ir_value v) {
         if (!VECTOR_PUSH(&s->f->context->memory, &s->of, take(s, s->of.count)))
             return (ir_sample){0};
     return s->of.at[v];
+}
+
+ir_corners ir_begin_corners(const ir_function *f) {
+    enum { MARGIN = 16 }; /* as a fraction of an axis */
+    const uint64_t *words = f->context->assumptions.words;
+    ir_corners corners = {0};
+    for (size_t i = 0; i < COUNT_OF(corners.at); i++) {
+        corners.at[i].f = f;
+        for (int a = 0; words && a < KERNEL_MAX_AXES; a++) {
+            int64_t size = (int64_t)words[VM_WORD_SIZE + a];
+            corners.at[i].step[a] =
+                (i >> (a > 0) & 1 ? size - 1 - size / MARGIN : size / MARGIN) - size / 2;
+        }
+    }
+    return corners;
+}
+
+bool ir_holds_at_corners(ir_corners *corners, ir_value condition) {
+    for (size_t i = 0; i < COUNT_OF(corners->at); i++) {
+        ir_sample sample = ir_sample_of(&corners->at[i], condition);
+        if (!sample.known || !sample.bits)
+            return false;
+    }
+    return true;
 }
 
 double ir_sample_trips(ir_sampler *s, ir_value loop, double otherwise) {

@@ -13,11 +13,19 @@ typedef struct ir_sample {
 /* Zeroed but for the function, which may still be growing, and any step to a nearby item. */
 typedef struct ir_sampler {
     const ir_function *f;
-    int step[KERNEL_MAX_AXES];
+    int64_t step[KERNEL_MAX_AXES];
     VECTOR(ir_sample) of;
 } ir_sampler;
 
 ir_sample ir_sample_of(ir_sampler *sampler, ir_value v);
+
+/* Items a little way in from opposite corners of the range. */
+typedef struct ir_corners {
+    ir_sampler at[4];
+} ir_corners;
+
+ir_corners ir_begin_corners(const ir_function *f);
+bool ir_holds_at_corners(ir_corners *corners, ir_value condition);
 
 /* The result of a bytecode operation on samples. */
 ir_sample ir_try(const ir_function *f, ir_value v, const ir_sample *operands);

@@ -3,6 +3,8 @@
  * block opens as late as it can, so that what it first computes is in scope after it. */
 #include "translator/flatten.h"
 
+#include "support/integer.h"
+
 static const ir_value several = UINT32_MAX;
 
 typedef struct simplifier {
@@ -10,13 +12,22 @@ typedef struct simplifier {
     ir_value *source; /* by argument or result: the one value passed to it, or `several` */
     uint32_t *breaks; /* by region */
     ir_value *start;  /* by block: its own instruction that is, or holds, the first break to it */
+    bool has_tails;   /* as for ir_flatten */
 } simplifier;
 
+static bool is_step(const ir_function *f, ir_value v) {
+    return ir_at(f, v)->op == KERNEL_OP_ADD && ir_is_const(f, ir_operand(f, v, 1));
+}
+
+/* Each way through a loop may step its counter for itself. */
 static bool is_same(const ir_function *f, ir_value a, ir_value b) {
+    if (a != b && is_step(f, a) && is_step(f, b) && ir_operand(f, a, 0) == ir_operand(f, b, 0))
+        a = ir_operand(f, a, 1), b = ir_operand(f, b, 1);
     return a == b || (ir_is_const(f, a) && ir_equals(f, b, ir_at(f, a)->immediate));
 }
 
-/* The source can stand in only if it is in scope where the receiver is. */
+/* The source can stand in only if it is in scope where the receiver is, or can be made again there.
+ */
 static bool is_trivial(const simplifier *s, ir_value receiver) {
     const ir_function *f = s->rewrite.from;
     ir_value source = s->source[receiver];
@@ -24,7 +35,8 @@ static bool is_trivial(const simplifier *s, ir_value receiver) {
     ir_value region =
         ir_at(f, marker)->op == IR_END ? (ir_value)ir_at(f, marker)->immediate : marker;
     return source != several &&
-           (source < region || ir_is_const(f, source) || source < s->start[region]);
+           (ir_is_const(f, source) ||
+            (is_step(f, source) ? ir_operand(f, source, 0) : source) < greatest(region, s->start[region]));
 }
 
 static void note_passed(simplifier *s, ir_value receiver, ir_value value) {
@@ -52,6 +64,7 @@ static void survey(simplifier *s) {
     const ir_function *f = s->rewrite.from;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
+        s->has_tails |= at->op == IR_WITHIN;
         if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
             note_break(s, v);
         for (uint32_t i = 0; i < at->count; i++)
@@ -80,7 +93,7 @@ static ir_value simplify(simplifier *s, ir_value v) {
     const ir_instruction *old = ir_at(f, v);
     if (s->start[old->arm] == v && !dissolves(s, old->arm))
         ir_copy(r, old->arm);
-    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v)) ||
+    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v, s->has_tails)) ||
         (old->op == IR_PHASE && ir_at(f, v + 1)->op == IR_BREAK))
         return last_of(f, v);
     if (old->op == IR_END && dissolves(s, (ir_value)old->immediate))
@@ -92,15 +105,20 @@ static ir_value simplify(simplifier *s, ir_value v) {
     return v;
 }
 
+static ir_value remade(ir_rewrite *r, ir_value v) {
+    const ir_instruction *old = ir_at(r->from, v);
+    if (is_step(r->from, v))
+        return ir_binary(r->to, KERNEL_OP_ADD, ir_mapped(r, v, 0), remade(r, ir_operand(r->from, v, 1)));
+    return old->op == IR_CONST ? ir_const(r->to, old->type, old->immediate) : r->map[v];
+}
+
 /* Stands in for the dropped arguments or results after a LOOP or END, once the rest are emitted. */
 static void replace_dropped(simplifier *s, ir_value last) {
     ir_rewrite *r = &s->rewrite;
     for (ir_value v = last - (ir_value)ir_at(r->from, last)->immediate; v <= last; v++) {
         if (!r->dropped[v])
             continue;
-        const ir_instruction *source = ir_at(r->from, s->source[v]);
-        r->map[v] = source->op == IR_CONST ? ir_const(r->to, source->type, source->immediate)
-                                           : r->map[s->source[v]];
+        r->map[v] = remade(r, s->source[v]);
     }
 }
 

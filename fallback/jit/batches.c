@@ -81,6 +81,7 @@ static void widen_run(widener *w, jit_mode mode) {
     int across = vm_nth_axis(w->schedule.axis, 1);
     ir_value first[KERNEL_MAX_AXES] = {0};
     w->streams = w->hopeful && widen_may_stream(w);
+    w->windows = w->hopeful ? jit_find_windows(w->from, w->of) : NULL;
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         first[a] = ir_emit(f, IR_ID, ir_scalar(KERNEL_I64), a, 0, NULL);
     bool several = !ir_equals(f, ir_word(f, KERNEL_I64, VM_WORD_SIZE + across), 1);

@@ -4,6 +4,16 @@
 
 #include "translator/passes.h"
 
+/* Emits an ASSUME, which stays where it is if `place` is not 0. */
+ir_value jit_assume(ir_function *f, ir_value condition, ir_value place);
+
+/* Counts from zero the loops whose two ends move together with the item, on the bet that those ends
+ * are not clamped. */
+ir_pass jit_count_trips;
+
+/* Bets on the tests that go one way in all items but those at the edge of the range. */
+ir_pass jit_bet_on_borders;
+
 /* Bets that an index which would count from the end if it were negative is not, and that a float
  * which becomes an i64 is small. */
 ir_pass jit_bet_on_values;

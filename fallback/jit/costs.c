@@ -113,6 +113,18 @@ static bool is_masked(const jit_costing *p, ir_value v) {
     return false;
 }
 
+/* The instructions that pick the lanes of an irregular load, or 0 if it gathers. */
+static double picking(const jit_costing *p, ir_value v) {
+    enum { FOR_TABLE_VECTOR = 3, FOR_WINDOW = 16 };
+    jit_window window = p->pricer->windows[v];
+    ir_type type = {ir_type_of(p->f, v).element, p->schedule.lanes};
+    if (ir_at(p->f, v)->op != IR_LOAD || !jit_is_vector(p, ir_operand(p->f, v, 1)))
+        return 0;
+    if (jit_table_vectors(window, type))
+        return FOR_TABLE_VECTOR * jit_table_vectors(window, type);
+    return jit_fits_window(window, type, p->along) && !is_masked(p, v) ? FOR_WINDOW : 0;
+}
+
 static double access_cost(const jit_costing *p, ir_value v, ir_value data) {
     ir_value offset = ir_operand(p->f, v, 1);
     kernel_type type = ir_type_of(p->f, data).element;
@@ -121,6 +133,8 @@ static double access_cost(const jit_costing *p, ir_value v, ir_value data) {
     double steps = fabs(motion.stride / (double)kernel_type_size(type));
     bool stores = data != v,
          packed = p->pricer->records[v] && steps == p->pricer->records[v]->count;
+    if (picking(p, v) > 0)
+        return cycles.simple * picking(p, v) * jit_parts_along(p, p->of[offset].varies);
     if (lanes == 1 || motion.gait == IR_STILL)
         each = cycles.load_scalar;
     else if (motion.gait == IR_IRREGULAR)

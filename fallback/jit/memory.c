@@ -170,11 +170,16 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
     return widen_share(w, loaded);
 }
 
+wide widen_gather(widener *w, ir_value v) {
+    access a = access_of(w, v, NULL);
+    return access_scattered(w, v, &a);
+}
+
 void widen_load(widener *w, ir_value v) {
     ir_function *f = w->to;
     access a = access_of(w, v, NULL);
     if (!a.linear) {
-        w->map[v].value = access_scattered(w, v, &a);
+        w->map[v].value = widen_irregular_load(w, v);
         return;
     }
     const widened *offset = &w->map[a.offset];

@@ -217,6 +217,7 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
                          .scratch = ARENA_NEW(memory, float, f->code.count),
                          .trips = ARENA_NEW(memory, float, f->code.count),
                          .sets = arena_array(memory, f->code.count, sizeof *pricer.sets)};
+    pricer.windows = jit_find_windows(f, pricer.of);
     ir_sampler sampler = {.f = f};
     for (ir_value v = 1; v < f->code.count && !memory->failed; v++)
         if (ir_at(f, v)->op == IR_LOOP)

@@ -5,6 +5,7 @@
 #include "fallback/jit.h"
 #include "fallback/jit/records.h"
 #include "fallback/jit/schedule.h"
+#include "fallback/jit/windows.h"
 #include "translator/axes.h"
 
 typedef struct jit_pricer {
@@ -13,6 +14,7 @@ typedef struct jit_pricer {
     ir_value phase;      /* the one to price, or 0 for the whole function */
     const int64_t *size; /* of the range, or for a phase, of the group */
     const jit_record *const *records;
+    const jit_window *windows;
     float *scratch; /* by value */
     float *trips;   /* by LOOP: how many it is likely to make; negative if they are spread */
     /* By access in a loop: how many sets of the nearest cache the items along each axis are likely

@@ -67,6 +67,17 @@ static ir_function placed(ir_function f) {
     return f;
 }
 
+/* As it is for the items that are away from the edges of the range. */
+static ir_function inland(ir_function f) {
+    if (f.context->kernel->features & VM_USES_LOOPS) {
+        ir_run(&f, jit_count_trips);
+        ir_optimise(&f);
+    }
+    ir_run(&f, jit_bet_on_borders);
+    ir_optimise(&f);
+    return f;
+}
+
 static ir_function with_bets(ir_function f) {
     if (!(f.context->kernel->features & VM_USES_LOOPS))
         ir_run(&f, jit_bet_on_fields); /* which would keep a loop's stores from being spread */
@@ -150,7 +161,7 @@ static bool deserves_hope(const ir_function *scalar) {
 static kernel_status widen_for_runs(ir_function scalar, const int64_t *size, bool hopes,
                                     jit_versions *out) {
     *out = (jit_versions){0};
-    sources s = {.by_items = hopes ? with_bets(unrolled(scalar)) : scalar};
+    sources s = {.by_items = hopes ? with_bets(unrolled(inland(scalar))) : scalar};
     s.by_trips = hopes ? spread(s.by_items) : s.by_trips;
     if (choose_schedules(&s, size, out->schedule))
         return error_current()->status;

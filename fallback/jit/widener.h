@@ -9,6 +9,7 @@
 #include "fallback/jit/hope.h"
 #include "fallback/jit/records.h"
 #include "fallback/jit/widen.h"
+#include "fallback/jit/windows.h"
 #include "translator/axes.h"
 #include "translator/intervals.h"
 #include "translator/passes.h"
@@ -45,6 +46,7 @@ typedef struct widener {
     wide mask;                                   /* the active items */
     const ir_interval *intervals;
     const jit_record *const *records;
+    const jit_window *windows; /* NULL unless it is hopeful code for a run */
     jit_hope hope;
     bool hopeful;
     bool streams;     /* whether whole vectors may pass the caches by */
@@ -137,8 +139,14 @@ ir_value widen_array(widener *w, ir_value v);
 wide widen_locate(widener *w, ir_value v, wide offset);
 
 bool widen_may_stream(const widener *w);
+wide widen_gather(widener *w, ir_value v);
 void widen_load(widener *w, ir_value v);
 void widen_store(widener *w, ir_value v);
+
+/* ---- picks.c ---- */
+
+/* A load that is not in runs, picked from whole vectors if it can be. */
+wide widen_irregular_load(widener *w, ir_value v);
 
 /* ---- atomics.c ---- */
 

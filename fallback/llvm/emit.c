@@ -239,6 +239,19 @@ static llvm_value emit_zip(const emitter *e, ir_value v) {
     return emit_pick(e, fields, at->count, picks, at->type.lanes);
 }
 
+/* LLVM has no shuffle by variables, but makes one instruction of this. */
+static llvm_value emit_variable_pick(const emitter *e, ir_value v) {
+    ir_type type = emit_operand_type(e, v, 1);
+    llvm_value numbers = BUILD(e, And, emit_operand(e, v, 1), emit_constant(e, type, type.lanes - 1U));
+    llvm_value picked = llvm.LLVMGetPoison(emit_type(e, ir_type_of(e->f, v)));
+    for (unsigned i = 0; i < type.lanes; i++) {
+        llvm_value number = BUILD(e, ExtractElement, numbers, emit_i64(e, i));
+        picked = BUILD(e, InsertElement, picked,
+                       BUILD(e, ExtractElement, emit_operand(e, v, 0), number), emit_i64(e, i));
+    }
+    return picked;
+}
+
 static llvm_value emit_pure(const emitter *e, ir_value v) {
     const ir_instruction *at = ir_at(e->f, v);
     switch (at->op) {
@@ -263,6 +276,7 @@ static llvm_value emit_pure(const emitter *e, ir_value v) {
     case IR_ADD_CAPPED:
         return emit_intrinsic(e, "llvm.uadd.sat", 1, (LLVMTypeRef[]){emit_type(e, at->type)}, 2,
                               (llvm_value[]){emit_operand(e, v, 0), emit_operand(e, v, 1)});
+    case IR_PICK: return emit_variable_pick(e, v);
     case IR_ZIP: return emit_zip(e, v);
     case IR_ROTATE:
         return BUILD(e, ShuffleVector, emit_operand(e, v, 0), emit_operand(e, v, 0),
