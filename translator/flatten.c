@@ -100,7 +100,8 @@ static void copy_as_conditional(ir_rewrite *r, ir_value jump, ir_value condition
 
 static bool flatten_jump(ir_rewrite *r, ir_value region, bool has_tails) {
     const ir_function *f = r->from;
-    ir_value first = light_arm(f, region, has_tails), second = first ? light_arm(f, first + 1, has_tails) : 0;
+    ir_value first = light_arm(f, region, has_tails),
+             second = first ? light_arm(f, first + 1, has_tails) : 0;
     bool first_stays = second && ir_target(f, first) == region;
     bool second_stays = second && ir_target(f, second) == region;
     if (!second || (first_stays && second_stays) ||

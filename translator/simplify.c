@@ -35,8 +35,8 @@ static bool is_trivial(const simplifier *s, ir_value receiver) {
     ir_value region =
         ir_at(f, marker)->op == IR_END ? (ir_value)ir_at(f, marker)->immediate : marker;
     return source != several &&
-           (ir_is_const(f, source) ||
-            (is_step(f, source) ? ir_operand(f, source, 0) : source) < greatest(region, s->start[region]));
+           (ir_is_const(f, source) || (is_step(f, source) ? ir_operand(f, source, 0) : source) <
+                                          greatest(region, s->start[region]));
 }
 
 static void note_passed(simplifier *s, ir_value receiver, ir_value value) {
@@ -108,7 +108,8 @@ static ir_value simplify(simplifier *s, ir_value v) {
 static ir_value remade(ir_rewrite *r, ir_value v) {
     const ir_instruction *old = ir_at(r->from, v);
     if (is_step(r->from, v))
-        return ir_binary(r->to, KERNEL_OP_ADD, ir_mapped(r, v, 0), remade(r, ir_operand(r->from, v, 1)));
+        return ir_binary(r->to, KERNEL_OP_ADD, ir_mapped(r, v, 0),
+                         remade(r, ir_operand(r->from, v, 1)));
     return old->op == IR_CONST ? ir_const(r->to, old->type, old->immediate) : r->map[v];
 }
 

@@ -18,9 +18,9 @@ ir_value jit_assume(ir_function *f, ir_value condition, ir_value place) {
 static void assume_small(ir_function *f, ir_value x) {
     ir_type type = ir_type_of(f, x);
     jit_assume(f,
-           ir_binary(f, KERNEL_OP_LT, ir_unary(f, KERNEL_OP_ABS, x),
-                     ir_const(f, type, vm_float_bits(type.element, IR_SMALL_FLOAT))),
-           0);
+               ir_binary(f, KERNEL_OP_LT, ir_unary(f, KERNEL_OP_ABS, x),
+                         ir_const(f, type, vm_float_bits(type.element, IR_SMALL_FLOAT))),
+               0);
 }
 
 static ir_value truncate_small(ir_function *f, ir_value x) {

@@ -51,8 +51,9 @@ static ir_value costly_condition(const judge *j, ir_value v) {
     return 0;
 }
 
-/* Bets that `low op high` throughout the code from `place` on, if that is likely. A lower limit that
- * is not a constant may well rise from launch to launch, as the step of an elimination does. */
+/* Bets that `low op high` throughout the code from `place` on, if that is likely. A lower limit
+ * that is not a constant may well rise from launch to launch, as the step of an elimination does.
+ */
 static bool bet_on_order(judge *j, ir_value place, kernel_op op, ir_value low, ir_value high) {
     ir_function *f = j->rewrite.to;
     if (!j->of[low].varies && !ir_is_const(j->rewrite.from, low))

@@ -9,7 +9,8 @@
 /* Throughput, in cycles. */
 static const struct {
     double simple, slow, branch;
-    double load_scalar, load_vector, load_strided_lane, gather_lane, masked_store;
+    double load_scalar, load_vector, load_strided_lane, gather_lane, quick_gather_lane,
+        masked_store;
     double locked, update_lane, extract_lane;
     double least_math, math_byte;
     double line; /* for each cache line that an access leaves after one use */
@@ -20,6 +21,7 @@ static const struct {
             .load_vector = 0.8,
             .load_strided_lane = 0.8,
             .gather_lane = 2,
+            .quick_gather_lane = 1.5,
             .masked_store = 3,
             .locked = 12,
             .update_lane = 1.5,
@@ -30,6 +32,7 @@ static const struct {
 
 enum {
     INTEGER_LATENCY = 1,
+    VECTOR_INTEGER_LATENCY = 2,
     FLOAT_LATENCY = 4,
     LOAD_LATENCY = 6,
     GATHER_LATENCY = 30,
@@ -55,10 +58,8 @@ int jit_parts_along(const jit_costing *p, unsigned axes) {
 static double vectors_for(const jit_costing *p, kernel_type type) {
     size_t bytes = p->schedule.lanes * kernel_type_size(type);
     double vectors = (double)bytes / vm_vector_bytes(vm_cpu_isa());
-    return vectors <= 1
-               ? 1
-               : vectors * (1 + (p->pricer->phase ? share.phase_unpacking : share.unpacking) *
-                                    log2(vectors));
+    double unpacking = p->pricer->phase ? share.phase_unpacking : share.unpacking;
+    return vectors <= 1 ? 1 : vectors * (1 + unpacking * log2(vectors));
 }
 
 double jit_registers_for(const jit_costing *p, ir_value v) {
@@ -113,6 +114,12 @@ static bool is_masked(const jit_costing *p, ir_value v) {
     return false;
 }
 
+/* Whether it is a load for which there is one instruction that gathers. */
+static bool gathers_at_once(const jit_costing *p, ir_value v) {
+    return ir_at(p->f, v)->op == IR_LOAD && vm_cpu_isa() == VM_AVX512 &&
+           kernel_type_size(ir_type_of(p->f, v).element) >= 4;
+}
+
 /* The instructions that pick the lanes of an irregular load, or 0 if it gathers. */
 static double picking(const jit_costing *p, ir_value v) {
     enum { FOR_TABLE_VECTOR = 3, FOR_WINDOW = 16 };
@@ -138,7 +145,7 @@ static double access_cost(const jit_costing *p, ir_value v, ir_value data) {
     if (lanes == 1 || motion.gait == IR_STILL)
         each = cycles.load_scalar;
     else if (motion.gait == IR_IRREGULAR)
-        each = cycles.gather_lane * lanes;
+        each = (gathers_at_once(p, v) ? cycles.quick_gather_lane : cycles.gather_lane) * lanes;
     else if (stores && is_masked(p, v))
         each = steps == 1 && kernel_type_size(type) >= 4 ? cycles.masked_store * vectors
                                                          : JIT_CALL_CYCLES;
@@ -221,7 +228,8 @@ double jit_code_size(const jit_costing *p, ir_value v) {
                    ? 1
                    : BRANCH_SIZE * jit_parts_along(p, p->of[ir_operand(p->f, v, 0)].varies);
     if ((at->op == IR_LOAD || at->op == IR_STORE) && jit_is_vector(p, ir_operand(p->f, v, 1)))
-        return 2.0 * p->schedule.lanes * jit_parts_along(p, p->of[ir_operand(p->f, v, 1)].varies);
+        return (gathers_at_once(p, v) ? 0.5 : 2) * p->schedule.lanes *
+               jit_parts_along(p, p->of[ir_operand(p->f, v, 1)].varies);
     if (at->op == IR_LOAD && p->of[v].varies >> IR_LOOP_AXIS && ir_at(p->f, at->arm)->op != IR_LOOP)
         return 2.0 * BRANCH_SIZE * jit_registers_for(p, v); /* it has a masked form too */
     if (at->op == IR_ADD_IN_TURN)
@@ -265,6 +273,7 @@ double jit_latency(const jit_costing *p, ir_value v) {
         return expansion(p, v) * FLOAT_LATENCY / 2;
     if (!ir_is_cheap(p->f, v))
         return SLOW_LATENCY;
-    return vm_is_float(at->type.element) || at->op == KERNEL_OP_MUL ? FLOAT_LATENCY
-                                                                    : INTEGER_LATENCY;
+    if (vm_is_float(at->type.element) || at->op == KERNEL_OP_MUL)
+        return FLOAT_LATENCY;
+    return jit_is_vector(p, v) ? VECTOR_INTEGER_LATENCY : INTEGER_LATENCY;
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_STREAMS = 3, SHORTEST_STREAMED_ROW = 256 };
+enum { MOST_STREAMS = 3, SHORTEST_STREAMED_ROW = 256, PREFETCH_DISTANCE = 4096 /* bytes */ };
 
 typedef struct access {
     unsigned axes;
@@ -170,6 +170,24 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
     return widen_share(w, loaded);
 }
 
+/* Asks for the lines that a later batch will read from memory. The processor's own prefetcher looks
+ * less far ahead. */
+static void prefetch_run(widener *w, ir_value v, const access *a, wide firsts) {
+    const ir_context *context = w->from->context;
+    int64_t stride = widen_motion(w, a->offset).stride;
+    if (!context->assumptions.vast || context->kernel->features & VM_COOPERATES ||
+        ir_at(w->from, v)->immediate != KERNEL_GLOBAL || ir_loop_around(w->from, v) ||
+        stride <= 0 || stride > CACHE_LINE / 4 ||
+        context->assumptions.words[VM_WORD_SIZE + w->along] <
+            (uint64_t)(PREFETCH_DISTANCE / stride))
+        return;
+    EACH_PART(p, w, firsts.axes)
+        for (int64_t at = 0; at < stride * jit_span(&w->schedule, w->along); at += CACHE_LINE)
+            IR_EMIT(w->to, IR_PREFETCH, IR_VOID, 0, a->array,
+                    ir_binary(w->to, KERNEL_OP_ADD, firsts.part[p],
+                              ir_i64(w->to, PREFETCH_DISTANCE + at)));
+}
+
 wide widen_gather(widener *w, ir_value v) {
     access a = access_of(w, v, NULL);
     return access_scattered(w, v, &a);
@@ -192,6 +210,7 @@ void widen_load(widener *w, ir_value v) {
     }
     if (widen_is_hopeful(w, v)) {
         w->map[v].value = access_in_runs(w, v, &a, widen_guard(w, safe, offset->value), lanes);
+        prefetch_run(w, v, &a, offset->value);
         return;
     }
     wide loaded = widen_declare(w, ir_type_of(w->from, v).element, a.axes);

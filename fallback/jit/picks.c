@@ -29,10 +29,12 @@ static ir_value numbers_at(ir_function *f, ir_value offsets, ir_type type) {
 /* A vector from that offset on, whose lanes past number `last` are not read. */
 static ir_value load_up_to(widener *w, ir_value load, ir_value offset, ir_value last) {
     ir_function *f = w->to;
-    ir_type type = vector_type(w, load), counting = {vm_signed(vm_unsigned(type.element)), type.lanes};
+    ir_type type = vector_type(w, load),
+            counting = {vm_signed(vm_unsigned(type.element)), type.lanes};
     ir_value mask = ir_binary(f, KERNEL_OP_LE, ir_emit(f, IR_RAMP, counting, 1, 0, NULL),
                               ir_convert(f, last, counting.element));
-    return IR_EMIT(f, IR_LOAD_RUN, type, (uint64_t)size_of(type), widen_array(w, load), offset, mask);
+    return IR_EMIT(f, IR_LOAD_RUN, type, (uint64_t)size_of(type), widen_array(w, load), offset,
+                   mask);
 }
 
 /* ---- Tables ---- */
@@ -41,8 +43,8 @@ static ir_value load_part_of_table(widener *w, ir_value load, int64_t number) {
     ir_function *f = w->to;
     ir_type type = vector_type(w, load);
     const vm_variable *table = ir_array(w->from, ir_operand(w->from, load, 0));
-    ir_value left = with_constant(f, KERNEL_OP_SUB, ir_word(f, KERNEL_I64, vm_extent_word(table, 0)),
-                                  number * type.lanes);
+    ir_value left = with_constant(
+        f, KERNEL_OP_SUB, ir_word(f, KERNEL_I64, vm_extent_word(table, 0)), number * type.lanes);
     left = with_constant(f, KERNEL_OP_MIN, with_constant(f, KERNEL_OP_MAX, left, 0), type.lanes);
     return load_up_to(w, load, ir_i64(f, number * type.lanes * size_of(type)),
                       with_constant(f, KERNEL_OP_SUB, left, 1));
@@ -56,10 +58,9 @@ static wide pick_from_table(widener *w, ir_value load, int vectors) {
         ir_value numbers = numbers_at(f, narrow_offsets(w, load, picked.part[p]), type);
         for (int64_t i = 0; i < vectors; i++) {
             ir_value own = IR_EMIT(f, IR_PICK, type, 0, load_part_of_table(w, load, i), numbers);
-            picked.part[p] =
-                i ? ir_select(f, picked.part[p], own,
-                              with_constant(f, KERNEL_OP_LT, numbers, i * type.lanes))
-                  : own;
+            picked.part[p] = i ? ir_select(f, picked.part[p], own,
+                                           with_constant(f, KERNEL_OP_LT, numbers, i * type.lanes))
+                               : own;
         }
     }
     return widen_share(w, picked);
@@ -85,7 +86,8 @@ static window window_of(ir_function *f, ir_value offsets) {
 
 /* The lanes that are at whole elements of a window that one vector covers. */
 static ir_value lanes_within(ir_function *f, window own, ir_type type) {
-    ir_value stray = with_constant(f, KERNEL_OP_AND, own.places, ~((type.lanes - 1) * size_of(type)));
+    ir_value stray =
+        with_constant(f, KERNEL_OP_AND, own.places, ~((type.lanes - 1) * size_of(type)));
     return ir_binary(f, KERNEL_OP_AND, with_constant(f, KERNEL_OP_EQ, stray, 0),
                      ir_binary(f, KERNEL_OP_LE, own.places, own.length));
 }
@@ -120,7 +122,6 @@ wide widen_irregular_load(widener *w, ir_value v) {
         return widen_gather(w, v);
     if (jit_table_vectors(w->windows[v], type))
         return pick_from_table(w, v, jit_table_vectors(w->windows[v], type));
-    return !w->mask.axes && jit_fits_window(w->windows[v], type, w->along)
-               ? pick_from_windows(w, v)
-               : widen_gather(w, v);
+    return !w->mask.axes && jit_fits_window(w->windows[v], type, w->along) ? pick_from_windows(w, v)
+                                                                           : widen_gather(w, v);
 }

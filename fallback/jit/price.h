@@ -15,8 +15,10 @@ typedef struct jit_pricer {
     const int64_t *size; /* of the range, or for a phase, of the group */
     const jit_record *const *records;
     const jit_window *windows;
-    float *scratch; /* by value */
-    float *trips;   /* by LOOP: how many it is likely to make; negative if they are spread */
+    ir_value *last_use; /* by value; for one that a loop uses but does not make, the loop's END */
+    float *scratch;     /* by value */
+    float *crowding;    /* by instruction: the registers in use there, under the latest schedule */
+    float *trips;       /* by LOOP: how many it is likely to make; negative if they are spread */
     /* By access in a loop: how many sets of the nearest cache the items along each axis are likely
      * to fall in, or 0 if that is no concern. */
     uint8_t (*sets)[KERNEL_MAX_AXES];

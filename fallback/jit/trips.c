@@ -48,8 +48,8 @@ static ir_value clamped_by(const recounter *c, ir_value v) {
 
 static ir_value is_idle(recounter *c, ir_value clamp) {
     const ir_function *f = c->rewrite.from;
-    bool first = (clamped_by(c, clamp) == ir_operand(f, clamp, 0)) ==
-                 (ir_at(f, clamp)->op == KERNEL_OP_MIN);
+    bool first =
+        (clamped_by(c, clamp) == ir_operand(f, clamp, 0)) == (ir_at(f, clamp)->op == KERNEL_OP_MIN);
     return ir_binary(c->rewrite.to, KERNEL_OP_LE, ir_mapped(&c->rewrite, clamp, !first),
                      ir_mapped(&c->rewrite, clamp, first));
 }
@@ -125,7 +125,8 @@ static recount *plan(recounter *c, ir_value loop) {
 static void pass_counter(ir_rewrite *r, ir_value v, const recount *loop, ir_value value) {
     const ir_instruction *at = ir_at(r->from, v);
     for (uint32_t i = 0; i < at->count; i++)
-        r->scratch[i] = ir_receiver(r->from, v, i) == loop->old.counter ? value : ir_mapped(r, v, i);
+        r->scratch[i] =
+            ir_receiver(r->from, v, i) == loop->old.counter ? value : ir_mapped(r, v, i);
     if (at->op == IR_LOOP)
         r->map[v] = ir_open_loop(r->to, at->count, r->scratch);
     else

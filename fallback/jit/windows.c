@@ -13,10 +13,12 @@ static const int probes[] = {0, 1, 6, 15, 31};
 static int count_entries(const ir_function *f, ir_value load, ir_interval offset) {
     const vm_variable *array = ir_array(f, ir_operand(f, load, 0));
     int64_t size = (int64_t)kernel_type_size(ir_type_of(f, load).element);
-    bool is_table = array->type.rank == 1 && kernel_type_size(array->type.element) == (size_t)size &&
+    bool is_table = array->type.rank == 1 &&
+                    kernel_type_size(array->type.element) == (size_t)size &&
                     ir_known_word(&f->context->assumptions, vm_stride_word(array, 0)) == size &&
                     ir_may_read_early(f, IR_LOAD, ir_operand(f, load, 0));
-    return is_table && offset.low >= 0 && offset.high / size < JIT_MOST_TABLE_VECTORS * JIT_MAX_LANES
+    return is_table && offset.low >= 0 &&
+                   offset.high / size < JIT_MOST_TABLE_VECTORS * JIT_MAX_LANES
                ? (int)(offset.high / size) + 1
                : 0;
 }

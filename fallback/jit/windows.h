@@ -1,4 +1,5 @@
-/* Loads that would gather, but whose lanes all fall in a few vectors, from which they are picked. */
+/* Loads that would gather, but whose lanes all fall in a few vectors, from which they are picked.
+ */
 #ifndef FALLBACK_JIT_WINDOWS_H
 #define FALLBACK_JIT_WINDOWS_H
 

@@ -242,7 +242,8 @@ static llvm_value emit_zip(const emitter *e, ir_value v) {
 /* LLVM has no shuffle by variables, but makes one instruction of this. */
 static llvm_value emit_variable_pick(const emitter *e, ir_value v) {
     ir_type type = emit_operand_type(e, v, 1);
-    llvm_value numbers = BUILD(e, And, emit_operand(e, v, 1), emit_constant(e, type, type.lanes - 1U));
+    llvm_value numbers =
+        BUILD(e, And, emit_operand(e, v, 1), emit_constant(e, type, type.lanes - 1U));
     llvm_value picked = llvm.LLVMGetPoison(emit_type(e, ir_type_of(e->f, v)));
     for (unsigned i = 0; i < type.lanes; i++) {
         llvm_value number = BUILD(e, ExtractElement, numbers, emit_i64(e, i));
