@@ -9,9 +9,8 @@ import re
 
 import numpy as np
 import pytest
-from differential import differences
-from fences import fenced
 from loop_generator import OWN, SLOTS, Program
+from trials import attempt, compare, copied, seeds
 
 import kernelcast as kc
 
@@ -21,11 +20,6 @@ PROGRAMS = 100
 LONGEST_TABLE = 1024
 OUTPUTS = ["out", "real", "own", "by2", "by3", "by4"]
 FEATURES = ["proven", "spread", "across", "truncate", "add_capped"]
-
-
-def seeds(config, count):
-    first = config.getoption("seed")
-    return range(first, first + (config.getoption("programs") or count))
 
 
 def draw_schedule(rng):
@@ -49,20 +43,6 @@ def draw_table(rng, dtype, plain):
     return np.where(rng.random(LONGEST_TABLE) < rng.choice([0, 0.02, 1]), large, small).astype(
         dtype
     )
-
-
-def attempt(kernel, unit, size, arguments):
-    """Gives the trap, if there is one."""
-    try:
-        assert kernel.execute(size, **arguments, unit=unit).unit == unit
-    except (IndexError, ValueError, OverflowError, ZeroDivisionError) as error:
-        assert not isinstance(error, kc.ArgumentError)
-        return error
-    return None
-
-
-def copied(arguments, copy=np.copy):
-    return {n: copy(v) if isinstance(v, np.ndarray) else v for n, v in arguments.items()}
 
 
 def cut_tables(kernel, size, arguments, tables):
@@ -93,23 +73,6 @@ def draw_arguments(rng, program, width, height):
         "n": int(rng.integers(33, 70) if rng.random() < 0.9 else rng.integers(-1, 9)),
         "m": int(rng.choice([3, 3, 3, 3, 3, 3, 0, -1])),
     } | {name: draw_table(rng, dtype, program.fast) for name, dtype in program.tables.items()}
-
-
-def facts(trap):
-    return trap and (type(trap), trap.line, trap.column, trap.item, trap.index, trap.extent)
-
-
-def compare(rng, kernel, size, arguments, outputs, signed_zeros=True):
-    """Gives whether it trapped. The item that native code blames must trap alike by itself."""
-    expected, actual = copied(arguments), copied(arguments, lambda v: fenced(v, rng.random() < 0.4))
-    trap = attempt(kernel, "jit", size, actual)
-    if trap:
-        size = kc.Range((1,) * 3, offset=trap.item)
-    assert facts(trap) == facts(attempt(kernel, "vm", size, expected))
-    for name in [] if trap else outputs:
-        pair = [v[name] if signed_zeros else v[name] + 0 for v in (actual, expected)]
-        assert not np.argwhere(differences(*pair, 0)).tolist(), name
-    return bool(trap)
 
 
 def check_program(rng, kernel, program, seen):

@@ -1,6 +1,8 @@
 /* Each pass does its job, and leaves alone what it must. */
 #include "tests/translator/fixture.h"
 
+#include "translator/loops.h"
+
 #include <stdlib.h>
 
 #define KERNEL(body)                                                                              \
@@ -158,7 +160,23 @@ static void data_is_as_narrow_as_its_bounds_or_its_users_allow(void) {
     EXPECT_INT(type_of_sum("a: i64[], b: i32[], out: u8[]", "8 shr convert u8"), KERNEL_I64);
 }
 
-TEST_MAIN(TEST(data_is_as_narrow_as_its_bounds_or_its_users_allow),
+/* Whether the loop that adds to $s is seen to count. */
+static bool counts(const char *text) {
+    ir_function f = translated(text);
+    return ir_count_loop(&f, last_of(&f, IR_LOOP)).counter != 0;
+}
+
+#define UNTIL_N(body) KERNEL("loop $k $n ge break_if " body " end $out $i $s store")
+#define ADD "$s $a $k load add set $s "
+
+static void a_counter_is_one_value_whichever_way_a_trip_goes(void) {
+    EXPECT(counts(UNTIL_N("block $k $i xor set $s $k 1 add set $k $k $i eq break_if " ADD "end")));
+    EXPECT(counts(UNTIL_N("$k $i lt if " ADD "$k 1 add set $k else $k 1 add set $k end")));
+    EXPECT(!counts(UNTIL_N("$k $i lt if " ADD "$k 1 add set $k else $k 2 add set $k end")));
+}
+
+TEST_MAIN(TEST(a_counter_is_one_value_whichever_way_a_trip_goes),
+          TEST(data_is_as_narrow_as_its_bounds_or_its_users_allow),
           TEST(a_short_private_array_becomes_variables), TEST(a_counter_is_never_negative),
           TEST(constants_fold_through_calls_and_branches), TEST(float_algebra_is_left_alone),
           TEST(loads_are_shared_only_if_nothing_writes_them),

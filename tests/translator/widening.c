@@ -128,6 +128,59 @@ static void lanes_follow_the_strides(void) {
     EXPECT(tiled.axis == 0 && tiled.copies[1] > 1 && tiled.copies[2] == 1);
 }
 
+/* The hopeful code for 1,000 items, with that many elements in each array and that for `n`. */
+static ir_function hopeful_along_row(const char *text) {
+    ir_function f = translated(text);
+    const vm_function *kernel = f.context->kernel;
+    uint64_t *words = (uint64_t *)f.context->assumptions.words;
+    uint64_t *fixed = (uint64_t *)f.context->assumptions.fixed;
+    words[VM_WORD_SIZE] = 1000;
+    fixed[VM_WORD_OFFSET] = UINT64_MAX;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        const vm_variable *p = &kernel->variables.at[i];
+        uint32_t word = p->type.rank ? vm_extent_word(p, 0) : p->word;
+        words[word] = 1000;
+        fixed[word] = fixed[VM_WORD_SIZE] = UINT64_MAX << 15;
+    }
+    setenv("KERNELCAST_SCHEDULE", "0,8,1x1x1", true);
+    jit_versions versions;
+    EXPECT_OK(jit_make_versions(f, (int64_t[]){1024, 1, 1}, &versions));
+    return versions.hopeful[0];
+}
+
+#define ROW(body) \
+    "kernel k(a: f32[], at: u8[], out: f32[], n: i64)" IDS body " $out $x $s store end"
+
+static void a_window_round_the_item_needs_no_mask(void) {
+    ir_function f =
+        hopeful_along_row(ROW("$x 2 sub 0 max set $k loop $k $x 3 add $n min ge break_if"
+                              "  $s $a $k load add set $s  $k 1 add set $k end"));
+    EXPECT_INT(count_of(&f, IR_LOAD_RUN), 5);
+    EXPECT_INT(count_of(&f, IR_ANY) + count_of(&f, IR_GATHER), 0);
+}
+
+#define TAPS(test)                     \
+    ROW("loop $k 40 ge break_if " test \
+        " if $s $a $x $k add load add set $s end $k 1 add set $k end")
+
+static void only_a_test_at_the_border_is_decided_ahead_of_its_loop(void) {
+    ir_function f = hopeful_along_row(TAPS("$x $k add $n lt"));
+    EXPECT_INT(count_of(&f, IR_RAMP), 0);
+    f = hopeful_along_row(TAPS("$x $k add 700 lt"));
+    EXPECT(count_of(&f, IR_RAMP) > 0);
+}
+
+static void lanes_are_picked_from_a_table_or_a_window(void) {
+    int picks = vm_cpu_isa() == VM_AVX2 || vm_cpu_isa() == VM_AVX512;
+    ir_function f = hopeful_along_row(ROW("$a $at $x load convert i64 15 and load set $s"));
+    EXPECT_INT(count_of(&f, IR_PICK), 2 * picks);
+    EXPECT_INT(count_of(&f, IR_GATHER), !picks);
+    f = hopeful_along_row(ROW("$a $x 3 div load set $s"));
+    EXPECT_INT(count_of(&f, IR_PICK), picks);
+    f = hopeful_along_row(ROW("$a $x $x mul 997 rem load set $s"));
+    EXPECT_INT(count_of(&f, IR_PICK), 0);
+}
+
 static void illegal_schedules_are_refused(void) {
     static const char *const texts[] = {"3,8,1x1x1", "0,6,1x1x1",   "0,8,4x4x2",  "0,8,0x1x1",
                                         "0,8",       "0,128,1x1x1", "0,8,1x1x1x", "wide"};
@@ -202,4 +255,6 @@ TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
           TEST(a_ring_buffer_is_read_in_runs),
           TEST(an_index_from_data_is_bet_not_to_count_from_the_end),
           TEST(a_batch_adds_to_one_element_once), TEST(lanes_follow_the_strides),
-          TEST(illegal_schedules_are_refused))
+          TEST(a_window_round_the_item_needs_no_mask),
+          TEST(only_a_test_at_the_border_is_decided_ahead_of_its_loop),
+          TEST(lanes_are_picked_from_a_table_or_a_window), TEST(illegal_schedules_are_refused))
