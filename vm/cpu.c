@@ -46,6 +46,13 @@ vm_isa vm_cpu_isa(void) {
     return (vm_isa)chosen;
 }
 
+bool vm_cpu_permutes(int size, int lanes) {
+    if (vm_cpu_isa() != VM_AVX512)
+        return vm_cpu_isa() == VM_AVX2 && size == 4 && lanes == 8;
+    return size * lanes >= (size < 4 ? 16 : 32) && size * lanes <= 64 &&
+           (size > 1 || __builtin_cpu_supports("avx512vbmi"));
+}
+
 vm_float_mode vm_float_enter(void) {
     vm_float_mode mode = _mm_getcsr();
     if ((mode & ~(unsigned)_MM_EXCEPT_MASK) != _MM_MASK_MASK)
@@ -62,6 +69,11 @@ void vm_float_restore(vm_float_mode mode) {
 
 vm_isa vm_cpu_isa(void) {
     return VM_NEON;
+}
+
+bool vm_cpu_permutes(int size, int lanes) {
+    (void)size, (void)lanes;
+    return false;
 }
 
 vm_float_mode vm_float_enter(void) {

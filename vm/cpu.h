@@ -12,6 +12,11 @@ typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
 vm_isa vm_cpu_isa(void);
 const char *vm_isa_name(vm_isa isa);
 
+/* Whether one instruction permutes a vector of that many lanes, of that many bytes each, by
+ * another.
+ */
+bool vm_cpu_permutes(int size, int lanes);
+
 static inline int vm_vector_bytes(vm_isa isa) {
     return isa == VM_AVX512 ? 64 : isa == VM_AVX2 ? 32 : 16;
 }

@@ -63,12 +63,8 @@ const jit_window *jit_find_windows(const ir_function *f, const ir_axes *of) {
     return windows;
 }
 
-/* Whether one instruction picks from such a vector, and one loads a part of it. */
 static bool is_pickable(ir_type type) {
-    int size = (int)kernel_type_size(type.element), bytes = size * type.lanes;
-    vm_isa isa = vm_cpu_isa();
-    return bytes >= 16 && bytes <= vm_vector_bytes(isa) &&
-           (isa == VM_AVX512 || (isa == VM_AVX2 && size >= 4 && type.lanes >= 4));
+    return vm_cpu_permutes((int)kernel_type_size(type.element), type.lanes);
 }
 
 int jit_table_vectors(jit_window window, ir_type type) {

@@ -239,18 +239,18 @@ static llvm_value emit_zip(const emitter *e, ir_value v) {
     return emit_pick(e, fields, at->count, picks, at->type.lanes);
 }
 
-/* LLVM has no shuffle by variables, but makes one instruction of this. */
+/* LLVM has no portable shuffle by variables. Spelt out lane by lane, some abort its version 19. */
 static llvm_value emit_variable_pick(const emitter *e, ir_value v) {
-    ir_type type = emit_operand_type(e, v, 1);
-    llvm_value numbers =
-        BUILD(e, And, emit_operand(e, v, 1), emit_constant(e, type, type.lanes - 1U));
-    llvm_value picked = llvm.LLVMGetPoison(emit_type(e, ir_type_of(e->f, v)));
-    for (unsigned i = 0; i < type.lanes; i++) {
-        llvm_value number = BUILD(e, ExtractElement, numbers, emit_i64(e, i));
-        picked = BUILD(e, InsertElement, picked,
-                       BUILD(e, ExtractElement, emit_operand(e, v, 0), number), emit_i64(e, i));
-    }
-    return picked;
+    ir_type numbers = emit_operand_type(e, v, 1);
+    unsigned size = kernel_type_size(numbers.element), bits = 8 * size * numbers.lanes;
+    char name[40];
+    snprintf(name, sizeof name, "llvm.x86.avx512.permvar.%ci.%u", "qhsd"[__builtin_ctz(size)],
+             bits);
+    llvm_value operands[] = {BUILD(e, BitCast, emit_operand(e, v, 0), emit_type(e, numbers)),
+                             emit_operand(e, v, 1)};
+    llvm_value picked = emit_intrinsic(e, size == 4 && bits == 256 ? "llvm.x86.avx2.permd" : name,
+                                       0, NULL, 2, operands);
+    return BUILD(e, BitCast, picked, emit_type(e, ir_type_of(e->f, v)));
 }
 
 static llvm_value emit_pure(const emitter *e, ir_value v) {
