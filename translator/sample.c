@@ -33,7 +33,19 @@ static ir_sample from_launch(const ir_sampler *s, const ir_instruction *at) {
                                  (uint64_t)s->step[at->immediate]};
 }
 
-static ir_sample take(const ir_sampler *s, ir_value v) {
+static ir_sample from_loop(ir_sampler *s, ir_value argument) {
+    ir_sample first = s->of.at[ir_first_of(s->f, argument)];
+    if (s->late && !ir_at(s->f, argument)->immediate)
+        s->loop = ir_count_loop(s->f, argument - 1);
+    if (s->loop.counter != argument || !s->of.at[s->loop.limit].known)
+        return first;
+    kernel_type type = ir_type_of(s->f, argument).element;
+    uint64_t way = (uint64_t)vm_extend(type, s->of.at[s->loop.limit].bits) -
+                   (uint64_t)vm_extend(type, first.bits);
+    return (ir_sample){first.known, vm_wrap(type, first.bits + (uint64_t)((int64_t)way / 3 * 2))};
+}
+
+static ir_sample take(ir_sampler *s, ir_value v) {
     const ir_instruction *at = ir_at(s->f, v);
     ir_sample operands[3] = {{0}};
     for (uint32_t i = 0; i < at->count && i < COUNT_OF(operands); i++)
@@ -48,7 +60,7 @@ static ir_sample take(const ir_sampler *s, ir_value v) {
         return (ir_sample){operands[0].known, vm_compute(KERNEL_OP_CONVERT, from, KERNEL_I32, false,
                                                          (uint64_t[3]){operands[0].bits})};
     }
-    case IR_ARGUMENT: return s->of.at[ir_first_of(s->f, v)];
+    case IR_ARGUMENT: return from_loop(s, v);
     case IR_CHECK:
     case IR_PROVEN: return operands[0];
     default: return at->op < IR_NONE ? ir_try(s->f, v, operands) : (ir_sample){0};
@@ -71,7 +83,7 @@ ir_corners ir_begin_corners(const ir_function *f) {
         for (int a = 0; words && a < KERNEL_MAX_AXES; a++) {
             int64_t size = (int64_t)words[VM_WORD_SIZE + a];
             corners.at[i].step[a] =
-                (i >> (a > 0) & 1 ? size - 1 - size / MARGIN : size / MARGIN) - size / 2;
+                (i >> a & 1 ? size - 1 - size / MARGIN : size / MARGIN) - size / 2;
         }
     }
     return corners;

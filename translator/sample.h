@@ -3,7 +3,7 @@
 #ifndef TRANSLATOR_SAMPLE_H
 #define TRANSLATOR_SAMPLE_H
 
-#include "translator/ir.h"
+#include "translator/loops.h"
 
 typedef struct ir_sample {
     bool known; /* what depends on memory is not */
@@ -14,14 +14,16 @@ typedef struct ir_sample {
 typedef struct ir_sampler {
     const ir_function *f;
     int64_t step[KERNEL_MAX_AXES];
+    bool late;       /* counters are as in a late trip of their loops, which must be complete */
+    ir_counted loop; /* the latest one */
     VECTOR(ir_sample) of;
 } ir_sampler;
 
 ir_sample ir_sample_of(ir_sampler *sampler, ir_value v);
 
-/* Items a little way in from opposite corners of the range. */
+/* Items a little way in from the corners of the range. */
 typedef struct ir_corners {
-    ir_sampler at[4];
+    ir_sampler at[1 << KERNEL_MAX_AXES];
 } ir_corners;
 
 ir_corners ir_begin_corners(const ir_function *f);

@@ -8,7 +8,7 @@
 #include "translator/loops.h"
 #include "translator/sample.h"
 
-enum { DEEPEST_CONDITION = 6 };
+enum { DEEPEST_CONDITION = 6, DEEPEST_LIMIT = 3 };
 
 typedef struct verdict {
     ir_value until; /* the last instruction for which it stands */
@@ -51,12 +51,27 @@ static ir_value costly_condition(const judge *j, ir_value v) {
     return 0;
 }
 
+/* Whether it is made from a parameter that is a number. */
+static bool follows_number(const ir_function *f, ir_value v, int depth) {
+    const vm_function *kernel = f->context->kernel;
+    const ir_instruction *at = ir_at(f, v);
+    bool follows = false;
+    for (uint32_t i = 0; at->op == IR_WORD && i < kernel->parameter_count; i++)
+        follows |= kernel->variables.at[i].word == at->immediate;
+    for (uint32_t i = 0; at->op < IR_NONE && i < at->count && depth < DEEPEST_LIMIT; i++)
+        follows |= follows_number(f, ir_operand(f, v, i), depth + 1);
+    return follows;
+}
+
 /* Bets that `low op high` throughout the code from `place` on, if that is likely. A lower limit
  * that is not a constant may well rise from launch to launch, as the step of an elimination does.
- */
+ * So may `i < active` fall; and its mask, which is the same in every trip, costs little. */
 static bool bet_on_order(judge *j, ir_value place, kernel_op op, ir_value low, ir_value high) {
     ir_function *f = j->rewrite.to;
     if (!j->of[low].varies && !ir_is_const(j->rewrite.from, low))
+        return false;
+    if (low < place && high < place && ir_at(j->rewrite.from, place)->op == IR_LOOP &&
+        follows_number(j->rewrite.from, high, 0))
         return false;
     ir_bounds a = ir_bounds_of(&j->bounder, place, low), b = ir_bounds_of(&j->bounder, place, high);
     ir_value holds = ir_binary(f, KERNEL_OP_AND, ir_binary(f, op, a.high.value, b.low.value),

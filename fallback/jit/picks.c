@@ -102,7 +102,7 @@ static wide pick_from_windows(widener *w, ir_value load) {
         within.part[p] = lanes_within(f, windows[p], type);
     }
     wide loaded = widen_declare(w, type.element, offsets.axes);
-    ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, widen_all(w, within)), IR_RARE);
+    ir_value region = ir_open_if(f, ir_unary(f, KERNEL_OP_NOT, widen_all(w, within)), 0);
     widen_write(w, loaded, widen_gather(w, load));
     ir_else(f, region);
     EACH_PART(p, w, offsets.axes) {

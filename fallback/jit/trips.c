@@ -35,10 +35,12 @@ typedef struct recounter {
     recount **loops; /* by LOOP, or NULL */
 } recounter;
 
-/* The operand of a MIN or a MAX that follows the item, if the other is still; or else 0. */
+/* The operand of a MIN or a MAX that follows the item, if the other is still; or else 0. One
+ * in a loop may be idle in the first trip alone, which is all that a sample shows. */
 static ir_value clamped_by(const recounter *c, ir_value v) {
     const ir_function *f = c->rewrite.from;
-    if (ir_at(f, v)->op != KERNEL_OP_MIN && ir_at(f, v)->op != KERNEL_OP_MAX)
+    if ((ir_at(f, v)->op != KERNEL_OP_MIN && ir_at(f, v)->op != KERNEL_OP_MAX) ||
+        ir_loop_around(f, v))
         return 0;
     ir_value a = ir_operand(f, v, 0), b = ir_operand(f, v, 1);
     return ir_is_irregular(&c->of[v]) || !c->of[a].varies == !c->of[b].varies ? 0
