@@ -4,8 +4,7 @@
 
 #include "translator/passes.h"
 
-/* Copies a BLOCK or an IF without it, and maps its results; or gives false, having done nothing.
- * `has_tails` says that the function has a WITHIN, which no proof may be moved above. */
-bool ir_flatten(ir_rewrite *r, ir_value region, bool has_tails);
+/* Copies a BLOCK or an IF without it, and maps its results; or gives false, having done nothing. */
+bool ir_flatten(ir_rewrite *r, ir_value region, bool moves_proofs);
 
 #endif

@@ -110,8 +110,7 @@ typedef struct ir_type {
     /* Only for the JIT: */ \
     X(ASSUME,    "assume",    CHECK)     /* condition; a number that pins it to its place, or 0. Gives up the \
                                             batch unless it holds, and gives a token */ \
-    X(PROVEN,    "proven",    PURE)      /* index, extent, token. A CHECK that an assumption stands for, \
-                                            whichever way any branch goes but one on WITHIN */ \
+    X(PROVEN,    "proven",    PURE)      /* index, extent, token. A CHECK that an assumption stands for */ \
     X(ADD_CAPPED, "add_capped", PURE)    /* two u8. Their sum, or 255 if that is less */ \
     /* Only where a loop's trips are spread along IR_LOOP_AXIS, whose ID counts them from 0: */ \
     X(SPREAD,    "spread",    PURE)      /* the number of trips that run together */ \

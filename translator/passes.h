@@ -15,6 +15,10 @@ ir_pass ir_promote_variables;
 /* Drops arguments and results that are always one value, and regions that need not be. */
 ir_pass ir_simplify;
 
+/* The same, and PROVEN indices may leave their branches. That is safe only while they are as they
+ * were proved: a later pass may rewrite one by what its branch implies. */
+ir_pass ir_simplify_proven;
+
 /* Moves what a loop does not change to before it. The second leaves loads where they are. */
 ir_pass ir_hoist, ir_hoist_arithmetic;
 

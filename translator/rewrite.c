@@ -53,7 +53,7 @@ void ir_forward_results(ir_rewrite *r, ir_value jump) {
 bool ir_is_cheap(const ir_function *f, ir_value v) {
     unsigned op = ir_at(f, v)->op;
     if (op >= IR_NONE)
-        return ir_class_of(op) == IR_CLASS_PURE && op != IR_PROVEN; /* see ir_flatten */
+        return ir_class_of(op) == IR_CLASS_PURE && op != IR_PROVEN; /* which is for its arm */
     if (op == KERNEL_OP_DIV || op == KERNEL_OP_REM) {
         const ir_instruction *b = ir_at(f, ir_operand(f, v, 1));
         return b->op == IR_CONST && vm_is_integer(b->type.element) &&

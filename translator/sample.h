@@ -1,5 +1,5 @@
-/* What values turn out to be in one work-item of the launch that a variant is made for, on the
- * first trip of each loop. It guides bets and prices, and proves nothing. */
+/* What values turn out to be in one work-item of the launch that a variant is made for, by
+ * default on the first trip of each loop. It guides bets and prices, and proves nothing. */
 #ifndef TRANSLATOR_SAMPLE_H
 #define TRANSLATOR_SAMPLE_H
 

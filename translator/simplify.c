@@ -12,7 +12,7 @@ typedef struct simplifier {
     ir_value *source; /* by argument or result: the one value passed to it, or `several` */
     uint32_t *breaks; /* by region */
     ir_value *start;  /* by block: its own instruction that is, or holds, the first break to it */
-    bool has_tails;   /* as for ir_flatten */
+    bool moves_proofs;
 } simplifier;
 
 static bool is_step(const ir_function *f, ir_value v) {
@@ -64,7 +64,6 @@ static void survey(simplifier *s) {
     const ir_function *f = s->rewrite.from;
     for (ir_value v = 1; v < f->code.count; v++) {
         const ir_instruction *at = ir_at(f, v);
-        s->has_tails |= at->op == IR_WITHIN;
         if (at->op == IR_BREAK || at->op == IR_BREAK_IF)
             note_break(s, v);
         for (uint32_t i = 0; i < at->count; i++)
@@ -93,7 +92,7 @@ static ir_value simplify(simplifier *s, ir_value v) {
     const ir_instruction *old = ir_at(f, v);
     if (s->start[old->arm] == v && !dissolves(s, old->arm))
         ir_copy(r, old->arm);
-    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v, s->has_tails)) ||
+    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v, s->moves_proofs)) ||
         (old->op == IR_PHASE && ir_at(f, v + 1)->op == IR_BREAK))
         return last_of(f, v);
     if (old->op == IR_END && dissolves(s, (ir_value)old->immediate))
@@ -123,8 +122,9 @@ static void replace_dropped(simplifier *s, ir_value last) {
     }
 }
 
-void ir_simplify(const ir_function *from, ir_function *to) {
-    simplifier s = {.source = ir_new_values(to, from->code.count),
+static void simplify_all(const ir_function *from, ir_function *to, bool moves_proofs) {
+    simplifier s = {.moves_proofs = moves_proofs,
+                    .source = ir_new_values(to, from->code.count),
                     .breaks = ARENA_NEW(&to->context->memory, uint32_t, from->code.count),
                     .start = ir_new_values(to, from->code.count)};
     if (!ir_rewrite_begin(&s.rewrite, from, to))
@@ -137,4 +137,12 @@ void ir_simplify(const ir_function *from, ir_function *to) {
             (v + 1 == from->code.count || ir_at(from, v + 1)->op != op))
             replace_dropped(&s, v);
     }
+}
+
+void ir_simplify(const ir_function *from, ir_function *to) {
+    simplify_all(from, to, false);
+}
+
+void ir_simplify_proven(const ir_function *from, ir_function *to) {
+    simplify_all(from, to, true);
 }

@@ -83,6 +83,8 @@ static ir_function with_bets(ir_function f) {
         ir_run(&f, jit_bet_on_fields); /* which would keep a loop's stores from being spread */
     ir_run(&f, jit_bet_on_values);
     ir_run(&f, jit_prove_checks);
+    ir_run(&f, ir_remove_dead);
+    ir_run(&f, ir_simplify_proven);
     ir_run(&f, ir_apply_intervals);
     ir_optimise(&f);
     ir_run(&f, ir_saturate);

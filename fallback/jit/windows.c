@@ -46,8 +46,7 @@ const jit_window *jit_find_windows(const ir_function *f, const ir_axes *of) {
     ir_sampler samplers[KERNEL_MAX_AXES][COUNT_OF(probes)];
     for (int a = 0; a < KERNEL_MAX_AXES; a++)
         for (size_t i = 0; i < COUNT_OF(probes); i++) {
-            samplers[a][i] =
-                (ir_sampler){.f = f, .late = true}; /* in a first trip, `i * k` is still */
+            samplers[a][i] = (ir_sampler){.f = f, .late = true}; /* `i * k` is still at first */
             samplers[a][i].step[a] = probes[i];
         }
     for (ir_value v = 1; v < f->code.count; v++) {

@@ -143,3 +143,37 @@ def test_stores_that_pass_the_caches_keep_to_their_rows(dtype, fields):
         out = whole[:, gap:].reshape(height, width, fields)
         assert fill.execute((width, height), source, out, unit="jit").unit == "jit"
         assert np.array_equal(whole, expected)
+
+
+@pytest.mark.parametrize("lanes", [4, 8, 16, 32, 64])
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "i8"])
+def test_lanes_that_are_picked_and_then_widened(launch, dtype, lanes):
+    @kc.kernel
+    def k(table, a, out):
+        i = kc.global_id(0)
+        out[0, i] = table[i & 15]
+        out[1, i] = a[i // 9]
+
+    table, a = fenced(np.arange(16, 0, -1, dtype=dtype)), fenced(np.arange(37, dtype=dtype))
+    i, out = np.arange(333), np.zeros((2, 333), int)
+    launch(f"0,{lanes},2x1x1", k, 333, table, a, out)
+    assert (out == [table[i & 15], a[i // 9]]).all()
+
+
+def test_a_proven_quotient_is_in_bounds_outside_its_branch(launch, tmp_path):
+    """The `xor` hides the limits' bounds until the proof has bet on them."""
+    key = 1 << 61
+    (tmp_path / "k.kca").write_text(f"""
+        kernel k(a: i64[], out: i64[], first: i64, limit: i64)
+            var j: i64, s: i64
+            $first {key} xor -5 max set $j
+            loop
+                $j $limit {key} xor ge break_if
+                $j 0 ge if  $s $a $j 2 add 4 div load add set $s  end
+                $j 1 add set $j
+            end
+            $out global_id 0 $s store
+        end""")
+    a, out = fenced(np.ones(1000, int), at_start=True), np.zeros(64, int)
+    launch("0,8,1x1x1", kc.load(tmp_path / "k.kca"), 64, a, out, -5 ^ key, 100 ^ key)
+    assert (out == 100).all()

@@ -7,7 +7,6 @@ import collections
 
 import numpy as np
 import pytest
-from fences import fenced
 from trials import compare, seeds
 
 import kernelcast as kc
@@ -130,17 +129,3 @@ def test_a_creeping_index_follows_an_array_that_is_not_dense(step):
         out = np.zeros(7 * len(a), np.float32)
         assert k.execute(len(out), a, out, unit="jit").unit == "jit"
         assert (out == np.repeat(a, 7)).all()
-
-
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_a_table_is_read_with_every_count_of_lanes(monkeypatch, define, dtype):
-    table, at = np.arange(10, 18).astype(dtype), np.arange(200, dtype=np.uint8)
-    for lanes in (4, 8, 16, 32, 64):
-        monkeypatch.setenv("KERNELCAST_SCHEDULE", f"0,{lanes},1x1x1")
-        k = define(
-            "import kernelcast as kc\n@kc.kernel\ndef k(table, at, out):\n    i = kc.global_id(0)"
-            "\n    if at[i] > 3:\n        out[i] = table[at[i] & 7]"
-        ).k
-        out = np.zeros(len(at), dtype)
-        assert k.execute(len(at), fenced(table), at, out, unit="jit").unit == "jit"
-        assert (out == np.where(at > 3, table[at & 7], 0)).all()
