@@ -170,16 +170,24 @@ static wide access_in_runs(widener *w, ir_value v, const access *a, wide firsts,
     return widen_share(w, loaded);
 }
 
-/* Asks for the lines that a later batch will read from memory. The processor's own prefetcher looks
- * less far ahead. */
+/* Whether the loads near this one read its array several times over. */
+static bool is_in_stencil(const ir_function *f, ir_value load) {
+    enum { NEAR = 64, FEWEST_LOADS = 3 };
+    int loads = 0;
+    for (ir_value v = load > NEAR ? load - NEAR : 1; v < f->code.count && v < load + NEAR; v++)
+        loads += ir_at(f, v)->op == IR_LOAD && ir_operand(f, v, 0) == ir_operand(f, load, 0);
+    return loads >= FEWEST_LOADS;
+}
+
+/* Most of a stencil's loads find their lines at hand, so by itself it keeps too few on their way
+ * from memory. */
 static void prefetch_run(widener *w, ir_value v, const access *a, wide firsts) {
     const ir_context *context = w->from->context;
     int64_t stride = widen_motion(w, a->offset).stride;
     if (!context->assumptions.vast || context->kernel->features & VM_COOPERATES ||
         ir_at(w->from, v)->immediate != KERNEL_GLOBAL || ir_loop_around(w->from, v) ||
-        stride <= 0 || stride > CACHE_LINE / 4 ||
-        context->assumptions.words[VM_WORD_SIZE + w->along] <
-            (uint64_t)(PREFETCH_DISTANCE / stride))
+        stride != (int64_t)kernel_type_size(a->type) || !is_in_stencil(w->from, v) ||
+        (int64_t)context->assumptions.words[VM_WORD_SIZE + w->along] < PREFETCH_DISTANCE / stride)
         return;
     EACH_PART(p, w, firsts.axes)
         for (int64_t at = 0; at < stride * jit_span(&w->schedule, w->along); at += CACHE_LINE)

@@ -32,6 +32,7 @@ static const struct {
     double phase_part;   /* for each part of a phase, of which a kernel has many */
     double unknown_mask; /* when a batch that bets on a mask is twice as long */
     double rows_apart;   /* when a batch goes along several rows, which prefetchers follow badly */
+    double bursts;       /* when it reads many lines of each array from memory at once */
     double later_axis;   /* to break ties, since earlier axes tend to be longer */
 } share = {.straggling = 0.15,
            .part = 0.015,
@@ -40,6 +41,7 @@ static const struct {
            .phase_part = 0.015,
            .unknown_mask = 0.5,
            .rows_apart = 0.3,
+           .bursts = 0.3,
            .later_axis = 0.001};
 
 /* One trip of a loop, or one batch. */
@@ -296,6 +298,9 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
     int parts = jit_part_count(schedule);
     if (!pricer->phase && batch.inner_loops == 0 && has_rows_apart(pricer, schedule))
         shape.borders += share.rows_apart;
+    if (!pricer->phase && batch.inner_loops == 0 && pricer->f->context->assumptions.vast &&
+        schedule->copies[schedule->axis] * schedule->lanes * (int)sizeof(float) > 2 * CACHE_LINE)
+        shape.borders += share.bursts;
     if (parts > 1 && batch.size > MOST_WIDENED)
         return INFINITY;
     double risk = 0;
