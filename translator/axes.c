@@ -2,6 +2,7 @@
 #include "translator/axes.h"
 
 #include "translator/build.h"
+#include "translator/sample.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ typedef struct analysis {
     ir_axes *of;
     bool *received; /* by argument or result: whether anything has been passed to it yet */
     bool changed;
+    ir_corners corners;
 } analysis;
 
 static const ir_motion irregular = {.gait = IR_IRREGULAR};
@@ -102,7 +104,24 @@ static ir_motion combine(const ir_function *f, ir_value v, ir_motion base, const
     }
 }
 
-static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
+/* Whether a MIN or a MAX is likely to give its still operand in more than the edge of the range. */
+static bool clamps_widely(analysis *a, ir_value v, int axis) {
+    unsigned op = ir_at(a->f, v)->op;
+    const ir_context *context = a->f->context;
+    if ((op != KERNEL_OP_MIN && op != KERNEL_OP_MAX) || !a->rules.bets || axis == IR_LOOP_AXIS ||
+        context->kernel->features & VM_COOPERATES || !context->assumptions.words ||
+        context->assumptions.words[VM_WORD_SIZE + axis] < IR_SMALLEST_DIVISOR)
+        return false;
+    ir_value moving = ir_operand(a->f, v, !a->of[ir_operand(a->f, v, 0)].along[axis].stride);
+    for (size_t i = 0; i < COUNT_OF(a->corners.at); i++) {
+        ir_sample result = ir_sample_of(&a->corners.at[i], v);
+        if (result.known && result.bits != ir_sample_of(&a->corners.at[i], moving).bits)
+            return true;
+    }
+    return false;
+}
+
+static ir_motion motion_of(analysis *a, ir_value v, int axis) {
     const ir_instruction *at = ir_at(a->f, v);
     if (at->op == IR_ID)
         return at->immediate == (uint64_t)axis ? (ir_motion){IR_LINEAR, 0, 1} : (ir_motion){0};
@@ -137,6 +156,8 @@ static ir_motion motion_of(const analysis *a, ir_value v, int axis) {
     ir_motion motion = strides[0] || strides[1]
                            ? combine(a->f, v, base, strides, a->rules.bets && a->rules.bets[v])
                            : base;
+    if (motion.stride && clamps_widely(a, v, axis))
+        return irregular;
     motion.weight = motion.gait == IR_MOSTLY_LINEAR ? motion.weight : 0;
     return motion;
 }
@@ -209,7 +230,9 @@ static void visit(analysis *a, ir_value v, bool impatient) {
 }
 
 const ir_axes *ir_settle_axes(const ir_function *f, const ir_axes_rules *rules, ir_axes *of) {
-    analysis a = {f, *rules, of, ARENA_NEW(&f->context->memory, bool, f->code.count), true};
+    analysis a = {f,    *rules,
+                  of,   ARENA_NEW(&f->context->memory, bool, f->code.count),
+                  true, ir_begin_corners(f)};
     if (!a.of || !a.received)
         return NULL;
     for (int sweep = 0; a.changed; sweep++) {

@@ -137,12 +137,21 @@ static unsigned fewest_bytes(const narrower *n, ir_value v) {
     return is_slow && filling == FULL ? sizeof(int32_t) : filling;
 }
 
+/* The argument whose next value this sum is, or else 0. */
+static ir_value stepped_by(const ir_function *f, ir_value v) {
+    ir_value first = ir_at(f, v)->op == KERNEL_OP_ADD ? ir_operand(f, v, 0) : 0;
+    return ir_at(f, first)->op == IR_ARGUMENT && ir_next_of(f, first) == v ? first : 0;
+}
+
 /* The bytes in which to compute an instruction. */
 static unsigned size_of(const narrower *n, ir_value v) {
     if (!works_on_low_bytes(ir_at(n->rewrite.from, v)->op))
         return larger(exact_size(n, v), fewest_bytes(n, v));
     if (!is_wide_data(n, v))
         return FULL;
+    if (!n->addresses && stepped_by(n->rewrite.from, v) &&
+        size_of(n, stepped_by(n->rewrite.from, v)) == FULL)
+        return FULL; /* or the loop would no longer be seen to count */
     unsigned held = bytes_to_hold(n->bounds[v]);
     return larger(held < n->wanted[v] ? held : n->wanted[v], fewest_bytes(n, v));
 }

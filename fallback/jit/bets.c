@@ -65,9 +65,13 @@ static const bool *find_small_floats(const ir_function *f, const ir_axes *of, ir
     return small;
 }
 
-static bool is_likely_natural(ir_sampler *sampler, ir_value index) {
-    ir_sample sample = ir_sample_of(sampler, index);
-    return !sample.known || (int64_t)sample.bits >= 0;
+static bool is_likely_natural(ir_corners *corners, ir_value index) {
+    for (size_t i = 0; i < COUNT_OF(corners->at); i++) {
+        ir_sample sample = ir_sample_of(&corners->at[i], index);
+        if (sample.known && (int64_t)sample.bits < 0)
+            return false;
+    }
+    return true;
 }
 
 /* A negative index then fails its check, which gives the batch up. */
@@ -75,6 +79,7 @@ void jit_bet_on_values(const ir_function *from, ir_function *to) {
     jit_hope hope = jit_find_hope(from);
     const ir_axes *of = ir_analyse_axes(from, IR_RANGE_AXES, NULL);
     ir_sampler sampler = {.f = from};
+    ir_corners corners = ir_begin_corners(from);
     const bool *small = find_small_floats(from, of, &sampler);
     ir_rewrite r;
     if (!ir_rewrite_begin(&r, from, to))
@@ -85,7 +90,7 @@ void jit_bet_on_values(const ir_function *from, ir_function *to) {
         ir_value index = op == IR_CHECK ? ir_plain_index(from, v) : 0;
         ir_value tested = op == IR_ASSERT ? float_tested(from, ir_operand(from, v, 0), 0) : 0;
         if (index && (ir_is_irregular(&of[index]) || (hope.bets[v] && of[index].varies)) &&
-            is_likely_natural(&sampler, index))
+            is_likely_natural(&corners, index))
             r.map[v] = IR_EMIT(to, IR_CHECK, old->type, old->immediate, r.map[index],
                                ir_mapped(&r, v, 1), ir_mapped(&r, v, 2));
         else if (small[tested])

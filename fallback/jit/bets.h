@@ -7,8 +7,8 @@
 /* Emits an ASSUME, which stays where it is if `place` is not 0. */
 ir_value jit_assume(ir_function *f, ir_value condition, ir_value place);
 
-/* Counts from zero the loops whose two ends move together with the item, on the bet that those ends
- * are not clamped. */
+/* Counts from zero the loops whose two ends move together with the item, on the bet that
+ * any clamps on them go the way that they do away from the edges. */
 ir_pass jit_count_trips;
 
 /* Bets on the tests that go one way in all items but those at the edge of the range. */

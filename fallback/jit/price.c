@@ -31,6 +31,7 @@ static const struct {
     double masking;      /* when lanes overshoot a group */
     double phase_part;   /* for each part of a phase, of which a kernel has many */
     double unknown_mask; /* when a batch that bets on a mask is twice as long */
+    double lost_batch;   /* when every batch is left to the general code */
     double rows_apart;   /* when a batch goes along several rows, which prefetchers follow badly */
     double bursts;       /* when it reads many lines of each array from memory at once */
     double later_axis;   /* to break ties, since earlier axes tend to be longer */
@@ -40,6 +41,7 @@ static const struct {
            .masking = 0.3,
            .phase_part = 0.015,
            .unknown_mask = 0.5,
+           .lost_batch = 6,
            .rows_apart = 0.3,
            .bursts = 0.3,
            .later_axis = 0.001};
@@ -214,6 +216,14 @@ static double mask_risk(const jit_costing *p, ir_value v) {
     return touched ? reach / (double)(touched & (0 - touched)) : 0;
 }
 
+/* The same for the bet that a quotient stays put, as a row's number does in a flat range. */
+static double quotient_risk(const jit_costing *p, ir_value v) {
+    if (p->pricer->divisors[v] <= 0 || jit_lane_motion(p, v).gait != IR_MOSTLY_LINEAR)
+        return 0;
+    double stride = fabs((double)jit_lane_motion(p, ir_operand(p->f, v, 0)).stride);
+    return share.lost_batch * stride * jit_span(&p->schedule, p->along) / p->pricer->divisors[v];
+}
+
 /* A loop that starts where a spread search has ended only confirms its find. */
 static float likely_trips(ir_sampler *sampler, ir_value v) {
     const ir_function *f = sampler->f;
@@ -222,6 +232,12 @@ static float likely_trips(ir_sampler *sampler, ir_value v) {
         return 1;
     double trips = fmin(fmax(ir_sample_trips(sampler, v, ASSUMED_TRIPS), FEWEST_TRIPS), MOST_TRIPS);
     return (float)(loop.spread ? -trips : trips);
+}
+
+static float likely_divisor(ir_sampler *sampler, ir_value v) {
+    kernel_type type = ir_type_of(sampler->f, v).element;
+    ir_sample divisor = ir_sample_of(sampler, ir_operand(sampler->f, v, 1));
+    return divisor.known && vm_is_integer(type) ? (float)vm_extend(type, divisor.bits) : 0;
 }
 
 /* Rows that are a large power of two apart all want the same few sets. */
@@ -262,6 +278,7 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
                          .scratch = ARENA_NEW(memory, float, f->code.count),
                          .last_use = find_last_uses(f),
                          .crowding = ARENA_NEW(memory, float, f->code.count),
+                         .divisors = ARENA_NEW(memory, float, f->code.count),
                          .trips = ARENA_NEW(memory, float, f->code.count),
                          .sets = arena_array(memory, f->code.count, sizeof *pricer.sets)};
     pricer.windows = jit_find_windows(f, pricer.of);
@@ -269,6 +286,8 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
     for (ir_value v = 1; v < f->code.count && !memory->failed; v++)
         if (ir_at(f, v)->op == IR_LOOP)
             pricer.trips[v] = likely_trips(&sampler, v);
+        else if (ir_at(f, v)->op == KERNEL_OP_DIV || ir_at(f, v)->op == KERNEL_OP_REM)
+            pricer.divisors[v] = likely_divisor(&sampler, v);
     for (int axis = 0; axis < KERNEL_MAX_AXES; axis++)
         if (size[axis] > 1 && ir_contains(f, IR_LOOP))
             find_sets(&pricer, &sampler, axis);
@@ -305,7 +324,7 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
         return INFINITY;
     double risk = 0;
     for (ir_value v = pricer->phase + 1; v < jit_priced_end(pricer); v++)
-        risk = fmax(risk, mask_risk(p, v));
+        risk = fmax(risk, mask_risk(p, v) + quotient_risk(p, v));
     if (batch.inner_loops == 0)
         batch.throughput =
             hypot(batch.throughput,

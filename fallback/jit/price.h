@@ -19,6 +19,7 @@ typedef struct jit_pricer {
     float *scratch;     /* by value */
     float *crowding;    /* by instruction: the registers in use there, under the latest schedule */
     float *trips;       /* by LOOP: how many it is likely to make; negative if they are spread */
+    float *divisors;    /* by DIV or REM of integers: the likely one, or 0 */
     /* By access in a loop: how many sets of the nearest cache the items along each axis are likely
      * to fall in, or 0 if that is no concern. */
     uint8_t (*sets)[KERNEL_MAX_AXES];

@@ -118,14 +118,28 @@ static void consider_thick(search *s, int axis, int lanes) {
         consider(s, schedule);
 }
 
+/* Lanes along loops, for a block of items whose rows share their loads. */
+static void consider_blocks(search *s, int axis, int lanes) {
+    for (int other = 0; other < KERNEL_MAX_AXES; other++)
+        for (int along = 2; other != axis && along * along <= JIT_MAX_PARTS; along *= 2)
+            for (int across = 2; across <= along; across *= 2) {
+                jit_schedule schedule = {axis, lanes, {1, 1, 1, 1}};
+                schedule.copies[axis] = along;
+                schedule.copies[other] = across;
+                consider(s, schedule);
+            }
+}
+
 static void consider_lanes(search *s, int axis, int lanes) {
     if (axis != IR_LOOP_AXIS)
         consider_thick(s, axis, lanes);
     for (int other = 0; other < KERNEL_MAX_AXES; other++)
-        if (axis == IR_LOOP_AXIS)
+        if (axis == IR_LOOP_AXIS) {
             consider_copies(s, other, axis, lanes);
-        else if (other != axis)
+            consider_blocks(s, other, lanes);
+        } else if (other != axis) {
             consider_copies(s, axis, other, lanes);
+        }
 }
 
 static void consider_vectors(search *s, int axis) {

@@ -10,14 +10,14 @@
 
 enum { MOST_TERMS = 12, DEEPEST_TERM = 6 };
 
-/* Old values with their signs, and the clamps that were taken to do nothing. */
+/* Old values with their signs, and the new conditions on which clamps were left out. */
 typedef struct sum {
     struct {
         ir_value value;
         int sign;
     } terms[MOST_TERMS];
-    ir_value clamps[MOST_TERMS];
-    int count, clamp_count;
+    ir_value bets[MOST_TERMS];
+    int count, bet_count;
     bool overflowed;
 } sum;
 
@@ -35,25 +35,27 @@ typedef struct recounter {
     recount **loops; /* by LOOP, or NULL */
 } recounter;
 
-/* The operand of a MIN or a MAX that follows the item, if the other is still; or else 0. One
- * in a loop may be idle in the first trip alone, which is all that a sample shows. */
-static ir_value clamped_by(const recounter *c, ir_value v) {
-    const ir_function *f = c->rewrite.from;
-    if ((ir_at(f, v)->op != KERNEL_OP_MIN && ir_at(f, v)->op != KERNEL_OP_MAX) ||
-        ir_loop_around(f, v))
-        return 0;
-    ir_value a = ir_operand(f, v, 0), b = ir_operand(f, v, 1);
-    return ir_is_irregular(&c->of[v]) || !c->of[a].varies == !c->of[b].varies ? 0
-           : c->of[a].varies                                                  ? a
-                                                                              : b;
+/* Emits whether a MIN or a MAX gives that one of its operands. */
+static ir_value gives(recounter *c, ir_value clamp, uint32_t side) {
+    bool lesser = ir_at(c->rewrite.from, clamp)->op == KERNEL_OP_MIN;
+    return ir_binary(c->rewrite.to, KERNEL_OP_LE,
+                     ir_mapped(&c->rewrite, clamp, lesser ? side : !side),
+                     ir_mapped(&c->rewrite, clamp, lesser ? !side : side));
 }
 
-static ir_value is_idle(recounter *c, ir_value clamp) {
+/* The operand that a MIN or a MAX gives away from the edges, on a bet that joins the sum's; or else
+ * 0. One in a loop may do so in the first trip alone, which is all that a sample shows. */
+static ir_value unclamped(recounter *c, sum *s, ir_value v) {
     const ir_function *f = c->rewrite.from;
-    bool first =
-        (clamped_by(c, clamp) == ir_operand(f, clamp, 0)) == (ir_at(f, clamp)->op == KERNEL_OP_MIN);
-    return ir_binary(c->rewrite.to, KERNEL_OP_LE, ir_mapped(&c->rewrite, clamp, !first),
-                     ir_mapped(&c->rewrite, clamp, first));
+    if ((ir_at(f, v)->op != KERNEL_OP_MIN && ir_at(f, v)->op != KERNEL_OP_MAX) ||
+        ir_loop_around(f, v) || ir_is_irregular(&c->of[v]) || s->bet_count == MOST_TERMS)
+        return 0;
+    for (uint32_t side = 0; side < 2; side++)
+        if (ir_holds_at_corners(&c->corners, gives(c, v, side))) {
+            s->bets[s->bet_count++] = gives(c, v, side);
+            return ir_operand(f, v, side);
+        }
+    return 0;
 }
 
 static void add_term(sum *s, ir_value v, int sign) {
@@ -73,13 +75,13 @@ static void add_value(recounter *c, sum *s, ir_value v, int sign, int depth) {
     if (op == KERNEL_OP_ADD || op == KERNEL_OP_SUB) {
         add_value(c, s, ir_operand(f, v, 0), sign, depth + 1);
         add_value(c, s, ir_operand(f, v, 1), op == KERNEL_OP_ADD ? sign : -sign, depth + 1);
-    } else if (op != IR_NONE && clamped_by(c, v) && s->clamp_count < MOST_TERMS &&
-               ir_holds_at_corners(&c->corners, is_idle(c, v))) {
-        s->clamps[s->clamp_count++] = v;
-        add_value(c, s, clamped_by(c, v), sign, depth + 1);
-    } else {
-        add_term(s, v, sign);
+        return;
     }
+    ir_value inner = op == IR_NONE ? 0 : unclamped(c, s, v);
+    if (inner)
+        add_value(c, s, inner, sign, depth + 1);
+    else
+        add_term(s, v, sign);
 }
 
 static ir_value total(recounter *c, const sum *s, ir_type type) {
@@ -102,8 +104,8 @@ static bool is_modest(const recounter *c, ir_value v) {
 static recount *plan(recounter *c, ir_value loop) {
     ir_function *f = c->rewrite.to;
     ir_counted old = ir_count_loop(c->rewrite.from, loop);
-    if (!old.counter || !c->of[old.start].varies || !is_modest(c, old.start) ||
-        !is_modest(c, old.limit))
+    if (!old.counter || !(c->of[old.start].varies | c->of[old.limit].varies) ||
+        !is_modest(c, old.start) || !is_modest(c, old.limit))
         return NULL;
     sum start = {0}, trips = {0};
     add_value(c, &start, old.start, 1, 0);
@@ -112,10 +114,10 @@ static recount *plan(recounter *c, ir_value loop) {
     bool even = !start.overflowed && !trips.overflowed;
     for (int i = 0; i < trips.count; i++)
         even &= !c->of[trips.terms[i].value].varies;
-    if (!even || (trips.clamp_count && !c->hope.repeatable[loop]))
+    if (!even || (trips.bet_count && !c->hope.repeatable[loop]))
         return NULL;
-    for (int i = 0; i < trips.clamp_count; i++)
-        jit_assume(f, is_idle(c, trips.clamps[i]), 0);
+    for (int i = 0; i < trips.bet_count; i++)
+        jit_assume(f, trips.bets[i], 0);
     ir_type type = ir_type_of(c->rewrite.from, old.start);
     recount *made = ARENA_NEW(&f->context->memory, recount, 1);
     if (made)

@@ -24,7 +24,7 @@ FEATURES = ["proven", "spread", "across", "truncate", "add_capped"]
 
 def draw_schedule(rng):
     """Most have a factor for the loops; none leaves the choice to the JIT."""
-    copies = rng.choice(["1x1x1", "1x1x1", "1x1x1", "2x1x1", "1x2x1", "3x1x1"])
+    copies = rng.choice(["1x1x1", "1x1x1", "1x1x1", "2x1x1", "1x2x1", "3x1x1", "2x2x1"])
     trips = rng.choice(["", "", "x1", "x1", "x2", "x3"])
     forced = f"{rng.choice([0, 0, 0, 1])},{rng.choice([1, 2, 4, 4, 8, 8, 8, 16])},{copies}{trips}"
     return forced if rng.random() < 0.85 else ""

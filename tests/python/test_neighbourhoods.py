@@ -41,11 +41,15 @@ WINDOWS = [
     "range(min(x + 2, n - 1), max(x - 3, -1), -1)",
     "range(at[x], at[x] + r)",
     "range(x + y, x + r)",
+    "range(min(x + 1, 9))",
+    "range(x // 2, min(x // 2 + r, n))",
 ]
 CREEPING = [
     "x // 2",
     "x // 3 + y",
     "x >> 4",
+    "min(x, 100)",
+    "x - 100",
     "int(x * scale)",
     "n - 1 - int(x * scale)",
     "abs(x - n // 2)",
