@@ -96,7 +96,7 @@ static wide pick_from_windows(widener *w, ir_value load) {
     ir_function *f = w->to;
     ir_type type = vector_type(w, load);
     wide offsets = widen_value(w, ir_operand(w->from, load, 1)), within = offsets;
-    window windows[JIT_MAX_PARTS];
+    window windows[JIT_MAX_PARTS] = {{0}};
     EACH_PART(p, w, offsets.axes) {
         windows[p] = window_of(f, narrow_offsets(w, load, offsets.part[p]));
         within.part[p] = lanes_within(f, windows[p], type);

@@ -173,7 +173,8 @@ void jit_count_trips(const ir_function *from, ir_function *to) {
     if (!ir_rewrite_begin(r, from, to))
         return;
     for (ir_value v = 1; v < from->code.count; v++) {
-        if (ir_at(from, v)->op == IR_LOOP && (c.loops[v] = plan(&c, v)))
+        c.loops[v] = ir_at(from, v)->op == IR_LOOP ? plan(&c, v) : NULL;
+        if (c.loops[v])
             v = open_loop(r, v, c.loops[v]);
         else if (c.loops[ir_parent(from, v)])
             copy_in_loop(r, v, c.loops[ir_parent(from, v)]);

@@ -6,7 +6,7 @@
 #include "translator/intervals.h"
 #include "translator/sample.h"
 
-#include <stdlib.h>
+enum { MOST_ENTRIES = JIT_MOST_TABLE_VECTORS * JIT_MAX_LANES };
 
 static const int probes[] = {0, 1, 6, 15, 31};
 
@@ -17,10 +17,8 @@ static int count_entries(const ir_function *f, ir_value load, ir_interval offset
                     kernel_type_size(array->type.element) == (size_t)size &&
                     ir_known_word(&f->context->assumptions, vm_stride_word(array, 0)) == size &&
                     ir_may_read_early(f, IR_LOAD, ir_operand(f, load, 0));
-    return is_table && offset.low >= 0 &&
-                   offset.high / size < JIT_MOST_TABLE_VECTORS * JIT_MAX_LANES
-               ? (int)(offset.high / size) + 1
-               : 0;
+    int64_t last = offset.high >> __builtin_ctzll((uint64_t)size);
+    return is_table && offset.low >= 0 && last < MOST_ENTRIES ? (int)last + 1 : 0;
 }
 
 static bool creeps(ir_sampler *samplers, ir_value load) {
@@ -53,7 +51,8 @@ const jit_window *jit_find_windows(const ir_function *f, const ir_axes *of) {
         if (ir_at(f, v)->op != IR_LOAD || ir_at(f, v)->immediate != KERNEL_GLOBAL ||
             !ir_array(f, ir_operand(f, v, 0)) || !ir_is_irregular(&of[ir_operand(f, v, 1)]))
             continue;
-        if (!intervals && !(intervals = ir_find_intervals(f)))
+        intervals = intervals ? intervals : ir_find_intervals(f);
+        if (!intervals)
             break;
         windows[v].entries = count_entries(f, v, intervals[ir_operand(f, v, 1)]);
         for (int a = 0; a < KERNEL_MAX_AXES; a++)

@@ -171,9 +171,9 @@ static void only_a_test_at_the_border_is_decided_ahead_of_its_loop(void) {
 }
 
 static void lanes_are_picked_from_a_table_or_a_window(void) {
-    int picks = vm_cpu_permutes(4, 8);
+    bool picks = vm_cpu_permutes(4, 8);
     ir_function f = hopeful_along_row(ROW("$a $at $x load convert i64 15 and load set $s"));
-    EXPECT_INT(count_of(&f, IR_PICK), 2 * picks);
+    EXPECT_INT(count_of(&f, IR_PICK), picks ? 2 : 0);
     EXPECT_INT(count_of(&f, IR_GATHER), !picks);
     f = hopeful_along_row(ROW("$a $x 3 div load set $s"));
     EXPECT_INT(count_of(&f, IR_PICK), picks);
