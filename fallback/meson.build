@@ -19,8 +19,9 @@ if have_jit
     'jit/atomics.c', 'jit/batches.c', 'jit/bets.c', 'jit/borders.c', 'jit/checks.c',
     'jit/control.c', 'jit/costs.c', 'jit/driver.c', 'jit/dump.c', 'jit/groups.c', 'jit/hope.c',
     'jit/linear.c', 'jit/memory.c', 'jit/picks.c', 'jit/prepare.c', 'jit/price.c', 'jit/proofs.c',
-    'jit/race.c', 'jit/records.c', 'jit/rows.c', 'jit/runtime.c', 'jit/schedule.c', 'jit/spread.c',
-    'jit/trips.c', 'jit/versions.c', 'jit/widen.c', 'jit/windows.c', 'jit/workspace.c',
+    'jit/race.c', 'jit/records.c', 'jit/registers.c', 'jit/rows.c', 'jit/runtime.c',
+    'jit/schedule.c', 'jit/spread.c', 'jit/trips.c', 'jit/versions.c', 'jit/widen.c',
+    'jit/windows.c', 'jit/workspace.c',
     'llvm/arithmetic.c', 'llvm/atomics.c', 'llvm/emit.c', 'llvm/engine.c', 'llvm/memory.c',
     'llvm/values.c',
   )

@@ -230,9 +230,12 @@ static void visit(analysis *a, ir_value v, bool impatient) {
 }
 
 const ir_axes *ir_settle_axes(const ir_function *f, const ir_axes_rules *rules, ir_axes *of) {
-    analysis a = {f,    *rules,
-                  of,   ARENA_NEW(&f->context->memory, bool, f->code.count),
-                  true, ir_begin_corners(f)};
+    analysis a = {.f = f,
+                  .rules = *rules,
+                  .of = of,
+                  .received = ARENA_NEW(&f->context->memory, bool, f->code.count),
+                  .changed = true,
+                  .corners = ir_begin_corners(f)};
     if (!a.of || !a.received)
         return NULL;
     for (int sweep = 0; a.changed; sweep++) {

@@ -5,8 +5,9 @@
 enum { MOST_SPECULATED = 16, LOAD_COST = 4, LONGEST_NEST = 96 /* instructions */ };
 
 /* A load has no checks of its own, so here it is safe unless the arm has some. */
-static bool may_speculate(const ir_function *f, ir_value v, bool moves_proofs) {
-    return ir_is_cheap(f, v) || (ir_at(f, v)->op == IR_PROVEN && moves_proofs) ||
+static bool may_speculate(const ir_rewrite *r, ir_value v) {
+    const ir_function *f = r->from;
+    return ir_is_cheap(f, v) || (ir_at(f, v)->op == IR_PROVEN && r->moves_proofs) ||
            (ir_at(f, v)->op == IR_LOAD && ir_may_read_early(f, IR_LOAD, ir_operand(f, v, 0)));
 }
 
@@ -17,7 +18,8 @@ static int cost_of(const ir_function *f, ir_value v) {
 /* ---- Nests ---- */
 
 /* What comes before the first branch runs anyway, and may be anything. */
-static bool is_light_nest(const ir_function *f, ir_value region, bool moves_proofs) {
+static bool is_light_nest(const ir_rewrite *r, ir_value region) {
+    const ir_function *f = r->from;
     bool branched = false;
     int cost = 0;
     if (ir_end(f, region) - region > LONGEST_NEST)
@@ -31,7 +33,7 @@ static bool is_light_nest(const ir_function *f, ir_value region, bool moves_proo
             return false;
         if (class == IR_CLASS_JUMP || class == IR_CLASS_STRUCTURE || !branched)
             continue;
-        cost += may_speculate(f, v, moves_proofs) ? cost_of(f, v) : 2 * MOST_SPECULATED + 1;
+        cost += may_speculate(r, v) ? cost_of(f, v) : 2 * MOST_SPECULATED + 1;
     }
     return branched && cost <= 2 * MOST_SPECULATED;
 }
@@ -82,9 +84,10 @@ static void flatten_nest(ir_rewrite *r, ir_value region) {
 /* ---- Ifs that jump ---- */
 
 /* The break that ends an arm of nothing but a few cheap instructions, or 0. */
-static ir_value light_arm(const ir_function *f, ir_value arm, bool moves_proofs) {
+static ir_value light_arm(const ir_rewrite *r, ir_value arm) {
+    const ir_function *f = r->from;
     ir_value v = arm + 1;
-    for (int cost = 0; may_speculate(f, v, moves_proofs) && cost <= MOST_SPECULATED; v++)
+    for (int cost = 0; may_speculate(r, v) && cost <= MOST_SPECULATED; v++)
         cost += cost_of(f, v);
     return ir_at(f, v)->op == IR_BREAK ? v : 0;
 }
@@ -98,17 +101,16 @@ static void copy_as_conditional(ir_rewrite *r, ir_value jump, ir_value condition
     ir_emit(r->to, IR_BREAK_IF, IR_VOID, r->map[ir_target(r->from, jump)], count, r->scratch);
 }
 
-static bool flatten_jump(ir_rewrite *r, ir_value region, bool moves_proofs) {
+static bool flatten_jump(ir_rewrite *r, ir_value region) {
     const ir_function *f = r->from;
-    ir_value first = light_arm(f, region, moves_proofs),
-             second = first ? light_arm(f, first + 1, moves_proofs) : 0;
+    ir_value first = light_arm(r, region), second = first ? light_arm(r, first + 1) : 0;
     bool first_stays = second && ir_target(f, first) == region;
     bool second_stays = second && ir_target(f, second) == region;
     if (!second || (first_stays && second_stays) ||
         (ir_at(f, region)->flags & IR_RARE && !first_stays))
         return false;
     for (ir_value v = region + 1; v < second; v++)
-        if (may_speculate(f, v, moves_proofs))
+        if (may_speculate(r, v))
             ir_copy(r, v);
     ir_value condition = ir_mapped(r, region, 0);
     if (first_stays) {
@@ -121,9 +123,9 @@ static bool flatten_jump(ir_rewrite *r, ir_value region, bool moves_proofs) {
     return true;
 }
 
-bool ir_flatten(ir_rewrite *r, ir_value region, bool moves_proofs) {
-    if (!is_light_nest(r->from, region, moves_proofs))
-        return ir_at(r->from, region)->op == IR_IF && flatten_jump(r, region, moves_proofs);
+bool ir_flatten(ir_rewrite *r, ir_value region) {
+    if (!is_light_nest(r, region))
+        return ir_at(r->from, region)->op == IR_IF && flatten_jump(r, region);
     flatten_nest(r, region);
     return true;
 }

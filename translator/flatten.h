@@ -5,6 +5,6 @@
 #include "translator/passes.h"
 
 /* Copies a BLOCK or an IF without it, and maps its results; or gives false, having done nothing. */
-bool ir_flatten(ir_rewrite *r, ir_value region, bool moves_proofs);
+bool ir_flatten(ir_rewrite *r, ir_value region);
 
 #endif

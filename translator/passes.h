@@ -80,6 +80,7 @@ typedef struct ir_rewrite {
     bool *dropped;     /* by old ARGUMENT or RESULT: it and all that is passed to it are left out */
     ir_value *scratch; /* room for any instruction's operands, and one more */
     uint32_t most_operands;
+    bool moves_proofs; /* as in ir_simplify_proven */
 } ir_rewrite;
 
 /* False if memory has run out. */

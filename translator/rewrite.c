@@ -11,7 +11,8 @@ bool ir_rewrite_begin(ir_rewrite *r, const ir_function *from, ir_function *to) {
                       ir_new_values(to, from->code.count),
                       ARENA_NEW(&to->context->memory, bool, from->code.count),
                       ir_new_values(to, most_operands + 1),
-                      most_operands};
+                      most_operands,
+                      false};
     return !ir_failed(to->context);
 }
 

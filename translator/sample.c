@@ -1,4 +1,4 @@
-/* Runs the arithmetic of the work-item in the middle of the range. */
+/* Runs the arithmetic of one work-item, at some step from the middle of the range. */
 #include "translator/sample.h"
 
 #include "translator/loops.h"

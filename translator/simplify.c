@@ -12,7 +12,6 @@ typedef struct simplifier {
     ir_value *source; /* by argument or result: the one value passed to it, or `several` */
     uint32_t *breaks; /* by region */
     ir_value *start;  /* by block: its own instruction that is, or holds, the first break to it */
-    bool moves_proofs;
 } simplifier;
 
 static bool is_step(const ir_function *f, ir_value v) {
@@ -26,8 +25,7 @@ static bool is_same(const ir_function *f, ir_value a, ir_value b) {
     return a == b || (ir_is_const(f, a) && ir_equals(f, b, ir_at(f, a)->immediate));
 }
 
-/* The source can stand in only if it is in scope where the receiver is, or can be made again there.
- */
+/* The source can stand in only if it is in scope at the receiver, or can be made again there. */
 static bool is_trivial(const simplifier *s, ir_value receiver) {
     const ir_function *f = s->rewrite.from;
     ir_value source = s->source[receiver];
@@ -92,7 +90,7 @@ static ir_value simplify(simplifier *s, ir_value v) {
     const ir_instruction *old = ir_at(f, v);
     if (s->start[old->arm] == v && !dissolves(s, old->arm))
         ir_copy(r, old->arm);
-    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v, s->moves_proofs)) ||
+    if (((old->op == IR_IF || old->op == IR_BLOCK) && ir_flatten(r, v)) ||
         (old->op == IR_PHASE && ir_at(f, v + 1)->op == IR_BREAK))
         return last_of(f, v);
     if (old->op == IR_END && dissolves(s, (ir_value)old->immediate))
@@ -116,19 +114,18 @@ static ir_value remade(ir_rewrite *r, ir_value v) {
 static void replace_dropped(simplifier *s, ir_value last) {
     ir_rewrite *r = &s->rewrite;
     for (ir_value v = last - (ir_value)ir_at(r->from, last)->immediate; v <= last; v++) {
-        if (!r->dropped[v])
-            continue;
-        r->map[v] = remade(r, s->source[v]);
+        if (r->dropped[v])
+            r->map[v] = remade(r, s->source[v]);
     }
 }
 
 static void simplify_all(const ir_function *from, ir_function *to, bool moves_proofs) {
-    simplifier s = {.moves_proofs = moves_proofs,
-                    .source = ir_new_values(to, from->code.count),
+    simplifier s = {.source = ir_new_values(to, from->code.count),
                     .breaks = ARENA_NEW(&to->context->memory, uint32_t, from->code.count),
                     .start = ir_new_values(to, from->code.count)};
     if (!ir_rewrite_begin(&s.rewrite, from, to))
         return;
+    s.rewrite.moves_proofs = moves_proofs;
     survey(&s);
     for (ir_value v = 1; v < from->code.count; v++) {
         unsigned op = ir_at(from, v)->op;

@@ -12,10 +12,12 @@ typedef enum vm_isa { VM_SSE2, VM_AVX2, VM_AVX512, VM_NEON } vm_isa;
 vm_isa vm_cpu_isa(void);
 const char *vm_isa_name(vm_isa isa);
 
-/* Whether one instruction permutes a vector of that many lanes, of that many bytes each, by
- * another.
- */
+/* Whether one instruction permutes, or gathers, that many lanes of that many bytes each. */
 bool vm_cpu_permutes(int size, int lanes);
+
+static inline bool vm_cpu_gathers(int size, int lanes) {
+    return vm_cpu_isa() == VM_AVX512 && size >= 4 && lanes >= 8;
+}
 
 static inline int vm_vector_bytes(vm_isa isa) {
     return isa == VM_AVX512 ? 64 : isa == VM_AVX2 ? 32 : 16;

@@ -116,8 +116,8 @@ static bool is_masked(const jit_costing *p, ir_value v) {
 
 /* Whether it is a load for which there is one instruction that gathers. */
 static bool gathers_at_once(const jit_costing *p, ir_value v) {
-    return ir_at(p->f, v)->op == IR_LOAD && vm_cpu_isa() == VM_AVX512 &&
-           kernel_type_size(ir_type_of(p->f, v).element) >= 4;
+    return ir_at(p->f, v)->op == IR_LOAD &&
+           vm_cpu_gathers((int)kernel_type_size(ir_type_of(p->f, v).element), p->schedule.lanes);
 }
 
 /* The instructions that pick the lanes of an irregular load, or 0 if it gathers. */

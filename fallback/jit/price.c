@@ -3,12 +3,12 @@
 #include "fallback/jit/price.h"
 
 #include "fallback/jit/costs.h"
+#include "fallback/jit/registers.h"
 #include "support/integer.h"
 #include "translator/loops.h"
 #include "translator/sample.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     ASSUMED_TRIPS = 20,
@@ -17,12 +17,8 @@ enum {
     DEEPEST_WEIGHED = 4,
     MOST_RECURRENCES = 8,
     MOST_WIDENED = 720, /* instructions */
-    SPILL_CYCLES = 3,   /* for a register that a loop carries */
-    SCRATCH_REGISTERS = 4,
     WINDOW_CYCLES = 80, /* of work that the processor looks ahead over */
 };
-
-static const double reload_cycles = 0.4;
 
 /* Fractions that are added to a cost. */
 static const struct {
@@ -86,40 +82,6 @@ static double exposed_latency(const jit_costing *p, ir_value first, ir_value end
     return time_values(p, first, end, 0) * fmin(1, throughput / WINDOW_CYCLES);
 }
 
-static double vector_registers(void) {
-    return vm_cpu_isa() == VM_AVX512 || vm_cpu_isa() == VM_NEON ? 30 : 16;
-}
-
-/* The vector registers that a loop needs from one trip to the next. */
-static double carried_registers(const jit_costing *p, ir_value loop) {
-    unsigned apart = p->of[loop].varies & p->axes;
-    double count = apart ? 2 * jit_parts_along(p, apart) : 0; /* a mask, and a result to blend */
-    for (ir_value v = loop + 1; ir_at(p->f, v)->op == IR_ARGUMENT; v++)
-        count += jit_is_vector(p, v) || p->schedule.lanes == 1 ? jit_registers_for(p, v) : 0;
-    return count;
-}
-
-/* Sets how many vector registers are in use at each instruction. */
-static void count_live_registers(const jit_costing *p) {
-    float *live = p->pricer->crowding;
-    ir_value first = p->pricer->phase + 1, end = jit_priced_end(p->pricer);
-    memset(live + first, 0, (end - first) * sizeof *live);
-    for (ir_value v = first; v < end; v++) {
-        float own = jit_is_vector(p, v) ? (float)jit_registers_for(p, v) : 0;
-        if (p->pricer->last_use[v] > v && p->pricer->last_use[v] < end)
-            live[v] += own, live[p->pricer->last_use[v]] -= own;
-        live[v] += v > first ? live[v - 1] : 0;
-    }
-}
-
-/* For the share of an instruction's operands that are likely to be in memory. */
-static double spilling(const jit_costing *p, ir_value v) {
-    double excess = p->pricer->crowding[v] - vector_registers();
-    return excess > 0 && jit_is_vector(p, v)
-               ? reload_cycles * jit_registers_for(p, v) * excess / p->pricer->crowding[v]
-               : 0;
-}
-
 static price price_range(jit_costing *p, ir_value first, ir_value end);
 
 /* Adds to the price of what is around it. */
@@ -127,9 +89,7 @@ static void price_loop(jit_costing *p, ir_value loop, price *total) {
     p->depth++;
     price trip = price_range(p, loop + 1, ir_end(p->f, loop));
     p->depth--;
-    double cost =
-        trip.throughput + 1 +
-        SPILL_CYCLES * fmax(0, carried_registers(p, loop) + SCRATCH_REGISTERS - vector_registers());
+    double cost = trip.throughput + 1 + jit_carried_spills(p, loop);
     if (trip.inner_loops == 0)
         cost = hypot(cost, fmax(longest_recurrence(p, loop),
                                 exposed_latency(p, loop + 1, ir_end(p->f, loop), trip.throughput)));
@@ -151,7 +111,7 @@ static price price_range(jit_costing *p, ir_value first, ir_value end) {
             price_loop(p, v, &total);
             v = ir_end(p->f, v);
         }
-        total.throughput += jit_throughput(p, v) + spilling(p, v);
+        total.throughput += jit_throughput(p, v) + jit_reloads(p, v);
         total.size += jit_code_size(p, v);
     }
     return total;
@@ -257,18 +217,6 @@ static void find_sets(const jit_pricer *pricer, ir_sampler *here, int axis) {
     }
 }
 
-static ir_value *find_last_uses(const ir_function *f) {
-    ir_value *last = ARENA_NEW(&f->context->memory, ir_value, f->code.count);
-    for (ir_value v = 1; last && v < f->code.count; v++)
-        for (uint32_t i = 0; i < ir_at(f, v)->count; i++) {
-            ir_value used = ir_operand(f, v, i), until = v;
-            for (ir_value r = v; last[used] < v && (r = ir_parent(f, r)) > used;)
-                until = ir_at(f, r)->op == IR_LOOP ? ir_end(f, r) : until;
-            last[used] = (ir_value)greatest(last[used], until);
-        }
-    return last;
-}
-
 jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bool *bets) {
     arena *memory = &f->context->memory;
     jit_pricer pricer = {.f = f,
@@ -276,7 +224,7 @@ jit_pricer jit_begin_pricing(const ir_function *f, const int64_t *size, const bo
                          .size = size,
                          .records = jit_find_records(f),
                          .scratch = ARENA_NEW(memory, float, f->code.count),
-                         .last_use = find_last_uses(f),
+                         .last_use = jit_find_last_uses(f),
                          .crowding = ARENA_NEW(memory, float, f->code.count),
                          .divisors = ARENA_NEW(memory, float, f->code.count),
                          .trips = ARENA_NEW(memory, float, f->code.count),
@@ -312,7 +260,7 @@ double jit_price(const jit_pricer *pricer, const jit_schedule *schedule) {
     fit shape = (pricer->phase ? fit_in_group : fit_in_range)(pricer, schedule);
     if (shape.items == 0)
         return INFINITY;
-    count_live_registers(p);
+    jit_count_live_registers(p);
     price batch = price_range(p, pricer->phase + 1, jit_priced_end(pricer));
     int parts = jit_part_count(schedule);
     if (!pricer->phase && batch.inner_loops == 0 && has_rows_apart(pricer, schedule))

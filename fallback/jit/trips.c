@@ -50,11 +50,13 @@ static ir_value unclamped(recounter *c, sum *s, ir_value v) {
     if ((ir_at(f, v)->op != KERNEL_OP_MIN && ir_at(f, v)->op != KERNEL_OP_MAX) ||
         ir_loop_around(f, v) || ir_is_irregular(&c->of[v]) || s->bet_count == MOST_TERMS)
         return 0;
-    for (uint32_t side = 0; side < 2; side++)
-        if (ir_holds_at_corners(&c->corners, gives(c, v, side))) {
-            s->bets[s->bet_count++] = gives(c, v, side);
+    for (uint32_t side = 0; side < 2; side++) {
+        ir_value bet = gives(c, v, side);
+        if (ir_holds_at_corners(&c->corners, bet)) {
+            s->bets[s->bet_count++] = bet;
             return ir_operand(f, v, side);
         }
+    }
     return 0;
 }
 

@@ -69,7 +69,7 @@ static llvm_value masked_intrinsic(const emitter *e, const char *name, const acc
 }
 
 static bool has_gathers(const access *a) {
-    return vm_cpu_isa() == VM_AVX512 && a->size >= 4 && a->type.lanes >= 8;
+    return vm_cpu_gathers((int)a->size, a->type.lanes);
 }
 
 static bool is_spelt_out(const emitter *e, const access *a) {
