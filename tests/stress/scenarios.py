@@ -105,11 +105,11 @@ def keep_busy():
             tour()
 
 
-def fork_beside_first_launch(delay):
-    """The first fork comes while the other thread is importing the compiler."""
+def fork_beside_first_launch(module, delay):
+    """The first fork comes while the other thread is importing the module."""
     inherited = kc.kernel(increment)
     threading.Thread(target=keep_busy, daemon=True).start()
-    while "kernelcast._objects" not in sys.modules:
+    while module not in sys.modules:
         time.sleep(0.0001)
     for _ in range(2):
         in_child(lambda: (launch(inherited, LARGE), tour()))
@@ -121,7 +121,9 @@ def forks():
     warnings.simplefilter("ignore", DeprecationWarning)  # of forking beside a thread
     in_child(tour)
     for seed in range(brief_or_full(1, 100)):
-        in_child(fork_beside_first_launch, 0.02 * random.Random(seed).random() ** 2)
+        delay = 0.02 * random.Random(seed).random() ** 2
+        in_child(fork_beside_first_launch, "kernelcast._objects", delay)
+    in_child(fork_beside_first_launch, "numpy", 0)
 
 
 def exit_beside_compiles(delay):

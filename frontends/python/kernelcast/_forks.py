@@ -1,7 +1,7 @@
 """Keeps a fork from catching another thread in one of the package's imports.
 
-Most of the package is imported on first use. Python's child would wait for ever for the lock of a
-module that a thread was importing, so a process with other threads imports them all first.
+NumPy and most of the package are imported on first use. Python's child would wait for ever for the
+lock of a module that a thread was importing, so a process with other threads imports them all now.
 """
 
 import os
@@ -14,6 +14,9 @@ def _finish_imports() -> None:
     import importlib
     import pkgutil
 
+    from ._elements import find_numpy
+
+    find_numpy()
     for module in pkgutil.iter_modules([os.path.dirname(__file__)], "kernelcast."):
         importlib.import_module(module.name)
 
