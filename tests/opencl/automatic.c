@@ -143,8 +143,9 @@ SHIM_TEST(small_launches_stay_on_the_pool) {
     EXPECT(shim->builds == 0 && shim->enqueues == 0);
 }
 
+/* Moving one byte must take less than the launch, even as native code, or it is just too short. */
 SHIM_TEST(transfer_bound_launches_stay_on_the_pool) {
-    pose(MICROSECOND, MILLISECOND);
+    pose(MICROSECOND, MICROSECOND);
     open_the_gpu();
     churning c = start(1 << 20, 1, NULL);
     churn_until(&c, "the pool is quicker");
