@@ -13,8 +13,10 @@ enum {
     /* How many times its cost the winner must run before a trial: */
     USUAL_PATIENCE = 64,
     PATIENCE_AFTER_UPSET = 8,
+    PATIENCE_IF_COLD = 1,
     MOST_PATIENCE = 4096,
     PATIENCE_GROWTH = 8,
+    FIRST_TOUCH_OVER_STAGING = 32, /* the most that faulting memory in takes, over moving it */
     BAN_FACTOR = 100,
     SHORTEST_BAN = 10 * MILLISECOND,
     MOST_FAILURES = 16,
@@ -87,6 +89,14 @@ static void crown(forecast_record *r, forecast_side winner) {
     }
 }
 
+/* A loser is soon timed again if fresh memory in its only launch could be why it lost. */
+static float patience_with(const forecast_record *r, const workload *w, forecast_side loser,
+                           double margin) {
+    if (!r->is_warm[loser] && margin < FIRST_TOUCH_OVER_STAGING * w->staging)
+        return PATIENCE_IF_COLD;
+    return r->patience > 0 ? r->patience : USUAL_PATIENCE;
+}
+
 verdict forecast_choose(forecast *f, const workload *w, double pool, double device) {
     forecast_record *r = &f->records[size_of(w)];
     if (r->trials)
@@ -95,35 +105,36 @@ verdict forecast_choose(forecast *f, const workload *w, double pool, double devi
     crown(r, winner);
     if (overhead(w) + w->staging >= pool && winner == ON_POOL)
         return (verdict){ON_POOL, false};
-    float patience = r->patience > 0 ? r->patience : USUAL_PATIENCE;
-    double credit = r->credit + fmin(pool, device);
-    bool tries = credit >= patience * (TRIAL_LAUNCHES * fabs(pool - device) + w->round_trip) &&
+    double credit = r->credit + fmin(pool, device), margin = fabs(pool - device);
+    float patience = patience_with(r, w, !winner, margin);
+    bool tries = credit >= patience * (TRIAL_LAUNCHES * margin + w->round_trip) &&
                  r->side == winner && r->streak >= STEADY_STREAK;
     r->credit = tries ? 0 : (float)credit;
-    r->patience = tries ? fminf(patience * PATIENCE_GROWTH, MOST_PATIENCE) : patience;
     if (!tries)
         return (verdict){winner, false};
+    r->patience = fminf(fmaxf(patience * PATIENCE_GROWTH, USUAL_PATIENCE), MOST_PATIENCE);
     r->side = !winner;
     r->streak = 0;
     r->trials = TRIAL_LAUNCHES;
     return (verdict){r->side, true};
 }
 
-/* A first reading of a second or more is not merely cold, and is too dear to take twice. */
-static void read_gauge(gauge *g, double reading, double guess, double time) {
-    double last = g->last > 0 ? g->last : time < SECOND ? guess : reading;
-    g->value = (float)fmin(last, reading);
+/* The guess stands in for the reading before the first. */
+static void read_gauge(gauge *g, double reading, double guess) {
+    g->value = (float)fmin(g->last > 0 ? g->last : guess, reading);
     g->last = (float)reading;
 }
 
-static void note(forecast_record *r, forecast_side side, double pace, double guess, double time) {
+static void note(forecast_record *r, forecast_side side, double pace, double guess) {
     gauge *own = &r->pace[side], *other = &r->pace[!side];
     unsigned char streak = r->side == side ? r->streak : 0, trials = r->trials;
     /* If the work has become much lighter, it has on both sides. */
     bool is_lighter = streak >= STEADY_STREAK && 2 * pace < r->steady_pace;
     if (is_lighter)
         other->last = other->value = other->value * (float)pace / r->steady_pace;
-    read_gauge(own, pace, guess, time);
+    if (own->last > 0 && !r->is_warm[side])
+        r->is_warm[side] = true;
+    read_gauge(own, pace, guess);
     if (is_lighter || streak < STEADY_STREAK)
         r->steady_pace = own->value;
     if (streak >= STEADY_STREAK && !trials)
@@ -136,18 +147,20 @@ static void note(forecast_record *r, forecast_side side, double pace, double gue
 void forecast_note_pool(forecast *f, const workload *w, double time) {
     forecast_record *r = &f->records[size_of(w)];
     double pace = fmax(time, 1) / total_items(w);
-    note(r, ON_POOL, pace, pace, time);
+    note(r, ON_POOL, pace, pace);
     if (r->ban > 0)
         r->ban = r->ban - (float)time;
 }
 
-/* The first launch on a device is slow, so the guess that chose it stands for a second one. */
+/* The first launch on a device is slow, so the guess that chose it stands for a second one, unless
+ * it ran too long for that. Its staging makes the buffers, and so is cold however long it takes. */
 void forecast_note_device(forecast *f, const workload *w, double run, double staging) {
     forecast_record *r = &f->records[size_of(w)];
     double pace = fmax(run - overhead(w), 1) / total_items(w), pool = forecast_pool(f, w);
-    note(r, ON_DEVICE, pace, pool > 0 ? pool / w->speedup / total_items(w) : pace, run);
+    bool keeps_guess = pool > 0 && run < SECOND;
+    note(r, ON_DEVICE, pace, keeps_guess ? pool / w->speedup / total_items(w) : pace);
     if (w->staging > 0)
-        read_gauge(&r->staging, staging / w->staging, 1, staging);
+        read_gauge(&r->staging, staging / w->staging, 1);
 }
 
 void forecast_note_failure(forecast *f, const workload *w, double time) {

@@ -11,6 +11,7 @@ typedef struct world {
     forecast forecast;
     double pool_pace, device_pace, byte_time; /* the truth; each item has one byte to stage */
     unsigned seed;                            /* unless 0, some launches are disturbed */
+    double cold[2]; /* by side: what an item's fresh memory adds to the next launch there */
 } world;
 
 enum { LATENCY = 10 * MICROSECOND };
@@ -35,11 +36,13 @@ static double launch(world *w, double items) {
             forecast_choose(&w->forecast, &load, pool, forecast_device(&w->forecast, &load, pool))
                 .side;
     double noise = w->seed && rand_r(&w->seed) % 20 == 0 ? 5 : 1, staging = items * w->byte_time;
+    double cold = items * w->cold[side];
+    w->cold[side] = 0;
     if (side == ON_POOL)
-        forecast_note_pool(&w->forecast, &load, noise * truth(w, items, side));
+        forecast_note_pool(&w->forecast, &load, noise * truth(w, items, side) + cold);
     else
         forecast_note_device(&w->forecast, &load, noise * (truth(w, items, side) - staging),
-                             staging);
+                             staging + cold);
     return truth(w, items, side);
 }
 
@@ -86,6 +89,29 @@ static void the_pool_wins_back_after_a_spell_of_load(void) {
     EXPECT(regret(&w, 1e6) < 1.1);
 }
 
+/* How many of the next launches go to the slower side. */
+static int misplaced(world *w, double items, int launches) {
+    double best = fmin(truth(w, items, ON_POOL), truth(w, items, ON_DEVICE));
+    int count = 0;
+    while (launches--)
+        count += launch(w, items) > best;
+    return count;
+}
+
+static void a_side_is_not_judged_by_its_first_touch_of_memory(void) {
+    for (int64_t items = 1000000; items <= 10000000000; items *= 10) {
+        world heavy = {.pool_pace = 1.2, 0.02, 0.7, .cold[ON_DEVICE] = 5};
+        EXPECT(misplaced(&heavy, (double)items, 30) <= 3);
+        world light = {.pool_pace = 0.14, 0.004, 0.7, .cold[ON_POOL] = 3};
+        EXPECT(misplaced(&light, (double)items, 30) <= 8);
+    }
+}
+
+static void a_pool_too_slow_for_that_to_explain_is_left_alone(void) {
+    world w = {.pool_pace = 100, 0.02, 0.7};
+    EXPECT_INT(misplaced(&w, 1e8, 3000), 1);
+}
+
 static void each_failure_bans_the_device_for_longer(void) {
     world w = {.pool_pace = 1};
     workload load = workload_in(&w, 1e6), other = workload_in(&w, 1e3);
@@ -101,4 +127,6 @@ static void each_failure_bans_the_device_for_longer(void) {
 
 TEST_MAIN(TEST(every_size_gets_the_better_side), TEST(the_choice_follows_a_change_of_work),
           TEST(the_pool_wins_back_after_a_spell_of_load),
+          TEST(a_side_is_not_judged_by_its_first_touch_of_memory),
+          TEST(a_pool_too_slow_for_that_to_explain_is_left_alone),
           TEST(each_failure_bans_the_device_for_longer))
