@@ -143,14 +143,15 @@ typedef struct entry_point {
     char name[32];
 } entry_point;
 
-/* LLVM's machine scheduler would pull the parts of a batch apart again, to save registers. What it
- * hoists out of the loop over batches lives through all the code, which in a large kernel makes
- * allocating registers quadratic; and splitting a value's life over thousands of blocks is cubic.
- * The only switches are options of the whole library, so they are put back for LLVM's other users.
- */
-static void set_passes(bool schedules, bool hoists, bool splits) {
+/* LLVM would pull the parts of a batch apart again: its machine scheduler to save registers, and
+ * its sinking wherever a branch lies between their stores. What it hoists out of the loop over
+ * batches lives through all the code, which in a large kernel makes allocating registers quadratic;
+ * and splitting a value's life over thousands of blocks is cubic. The only switches are options of
+ * the whole library, so they are put back for LLVM's other users. */
+static void set_passes(bool reorders, bool hoists, bool splits) {
     const char *arguments[] = {
-        "kernelcast", schedules ? "-enable-misched=true" : "-enable-misched=false",
+        "kernelcast", reorders ? "-enable-misched=true" : "-enable-misched=false",
+        reorders ? "-disable-machine-sink=false" : "-disable-machine-sink=true",
         hoists ? "-disable-machine-licm=false" : "-disable-machine-licm=true",
         splits ? "-grow-region-complexity-budget=10000" : "-grow-region-complexity-budget=1000"};
     llvm.LLVMParseCommandLineOptions(COUNT_OF(arguments), arguments, NULL);
