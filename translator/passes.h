@@ -63,6 +63,9 @@ ir_pass ir_inline_maths;
  * functions and division by a reciprocal. */
 ir_pass ir_expand_arithmetic;
 
+/* For widened code: loads each vector just before its first use. */
+ir_pass ir_defer_loads;
+
 /* Runs a pass in place. It checks the result, so that a faulty pass costs a unit and no more. */
 void ir_run(ir_function *f, ir_pass *pass);
 

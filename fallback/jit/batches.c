@@ -266,6 +266,7 @@ static ir_function finished(ir_function f) {
     ir_run(&f, ir_promote_variables);
     ir_optimise(&f);
     ir_run(&f, ir_expand_arithmetic);
+    ir_run(&f, ir_defer_loads);
     return f;
 }
 

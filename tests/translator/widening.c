@@ -78,6 +78,21 @@ static void a_border_test_is_a_bet_but_an_exit_from_a_loop_is_not(void) {
     EXPECT_INT(count_within(&f, IR_ANY, 2), 1);
 }
 
+static void a_vector_is_loaded_at_its_use_unless_a_store_comes_first(void) {
+    jit_schedule schedule = {0, 8, {4, 1, 1}};
+    ir_function f = widened("kernel k(a: f32[], b: f32[], out: f32[])" IDS
+                            "$out $x $a $x load $b $x load neg mul store end",
+                            schedule, JIT_HOPEFUL);
+    EXPECT_INT(ir_at(&f, last_of(&f, IR_LOAD_RUN) + 1)->op, KERNEL_OP_MUL);
+    f = widened("kernel k(a: f32[], out: f32[])" IDS
+                "$a $x load set $s  $a $x 0f32 store  $out $x $s neg store end",
+                schedule, JIT_HOPEFUL);
+    ir_value first_store = 1;
+    while (ir_at(&f, first_store)->op != IR_STORE_RUN)
+        first_store++;
+    EXPECT(last_of(&f, IR_LOAD_RUN) < first_store);
+}
+
 static void a_ring_buffer_is_read_in_runs(void) {
     ir_function f = widened("kernel k(a: f32[], out: f32[], n: i64)" IDS
                             "$out $x $a $x $n 1 sub and load store end",
@@ -252,6 +267,7 @@ TEST_MAIN(TEST(long_compiles_are_put_off_or_declined),
           TEST(no_batch_is_given_up_after_an_update_in_place),
           TEST(a_run_is_masked_unless_its_row_is_active), TEST(guarded_loads_leave_loops),
           TEST(a_border_test_is_a_bet_but_an_exit_from_a_loop_is_not),
+          TEST(a_vector_is_loaded_at_its_use_unless_a_store_comes_first),
           TEST(a_ring_buffer_is_read_in_runs),
           TEST(an_index_from_data_is_bet_not_to_count_from_the_end),
           TEST(a_batch_adds_to_one_element_once), TEST(lanes_follow_the_strides),
