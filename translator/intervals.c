@@ -35,7 +35,7 @@ typedef struct analysis {
     interval *fed;  /* by argument: what trips may pass to it */
     uint8_t *growths;
     bool *passes;   /* as for ir_find_passing, or NULL */
-    ir_real *reals; /* by value, if there is `passes` */
+    ir_real *reals; /* by value */
     VECTOR(fact) facts;
     bool shrinking, changed;
 } analysis;
@@ -302,9 +302,9 @@ static void visit(analysis *a, ir_value v) {
     const ir_instruction *at = ir_at(a->f, v);
     ir_value first = at->count ? ir_operand(a->f, v, 0) : 0;
     a->here[v] = a->of[v] = bound(a, v);
-    if (a->reals && vm_is_float(at->type.element))
+    if (vm_is_float(at->type.element))
         a->reals[v] = ir_bound_real(a->f, v, a->reals, a->here);
-    else if (a->reals && at->op < IR_NONE && a->reals[first].known)
+    else if (at->op < IR_NONE && a->reals[first].known)
         a->here[v] = a->of[v] = ir_bound_by_reals(a->f, v, a->reals);
     switch (at->op) {
     case IR_IF: learn_condition(a, v, first, true, 0); break;
@@ -352,7 +352,7 @@ const interval *ir_find_passing(const ir_function *f, bool *passes) {
                   .here = ARENA_NEW(memory, interval, f->code.count),
                   .fed = ARENA_NEW(memory, interval, f->code.count),
                   .growths = ARENA_NEW(memory, uint8_t, f->code.count),
-                  .reals = passes ? ARENA_NEW(memory, ir_real, f->code.count) : NULL};
+                  .reals = ARENA_NEW(memory, ir_real, f->code.count)};
     if (memory->failed)
         return NULL;
     a.passes = passes;

@@ -40,6 +40,8 @@ static ir_real of_operation(kernel_op op, ir_real a, ir_real b) {
     case KERNEL_OP_SUB:
     case KERNEL_OP_MUL: return of_corners(op, a, b);
     case KERNEL_OP_CONVERT: return about(a.low, a.high);
+    case KERNEL_OP_NEG: return about(-a.high, -a.low);
+    case KERNEL_OP_ABS: return about(fmax(0, fmax(a.low, -a.high)), fmax(-a.low, a.high));
     case KERNEL_OP_MIN: return about(fmin(a.low, b.low), fmin(a.high, b.high));
     case KERNEL_OP_MAX: return about(fmax(a.low, b.low), fmax(a.high, b.high));
     case KERNEL_OP_FLOOR: return about(floor(a.low), floor(a.high));
