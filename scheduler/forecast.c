@@ -92,7 +92,7 @@ static void crown(forecast_record *r, forecast_side winner) {
 /* A loser is soon timed again if fresh memory in its only launch could be why it lost. */
 static float patience_with(const forecast_record *r, const workload *w, forecast_side loser,
                            double margin) {
-    if (!r->is_warm[loser] && margin < FIRST_TOUCH_OVER_STAGING * w->staging)
+    if (r->is_cold[loser] && margin < FIRST_TOUCH_OVER_STAGING * w->staging)
         return PATIENCE_IF_COLD;
     return r->patience > 0 ? r->patience : USUAL_PATIENCE;
 }
@@ -113,6 +113,7 @@ verdict forecast_choose(forecast *f, const workload *w, double pool, double devi
     if (!tries)
         return (verdict){winner, false};
     r->patience = fminf(fmaxf(patience * PATIENCE_GROWTH, USUAL_PATIENCE), MOST_PATIENCE);
+    r->is_cold[!winner] = false;
     r->side = !winner;
     r->streak = 0;
     r->trials = TRIAL_LAUNCHES;
@@ -132,8 +133,8 @@ static void note(forecast_record *r, forecast_side side, double pace, double gue
     bool is_lighter = streak >= STEADY_STREAK && 2 * pace < r->steady_pace;
     if (is_lighter)
         other->last = other->value = other->value * (float)pace / r->steady_pace;
-    if (own->last > 0 && !r->is_warm[side])
-        r->is_warm[side] = true;
+    if (r->is_cold[side] || own->last == 0)
+        r->is_cold[side] = own->last == 0;
     read_gauge(own, pace, guess);
     if (is_lighter || streak < STEADY_STREAK)
         r->steady_pace = own->value;

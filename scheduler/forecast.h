@@ -25,7 +25,7 @@ typedef struct forecast_record {
     atomic_uchar trials;            /* launches that `side` is still owed */
     atomic_uchar winner, reign;     /* of the latest forecasts, wherever the launches went */
     atomic_uchar failures;
-    atomic_bool is_warm[2]; /* by side: it has been timed more than once */
+    atomic_bool is_cold[2]; /* by side: it has been timed once, and not been tried since */
 } forecast_record;
 
 enum { FORECAST_SIZES = 63 };

@@ -86,6 +86,14 @@ static const kernel_report *churn_until(churning *c, const char *words) {
     return kernel_get_report(c->kernel);
 }
 
+/* Or until the JIT has refused. */
+static void churn_until_compiled(churning *c) {
+    const char *reason;
+    do
+        reason = churn(c, 1)->reason;
+    while (!strstr(reason, "; native code was ready") && !strstr(reason, "jit: "));
+}
+
 static void finish(churning *c) {
     if (c->array)
         EXPECT_OK(kernel_copy(kernel_view_1d(KERNEL_U32, c->values, c->length),
@@ -156,6 +164,7 @@ SHIM_TEST(transfer_bound_launches_stay_on_the_pool) {
 }
 
 SHIM_TEST(heavy_launches_go_to_the_gpu_and_light_ones_return) {
+    setenv("KERNELCAST_THREADS", "1", 1); /* many would be too quick for a forecast's figures */
     pose(MICROSECOND, 0);
     churning c = start(1 << 15, 400, NULL);
     const kernel_report *report = churn_until(&c, "the GPU is quicker");
@@ -221,7 +230,7 @@ SHIM_TEST(a_kernel_without_a_program_does_not_wait_for_its_array) {
     shim->dies = true;
     for (int64_t steps = 2; steps < 4000; steps += steps / 2) {
         churning here = start(there.length, steps, NULL);
-        churn_until(&here, "; native code was ready");
+        churn_until_compiled(&here);
         EXPECT_OK(kernel_bind_array(here.kernel, "values", kernel_array_view(there.array)));
         there.expected = advance(there.expected, steps);
         EXPECT_OK(kernel_execute(here.kernel, kernel_range_1d(here.length)));

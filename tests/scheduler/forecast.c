@@ -112,6 +112,22 @@ static void a_pool_too_slow_for_that_to_explain_is_left_alone(void) {
     EXPECT_INT(misplaced(&w, 1e8, 3000), 1);
 }
 
+/* As when it has no program, and so leaves each launch to the pool. */
+static void a_device_that_never_runs_is_seldom_tried(void) {
+    for (int readings = 0; readings < 2; readings++) {
+        world w = {.pool_pace = 1, 0, 1};
+        workload load = workload_in(&w, 1e6);
+        if (readings)
+            forecast_note_device(&w.forecast, &load, MILLISECOND, MILLISECOND);
+        int trials = 0;
+        for (int i = 0; i < 10000; i++) {
+            forecast_note_pool(&w.forecast, &load, MILLISECOND);
+            trials += forecast_choose(&w.forecast, &load, MILLISECOND, 1.5 * MILLISECOND).trial;
+        }
+        EXPECT(trials > 0 && trials < 20);
+    }
+}
+
 static void each_failure_bans_the_device_for_longer(void) {
     world w = {.pool_pace = 1};
     workload load = workload_in(&w, 1e6), other = workload_in(&w, 1e3);
@@ -129,4 +145,5 @@ TEST_MAIN(TEST(every_size_gets_the_better_side), TEST(the_choice_follows_a_chang
           TEST(the_pool_wins_back_after_a_spell_of_load),
           TEST(a_side_is_not_judged_by_its_first_touch_of_memory),
           TEST(a_pool_too_slow_for_that_to_explain_is_left_alone),
+          TEST(a_device_that_never_runs_is_seldom_tried),
           TEST(each_failure_bans_the_device_for_longer))
