@@ -80,7 +80,9 @@ static void every_result_is_inside_its_bounds(void) {
         for (ir_value v = 1; sound && v < f.code.count; v++) {
             if (ir_at(&f, v)->op == IR_WORD)
                 draw_word(ir_type_of(&f, v).element, v, &r, &random);
-            else if (!(sound = step(&f, v, &r)))
+            else
+                sound = step(&f, v, &r);
+            if (!sound)
                 printf("Value %u of formula %d is out of its bounds\n", v, formula);
             bounded += r.reals[v].known;
         }
