@@ -133,8 +133,9 @@ static void note(forecast_record *r, forecast_side side, double pace, double gue
     bool is_lighter = streak >= STEADY_STREAK && 2 * pace < r->steady_pace;
     if (is_lighter)
         other->last = other->value = other->value * (float)pace / r->steady_pace;
-    if (r->is_cold[side] || own->last == 0)
-        r->is_cold[side] = own->last == 0;
+    bool is_first = own->last == 0;
+    if (r->is_cold[side] != is_first) /* an atomic store would slow every launch */
+        r->is_cold[side] = is_first;
     read_gauge(own, pace, guess);
     if (is_lighter || streak < STEADY_STREAK)
         r->steady_pace = own->value;

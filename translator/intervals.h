@@ -9,8 +9,7 @@
  * instruction is moved above a branch or a check. */
 const ir_interval *ir_find_intervals(const ir_function *f);
 
-/* The same, with the help of bounds on floats; and by CHECK or ASSERT, whether it is sure to pass.
- */
+/* The same; and by CHECK or ASSERT, whether it is sure to pass. */
 const ir_interval *ir_find_passing(const ir_function *f, bool *passes);
 
 #endif

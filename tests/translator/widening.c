@@ -20,6 +20,13 @@ static ir_function widened(const char *text, jit_schedule schedule, jit_mode mod
     return f;
 }
 
+static ir_value first_store(const ir_function *f) {
+    ir_value v = 1, last = last_of(f, IR_STORE_RUN);
+    while (v < last && ir_at(f, v)->op != IR_STORE_RUN)
+        v++;
+    return v;
+}
+
 static void values_are_computed_along_their_own_axes(void) {
     ir_function f = widened(product, (jit_schedule){0, 8, {2, 4, 1}}, JIT_HOPEFUL);
     EXPECT_INT(count_of(&f, IR_LOAD_RUN), 2);
@@ -46,11 +53,8 @@ static void no_batch_is_given_up_after_an_update_in_place(void) {
     ir_function f = widened("kernel k(a: f32[], b: f32[])" IDS "$a $x $a $x load 1f32 add store "
                             "$b $x 0f32 store end",
                             (jit_schedule){0, 8, {1, 1, 1}}, JIT_HOPEFUL);
-    ir_value first_store = 1;
-    while (ir_at(&f, first_store)->op != IR_STORE_RUN)
-        first_store++;
-    EXPECT(last_of(&f, IR_GUARD) < first_store);
-    EXPECT(last_of(&f, IR_CHECK_RUN) > first_store);
+    EXPECT(last_of(&f, IR_GUARD) < first_store(&f));
+    EXPECT(last_of(&f, IR_CHECK_RUN) > first_store(&f));
 }
 
 /* After the update, a row's own check is masked, and so proves nothing of an inactive row. */
@@ -87,10 +91,7 @@ static void a_vector_is_loaded_at_its_use_unless_a_store_comes_first(void) {
     f = widened("kernel k(a: f32[], out: f32[])" IDS
                 "$a $x load set $s  $a $x 0f32 store  $out $x $s neg store end",
                 schedule, JIT_HOPEFUL);
-    ir_value first_store = 1;
-    while (ir_at(&f, first_store)->op != IR_STORE_RUN)
-        first_store++;
-    EXPECT(last_of(&f, IR_LOAD_RUN) < first_store);
+    EXPECT(last_of(&f, IR_LOAD_RUN) < first_store(&f));
 }
 
 static void a_ring_buffer_is_read_in_runs(void) {
