@@ -179,8 +179,15 @@ static void share_if_worthwhile(pass *p, double pace, int64_t left) {
     pool_share(&p->job);
 }
 
+/* Whether native code may yet take over from the interpreter. */
+static bool is_warming(const cpu_request *request) {
+    return request->tiers == UNIT_CPU && !request->variant->settled;
+}
+
 /* Claims and runs tiles until there are none. The launching thread is number 0. */
 static void take_part(pass *p, int number) {
+    bool warming = is_warming(p->request); /* asked first, or a compile could end unnoticed */
+    int64_t charged = warming ? clock_worked() : 0;
     const vm_program *program = best_program(p->request);
     double pace = *pace_of(p, program), total_time = 0, total_items = 0;
     bool owner = number == 0, wary = is_unpredictable(p->launch);
@@ -210,8 +217,9 @@ static void take_part(pass *p, int number) {
         pace = (double)time / (double)(items + !items);
         total_time += (double)time, total_items += (double)items;
         most = wary ? 8 * least(count, INT64_MAX / 8) : most;
-        if (program == &vm_interpreter && p->request->tiers == UNIT_CPU) {
-            variant_charge(p->request->variant, time);
+        if (warming) {
+            variant_charge(p->request->variant, &charged);
+            warming = is_warming(p->request);
             program = best_program(p->request);
             if (program != &vm_interpreter)
                 total_time = total_items = 0;

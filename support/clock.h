@@ -7,11 +7,20 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, SECOND = 1000 * MILLISECOND };
 
+static inline int64_t clock_read(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
+}
+
 /* Nanoseconds from an arbitrary start. */
 static inline int64_t clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Nanoseconds that this thread has had a processor. Unlike clock_now, it costs a system call. */
+static inline int64_t clock_worked(void) {
+    return clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static inline double clock_seconds_since(int64_t start) {

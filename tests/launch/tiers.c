@@ -5,19 +5,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-CHILD_TEST(a_short_launch_never_loads_llvm) {
+enum { LOADED_LLVM = 3, TRIES = 5 };
+
+/* That happens in the background, so it is given time to show. */
+static void exit_if_llvm_loads(void) {
+    sleep_microseconds(100000);
+    if (is_mapped("libLLVM"))
+        exit(LOADED_LLVM);
+}
+
+/* A virtual machine may count a stall of its host as processor time, so one load proves nothing. */
+static void expect_no_llvm_in(void (*body)(void)) {
+    int status = LOADED_LLVM;
+    for (int i = 0; i < TRIES && status == LOADED_LLVM; i++)
+        status = await_child(start_child(body));
+    EXPECT_INT(status, 0);
+}
+
+static void launch_briefly(void) {
     kernel_instance *kernel = make_kernel(increment_text, "cpu");
     EXPECT(increments(kernel, 256));
     EXPECT(ran_on(kernel, "vm"));
     EXPECT_INT(kernel_get_report(kernel)->interpreted, 256);
-    sleep_microseconds(100000);
-    EXPECT(!is_mapped("libLLVM"));
+    exit_if_llvm_loads();
     EXPECT(!is_mapped("libOpenCL"));
 
     EXPECT_OK(kernel_set_unit(kernel, "jit"));
     EXPECT(increments(kernel, 256));
     EXPECT(is_mapped("libLLVM"));
     kernel_free(kernel);
+}
+
+static void a_short_launch_never_loads_llvm(void) {
+    expect_no_llvm_in(launch_briefly);
+}
+
+static void stall(void) {
+    sleep_microseconds(20000);
+}
+
+/* As when the machine is busy, and takes the processor away in the middle of a launch. */
+static void launch_with_a_stall(void) {
+    kernel_instance *kernel = make_kernel("host stall()\nkernel once() call stall end\n", "cpu");
+    EXPECT_OK(kernel_bind_function(kernel, "stall", stall, KERNEL_ANY_THREAD));
+    EXPECT_OK(kernel_execute(kernel, kernel_range_1d(1)));
+    exit_if_llvm_loads();
+    kernel_free(kernel);
+}
+
+static void time_off_the_processor_does_not_load_llvm(void) {
+    expect_no_llvm_in(launch_with_a_stall);
 }
 
 /* Launches a new module, checks that each item ran once a pass, and says whether it ended native.
@@ -157,7 +194,8 @@ CHILD_TEST(many_short_launches_become_native) {
     kernel_free(kernel);
 }
 
-TEST_MAIN(TEST(a_short_launch_never_loads_llvm), TEST(a_long_launch_switches_to_native_code),
+TEST_MAIN(TEST(a_short_launch_never_loads_llvm), TEST(time_off_the_processor_does_not_load_llvm),
+          TEST(a_long_launch_switches_to_native_code),
           TEST(many_short_passes_switch_to_native_code),
           TEST(a_launch_on_three_axes_switches_to_native_code),
           TEST(cooperating_groups_switch_to_native_code), TEST(many_short_launches_become_native))
