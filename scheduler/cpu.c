@@ -184,14 +184,25 @@ static bool is_warming(const cpu_request *request) {
     return request->tiers == UNIT_CPU && !request->variant->settled;
 }
 
+/* How long this thread has had a processor, as of `now`. To ask costs as much as a short launch, so
+ * an answer serves for a while, in which the thread is taken to have kept it. */
+static int64_t time_worked(int64_t now) {
+    static _Thread_local int64_t asked_at, idle;
+    if (now - asked_at > CLAIM_TIME) {
+        asked_at = now;
+        idle = now - clock_read(CLOCK_THREAD_CPUTIME_ID);
+    }
+    return now - idle;
+}
+
 /* Claims and runs tiles until there are none. The launching thread is number 0. */
 static void take_part(pass *p, int number) {
     bool warming = is_warming(p->request); /* asked first, or a compile could end unnoticed */
-    int64_t charged = warming ? clock_worked() : 0;
     const vm_program *program = best_program(p->request);
     double pace = *pace_of(p, program), total_time = 0, total_items = 0;
     bool owner = number == 0, wary = is_unpredictable(p->launch);
     int64_t most = wary ? p->tile_count / 16 : p->tile_count, start = clock_now(), taken = 0;
+    int64_t charged = warming ? time_worked(start) : 0;
     uint64_t *tallies = NULL;
     claimant who = {.at = number};
     p->launch->running++;
@@ -218,7 +229,9 @@ static void take_part(pass *p, int number) {
         total_time += (double)time, total_items += (double)items;
         most = wary ? 8 * least(count, INT64_MAX / 8) : most;
         if (warming) {
-            variant_charge(p->request->variant, &charged);
+            int64_t worked = time_worked(now);
+            variant_charge(p->request->variant, greatest(worked - charged, 0));
+            charged = worked;
             warming = is_warming(p->request);
             program = best_program(p->request);
             if (program != &vm_interpreter)

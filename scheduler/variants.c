@@ -164,10 +164,9 @@ static void compile_in_background(void *context) {
     kernel_module_free(v->cache->module);
 }
 
-void variant_charge(variant *v, int64_t *charged) {
-    int64_t time = clock_worked() - *charged;
-    *charged += time;
-    if (v->settled || atomic_fetch_add(&v->interpreted_time, time) + time < v->compile_at)
+void variant_charge(variant *v, int64_t nanoseconds) {
+    if (v->settled ||
+        atomic_fetch_add(&v->interpreted_time, nanoseconds) + nanoseconds < v->compile_at)
         return;
     kernel_module *module = vm_module_retain(v->cache->module);
     if (!compiler_try_in_background(compile_in_background, v))

@@ -48,9 +48,8 @@ static inline const jit_program *variant_native(const variant *v) {
 /* Compiles the variant now, unless that is done. Fails with the reason if it has no native code. */
 kernel_status variant_compile(variant *v);
 
-/* Counts this thread's work in the interpreter since `*charged`, a reading of clock_worked that it
- * advances, and starts a compile in the background once that would pay. Time without a processor
- * is left out, since native code would save none of it. */
-void variant_charge(variant *v, int64_t *charged);
+/* Counts processor time in the interpreter, and starts a compile in the background once it would
+ * pay. Native code would save none of the time that a thread spends without a processor. */
+void variant_charge(variant *v, int64_t nanoseconds);
 
 #endif

@@ -18,11 +18,6 @@ static inline int64_t clock_now(void) {
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* Nanoseconds that this thread has had a processor. Unlike clock_now, it costs a system call. */
-static inline int64_t clock_worked(void) {
-    return clock_read(CLOCK_THREAD_CPUTIME_ID);
-}
-
 static inline double clock_seconds_since(int64_t start) {
     return (double)(clock_now() - start) / SECOND;
 }
